@@ -1,0 +1,1 @@
+//! Predictions for spiking networks, made without random numbers.

@@ -1,0 +1,1 @@
+//! Exact simulation of Gelenbe's random neural networks.

@@ -1,0 +1,291 @@
+//! Text to syntax tree, by precedence climbing.
+
+use super::{Formula, Function, Operator, Symbol};
+use crate::Quantity;
+
+/// The deepest nesting of brackets, signs and powers in a formula.
+pub const MAX_NESTING: usize = 100;
+/// The most operators in a formula. With [`MAX_NESTING`] it bounds the recursion over a tree.
+pub const MAX_OPERATORS: usize = 2000;
+
+/// A sign binds tighter than a product and looser than a power, so −2^2 is −4.
+const SIGN: u8 = 3;
+
+/// Text that is not a formula.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{cause}")]
+pub struct SyntaxError {
+    /// The byte offset in the text.
+    pub at: usize,
+    /// What is wrong and how to mend it.
+    pub cause: String,
+}
+
+fn starts_name(c: char) -> bool {
+    c.is_alphabetic() || c == '_'
+}
+
+fn continues_name(c: char) -> bool {
+    (c.is_alphanumeric() && !matches!(c, '²' | '³')) || c == '_'
+}
+
+/// Whether a formula can refer to a parameter of this name.
+pub fn is_identifier(name: &str) -> bool {
+    name.starts_with(starts_name) && name.chars().all(continues_name) && !matches!(name, "pi" | "π")
+}
+
+impl std::str::FromStr for Formula {
+    type Err = SyntaxError;
+
+    fn from_str(text: &str) -> Result<Self, SyntaxError> {
+        let mut parser = Parser { text, at: 0, operators: 0 };
+        let formula = parser.expression(0, 0)?;
+        if parser.rest().is_empty() { Ok(formula) } else { Err(parser.stray()) }
+    }
+}
+
+struct Parser<'a> {
+    text: &'a str,
+    at: usize,
+    operators: usize,
+}
+
+impl<'a> Parser<'a> {
+    /// The text from the next token on.
+    fn rest(&mut self) -> &'a str {
+        let rest = self.text[self.at..].trim_start();
+        self.at = self.text.len() - rest.len();
+        rest
+    }
+
+    fn eat(&mut self, token: &str) -> bool {
+        let found = self.rest().starts_with(token);
+        self.at += if found { token.len() } else { 0 };
+        found
+    }
+
+    fn take_while(&mut self, keep: impl Fn(char) -> bool) -> &'a str {
+        let rest = &self.text[self.at..];
+        let taken = &rest[..rest.find(|c| !keep(c)).unwrap_or(rest.len())];
+        self.at += taken.len();
+        taken
+    }
+
+    fn error(&self, cause: impl Into<String>) -> SyntaxError {
+        SyntaxError { at: self.at, cause: cause.into() }
+    }
+
+    /// The error for whatever stands where an operator or a closing bracket should.
+    fn stray(&mut self) -> SyntaxError {
+        let cause = match self.rest().chars().next() {
+            None => "a `(` is never closed; add `)`".into(),
+            Some(')') => "this `)` closes nothing; remove it".into(),
+            Some(',') => "a comma is out of place; write decimals with a point".into(),
+            Some(c) if continues_name(c) || c == '(' => {
+                format!("an operator is missing before {c:?}; write a product with `*`")
+            }
+            Some(c) => format!("{c:?} has no meaning in a formula; the operators are + - * / ^"),
+        };
+        self.error(cause)
+    }
+
+    fn close(&mut self) -> Result<(), SyntaxError> {
+        if self.eat(")") { Ok(()) } else { Err(self.stray()) }
+    }
+
+    /// A formula whose operators all bind at least as tightly as `power`.
+    fn expression(&mut self, power: u8, depth: usize) -> Result<Formula, SyntaxError> {
+        const OPERATORS: [(&str, Operator, u8); 10] = [
+            ("**", Operator::Power, 4),
+            ("^", Operator::Power, 4),
+            ("*", Operator::Multiply, 2),
+            ("×", Operator::Multiply, 2),
+            ("·", Operator::Multiply, 2),
+            ("/", Operator::Divide, 2),
+            ("÷", Operator::Divide, 2),
+            ("+", Operator::Add, 1),
+            ("-", Operator::Subtract, 1),
+            ("−", Operator::Subtract, 1),
+        ];
+        if depth > MAX_NESTING {
+            return Err(self.error(format!("the formula nests more than {MAX_NESTING} deep; simplify it")));
+        }
+        let mut left = self.operand(depth)?;
+        loop {
+            let rest = self.rest();
+            let next = OPERATORS.iter().find(|entry| rest.starts_with(entry.0));
+            let Some(&(token, operator, binds)) = next.filter(|entry| entry.2 >= power) else {
+                return Ok(left);
+            };
+            self.operators += 1;
+            if self.operators > MAX_OPERATORS {
+                return Err(self.error(format!("the formula has over {MAX_OPERATORS} operators; split it")));
+            }
+            self.at += token.len();
+            // Powers group from the right, and everything else from the left.
+            let right = self.expression(binds + u8::from(operator != Operator::Power), depth + 1)?;
+            left = Formula::Binary(operator, Box::new(left), Box::new(right));
+        }
+    }
+
+    fn operand(&mut self, depth: usize) -> Result<Formula, SyntaxError> {
+        if self.eat("-") || self.eat("−") {
+            return Ok(Formula::Negate(Box::new(self.expression(SIGN, depth + 1)?)));
+        }
+        if self.eat("+") {
+            return self.expression(SIGN, depth + 1);
+        }
+        if self.eat("(") {
+            let inner = self.expression(0, depth + 1)?;
+            return self.close().map(|()| inner);
+        }
+        match self.rest().chars().next() {
+            Some(c) if c.is_ascii_digit() || c == '.' => self.number(),
+            Some(c) if starts_name(c) => self.name(depth),
+            Some(c) => Err(self.error(format!("a number, a name or `(` should stand here, not {c:?}"))),
+            None => Err(self.error("the formula ends too early; add a number or a name")),
+        }
+    }
+
+    fn number(&mut self) -> Result<Formula, SyntaxError> {
+        let start = self.at;
+        self.take_while(|c| c.is_ascii_digit() || c == '.');
+        if let Some(signed) = self.text[self.at..].strip_prefix(['e', 'E']) {
+            let exponent = signed.strip_prefix(['+', '-']).unwrap_or(signed);
+            if exponent.starts_with(|c: char| c.is_ascii_digit()) {
+                self.at = self.text.len() - exponent.len();
+                self.take_while(|c| c.is_ascii_digit());
+            }
+        }
+        let digits = &self.text[start..self.at];
+        match digits.parse::<f64>() {
+            Ok(value) if value.is_finite() => Ok(Formula::Number { value, digits: Some(digits.into()) }),
+            Ok(_) => {
+                Err(SyntaxError { at: start, cause: format!("{digits} is too large; stay below 1e308") })
+            }
+            Err(_) => Err(SyntaxError { at: start, cause: format!("`{digits}` is not a number") }),
+        }
+    }
+
+    fn name(&mut self, depth: usize) -> Result<Formula, SyntaxError> {
+        let at = self.at;
+        let name = self.take_while(continues_name);
+        if !self.eat("(") {
+            return Ok(match name {
+                "pi" | "π" => Formula::constant(std::f64::consts::PI),
+                _ => Formula::Variable(Symbol::Name(name.into())),
+            });
+        }
+        if let Some(quantity) = Quantity::named(name) {
+            return Ok(Formula::Variable(Symbol::Reading(quantity, self.neuron()?.into())));
+        }
+        let Some(function) = Function::all().find(|function| function.name().eq_ignore_ascii_case(name))
+        else {
+            let known = Function::all().map(Function::name).collect::<Vec<_>>().join(", ");
+            return Err(SyntaxError { at, cause: format!("`{name}` is not a function; use one of {known}") });
+        };
+        let mut arguments = vec![self.expression(0, depth + 1)?];
+        while self.eat(",") {
+            arguments.push(self.expression(0, depth + 1)?);
+        }
+        self.close()?;
+        if function.is_unary() != (arguments.len() == 1) {
+            let wanted = if function.is_unary() { "one argument" } else { "two or more arguments" };
+            return Err(SyntaxError { at, cause: format!("`{name}` takes {wanted}") });
+        }
+        Ok(Formula::Call(function, arguments))
+    }
+
+    /// A neuron's name and the bracket after it. Any text is a name; quotes let it hold a bracket.
+    fn neuron(&mut self) -> Result<&'a str, SyntaxError> {
+        let name = match self.rest().chars().next() {
+            Some(quote @ ('"' | '\'')) => {
+                self.at += 1;
+                let name = self.take_while(|c| c != quote);
+                self.eat(quote.encode_utf8(&mut [0; 4]));
+                name
+            }
+            _ => self.take_while(|c| c != ')').trim_end(),
+        };
+        self.close().map(|()| name)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn value(text: &str) -> f64 {
+        text.parse::<Formula>().unwrap().evaluate(&|_| 3.0)
+    }
+
+    #[test]
+    fn arithmetic_follows_convention() {
+        let cases = [
+            ("1/2", 0.5),
+            ("-2^2", -4.0),
+            ("2^3^2", 512.0),
+            ("2**-1", 0.5),
+            ("8/4/2", 1.0),
+            ("1-2-3", -4.0),
+            ("2*-x + 1e1", 4.0),
+            ("2^-1*4", 2.0),
+            ("max(1, x, 2) − min(q(a), .5)", 2.5),
+            ("cos(pi)", -1.0),
+        ];
+        for (text, expected) in cases {
+            assert_eq!(value(text), expected, "{text}");
+        }
+    }
+
+    #[test]
+    fn words_for_special_floats_are_names() {
+        assert_eq!(value("inf + nan"), 6.0);
+    }
+
+    #[test]
+    fn any_text_names_a_neuron() {
+        for (text, name) in [("q(007)", "007"), ("q( cell[3] )", "cell[3]"), ("q('f(x)')", "f(x)")] {
+            assert_eq!(text.parse(), Ok(Formula::Variable(Symbol::Reading(Quantity::Q, name.into()))));
+        }
+    }
+
+    #[test]
+    fn an_undefined_part_spoils_the_whole() {
+        assert!(value("max(1, sqrt(-1))").is_nan() && value("sqrt(-1)^0").is_nan());
+    }
+
+    #[test]
+    fn errors_have_a_place_and_a_cause() {
+        let deep = "(".repeat(100_000);
+        let long = "1+".repeat(100_000);
+        let cases = [
+            ("2x", 1, "operator is missing"),
+            ("0,5", 1, "point"),
+            ("(1", 2, "never closed"),
+            ("1 + log(2)", 4, "not a function"),
+            ("sin(1, 2)", 0, "one argument"),
+            ("1e999", 0, "too large"),
+            (&deep, 101, "nests"),
+            (&long, 4001, "operators"),
+        ];
+        for (text, at, cause) in cases {
+            let error = text.parse::<Formula>().unwrap_err();
+            assert!(error.at == at && error.cause.contains(cause), "{error:?}");
+        }
+    }
+
+    proptest::proptest! {
+        #![proptest_config(proptest::test_runner::Config {
+            rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+            ..Default::default()
+        })]
+
+        #[test]
+        fn an_error_points_inside_the_text(text in "[-+*/^(),.0-9eqx'é− ]{0,24}") {
+            if let Err(error) = text.parse::<Formula>() {
+                assert!(text.is_char_boundary(error.at));
+            }
+        }
+    }
+}

@@ -1,0 +1,136 @@
+//! When things happen: interval distributions, rates that vary, replayed arrivals and delays.
+
+use std::sync::Arc;
+
+/// The distribution of a positive interval, scaled to a mean of 1.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Shape {
+    /// Memoryless.
+    Exponential,
+    /// Always 1.
+    Fixed,
+    /// Uniform on 1 ± `spread`, with `spread` from 0 to 1.
+    Uniform {
+        /// The half-width as a share of the mean.
+        spread: f64,
+    },
+    /// Gamma; a whole `shape` is an Erlang distribution.
+    Gamma {
+        /// The shape parameter; the variance is its reciprocal.
+        shape: f64,
+    },
+    /// The exponential of a normal variable.
+    Lognormal {
+        /// The standard deviation of the logarithm.
+        sigma: f64,
+    },
+    /// Weibull.
+    Weibull {
+        /// The shape parameter; 1 is exponential.
+        shape: f64,
+    },
+}
+
+impl Shape {
+    /// The limits keep nearly all draws within floating point's reach of the mean, so time moves on.
+    pub(super) fn check(self) -> Result<(), String> {
+        let (name, value, least, most) = match self {
+            Self::Exponential | Self::Fixed => return Ok(()),
+            Self::Uniform { spread } => ("a uniform spread", spread, 0.0, 1.0),
+            Self::Gamma { shape } => ("a gamma shape", shape, 0.01, 1e9),
+            Self::Lognormal { sigma } => ("a lognormal sigma", sigma, 0.0, 3.0),
+            Self::Weibull { shape } => ("a Weibull shape", shape, 0.2, 1e3),
+        };
+        if (least..=most).contains(&value) {
+            Ok(())
+        } else {
+            Err(format!("{name} must be from {least} to {most}, not {value}"))
+        }
+    }
+}
+
+/// A rate that is constant between given times.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Schedule {
+    /// Each step's start and rate. The first starts at 0, and the starts rise.
+    pub steps: Vec<(f64, f64)>,
+    /// The steps repeat with this period, which is past the last start. Without one the last rate stays.
+    pub period: Option<f64>,
+}
+
+impl Schedule {
+    /// The mean rate in the long run.
+    pub fn long_run_rate(&self) -> f64 {
+        let Some(period) = self.period else { return self.steps.last().map_or(0.0, |step| step.1) };
+        let ends = self.steps.iter().skip(1).map(|step| step.0).chain([period]);
+        self.steps.iter().zip(ends).map(|(&(start, rate), end)| rate * (end - start)).sum::<f64>() / period
+    }
+
+    fn check(&self) -> Result<(), String> {
+        let starts = || self.steps.iter().map(|step| step.0).chain(self.period);
+        if self.steps.first().is_none_or(|step| step.0 != 0.0) {
+            Err("the first step of a schedule must start at time 0".into())
+        } else if !starts().all(f64::is_finite) || !starts().is_sorted_by(|a, b| a < b) {
+            Err("the times of a schedule must rise, and its period must come after the last".into())
+        } else {
+            self.steps.iter().try_for_each(|step| super::neuron::check_rate(step.1))
+        }
+    }
+}
+
+/// How the events of one clock are spread in time.
+#[derive(Debug, Clone, PartialEq, Default)]
+pub enum Timing {
+    /// A Poisson process at the neuron's rate for this clock.
+    #[default]
+    Poisson,
+    /// Independent intervals of this shape, whose mean is the reciprocal of that rate.
+    Renewal(Shape),
+    /// A Poisson process whose rate follows a schedule.
+    Varying(Arc<Schedule>),
+    /// Outside arrivals at exactly these times, in order, and none after them.
+    Replay(Arc<[f64]>),
+}
+
+impl Timing {
+    /// Whether this is a Poisson process of constant rate.
+    pub fn is_poisson(&self) -> bool {
+        matches!(self, Self::Poisson | Self::Renewal(Shape::Exponential))
+    }
+
+    /// The time from which the clock behaves the same for ever; `None` if it is periodic or replayed.
+    pub fn steady_from(&self) -> Option<f64> {
+        match self {
+            Self::Poisson | Self::Renewal(_) => Some(0.0),
+            Self::Varying(schedule) if schedule.period.is_none() => schedule.steps.last().map(|step| step.0),
+            Self::Varying(_) | Self::Replay(_) => None,
+        }
+    }
+
+    /// Checks the timing, and returns the long-run rate of a clock that states `rate`.
+    pub(super) fn long_run_rate(&self, rate: f64) -> Result<f64, String> {
+        match self {
+            Self::Poisson => Ok(rate),
+            Self::Renewal(shape) => shape.check().map(|()| rate),
+            Self::Varying(schedule) => schedule.check().map(|()| schedule.long_run_rate()),
+            Self::Replay(times) if times.iter().all(|t| (0.0..f64::MAX).contains(t)) && times.is_sorted() => {
+                Ok(0.0)
+            }
+            Self::Replay(_) => Err("replayed times must be in order, and none may be negative".into()),
+        }
+    }
+}
+
+/// The time that a spike takes along a synapse. Spikes travel independently, and may overtake.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Delay {
+    /// The mean, in units of model time.
+    pub mean: f64,
+    /// The distribution about it.
+    pub shape: Shape,
+}
+
+impl Delay {
+    /// Instant delivery.
+    pub const NONE: Self = Self { mean: 0.0, shape: Shape::Fixed };
+}

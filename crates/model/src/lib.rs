@@ -1,0 +1,42 @@
+//! Checked spiking networks and the formulas that describe them.
+//!
+//! A network that exists is valid: every constructor checks its parts. This crate does no I/O and
+//! draws no random numbers, so the simulators and the theory can share it and nothing else.
+
+pub mod eisman;
+mod fault;
+pub mod formula;
+pub mod gelenbe;
+mod names;
+mod quantity;
+
+pub use fault::{Fault, Part};
+pub use names::Names;
+pub use quantity::{Output, Quantity, Reading};
+
+/// A network of either kind of neuron.
+#[derive(Debug, Clone)]
+pub enum Network {
+    /// Gelenbe's random neural network.
+    Gelenbe(gelenbe::Network),
+    /// Eisman's threshold pulse neurons.
+    Eisman(eisman::Network),
+}
+
+impl Network {
+    /// The neurons' names, in the order of their indices.
+    pub fn names(&self) -> &std::sync::Arc<Names> {
+        match self {
+            Self::Gelenbe(net) => net.names(),
+            Self::Eisman(net) => net.names(),
+        }
+    }
+
+    /// The quantities that each neuron reports, the one that `precision` refers to first.
+    pub fn quantities(&self) -> &'static [Quantity] {
+        match self {
+            Self::Gelenbe(_) => &Quantity::GELENBE,
+            Self::Eisman(_) => &Quantity::EISMAN,
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! Exact simulation of Eisman's threshold pulse neurons.

@@ -1,0 +1,5 @@
+//! Scenario files and tables, read into checked networks.
+
+mod settings;
+
+pub use settings::{Engine, Settings};

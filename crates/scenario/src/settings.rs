@@ -1,0 +1,73 @@
+//! The settings of a run, stated once for the `[run]` table, the command line and Python.
+
+use serde::{Deserialize, Serialize};
+
+/// A way to simulate. All are exact; they differ in speed and in the nets that they accept.
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize, schemars::JsonSchema, clap::ValueEnum,
+)]
+#[serde(rename_all = "lowercase")]
+pub enum Engine {
+    /// The fastest one that can run the net
+    #[default]
+    Auto,
+    /// A priority queue of clocks: any Gelenbe net
+    Queue,
+    /// One table of all channels: Markov nets that are mostly excited
+    Uniform,
+    /// A sampler over the excited neurons: Markov nets that are mostly quiet
+    Sparse,
+}
+
+/// How to simulate. `None` leaves a setting to the scenario's `[run]` table, and then to the default.
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize, schemars::JsonSchema, clap::Args)]
+#[serde(default, deny_unknown_fields)]
+#[command(next_help_heading = "Simulation")]
+pub struct Settings {
+    /// Measure exactly this much model time in each replica, after the warm-up
+    #[arg(long, value_name = "T")]
+    pub time: Option<f64>,
+    /// Stop when every interval for q or frequency has this half-width or less
+    #[arg(long, value_name = "P")]
+    pub precision: Option<f64>,
+    /// Also run until every declared output's interval has this half-width or less
+    #[arg(long, value_name = "E")]
+    pub output_precision: Option<f64>,
+    /// Model time to discard first (default: automatic)
+    #[arg(long, value_name = "T")]
+    pub warmup: Option<f64>,
+    /// Give up on the precision after this many steps of all replicas together
+    #[arg(long, value_name = "STEPS")]
+    pub budget: Option<f64>,
+    /// Independent replicas (default: 8)
+    #[arg(long, value_name = "N")]
+    pub replicas: Option<usize>,
+    /// Worker threads, which never change a result (default: all cores)
+    #[arg(long, value_name = "N")]
+    pub threads: Option<usize>,
+    /// The seed of all random streams (default: a fresh one, which is reported)
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
+    /// The engine for a Gelenbe net
+    #[arg(long)]
+    pub engine: Option<Engine>,
+}
+
+impl Settings {
+    /// These settings, with the gaps filled from `defaults`. Asking for a precision sets aside a
+    /// default `time`, which would otherwise decide the length of the run.
+    #[must_use]
+    pub fn or(&self, defaults: &Self) -> Self {
+        Self {
+            time: self.time.or(defaults.time.filter(|_| self.precision.is_none())),
+            precision: self.precision.or(defaults.precision),
+            output_precision: self.output_precision.or(defaults.output_precision),
+            warmup: self.warmup.or(defaults.warmup),
+            budget: self.budget.or(defaults.budget),
+            replicas: self.replicas.or(defaults.replicas),
+            threads: self.threads.or(defaults.threads),
+            seed: self.seed.or(defaults.seed),
+            engine: self.engine.or(defaults.engine),
+        }
+    }
+}

@@ -1,0 +1,38 @@
+//! Independent random streams, each derived from (seed, point, replica).
+
+use rand::SeedableRng;
+
+/// The generator of every simulation.
+pub type Generator = rand_chacha::ChaCha8Rng;
+
+/// The key of a family of streams.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Seed {
+    seed: u64,
+    point: u64,
+    stage: u64,
+}
+
+impl Seed {
+    /// The family for one point of a sweep. A single run is point 0.
+    pub fn new(seed: u64, point: u64) -> Self {
+        Self { seed, point, stage: 0 }
+    }
+
+    /// An independent family for a side computation, such as a pilot. Stage 0 is the run itself.
+    #[must_use]
+    pub fn stage(self, stage: u64) -> Self {
+        Self { stage, ..self }
+    }
+
+    /// The stream of one replica.
+    pub fn stream(self, replica: u64) -> Generator {
+        let mut key = [0; 32];
+        for (bytes, word) in key.chunks_exact_mut(8).zip([self.seed, self.point, self.stage]) {
+            bytes.copy_from_slice(&word.to_le_bytes());
+        }
+        let mut generator = Generator::from_seed(key);
+        generator.set_stream(replica);
+        generator
+    }
+}

@@ -1,0 +1,115 @@
+//! The contract between a simulator and the statistics.
+
+use crate::Generator;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+/// The channels of a simulator: the quantities whose time averages it reports.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Layout {
+    /// How many there are.
+    pub channels: usize,
+    /// The first `gauges` channels are the state variables themselves, such as potentials. Their
+    /// mean squares are reported too, which shows how quickly the state forgets its past.
+    pub gauges: usize,
+}
+
+/// The time averages over one stretch of one replica.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Tally {
+    /// The mean of each channel.
+    pub means: Vec<f64>,
+    /// The mean square of each gauge.
+    pub squares: Vec<f64>,
+}
+
+impl Tally {
+    /// All zeros.
+    pub fn new(layout: Layout) -> Self {
+        Self { means: vec![0.0; layout.channels], squares: vec![0.0; layout.gauges] }
+    }
+}
+
+/// The work that a replica has done since time 0.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+pub struct Effort {
+    /// Outside arrivals, firings with their deliveries, and readjustments of a neuron.
+    pub events: u64,
+    /// Turns of the inner loop, wasted ones included. Budgets count these, so that no run is endless.
+    pub steps: u64,
+}
+
+/// Why a replica stopped short.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum Halt {
+    /// The [`Interrupt`] was raised.
+    #[error("interrupted")]
+    Interrupted,
+    /// The simulation cannot go on; the text gives the cause and the remedy.
+    #[error("{0}")]
+    Limit(String),
+}
+
+/// A request to stop, which any thread or a signal handler may raise.
+#[derive(Debug, Default)]
+pub struct Interrupt(AtomicBool);
+
+impl Interrupt {
+    /// One that has not been raised.
+    pub const fn new() -> Self {
+        Self(AtomicBool::new(false))
+    }
+
+    /// Asks the work to stop.
+    pub fn raise(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+
+    /// Whether the work may go on.
+    ///
+    /// # Errors
+    /// [`Halt::Interrupted`] once it has been raised.
+    #[inline]
+    pub fn check(&self) -> Result<(), Halt> {
+        if self.0.load(Ordering::Relaxed) { Err(Halt::Interrupted) } else { Ok(()) }
+    }
+}
+
+/// One realization of a model, with its own state and random stream.
+///
+/// Both methods check the interrupt at least every few milliseconds. After a [`Halt`] the replica is
+/// not used again.
+pub trait Replica: Send {
+    /// Runs for `time` and overwrites `tally` with the averages over it. The averages must be
+    /// unbiased in the steady state, however short `time` is.
+    ///
+    /// # Errors
+    /// The reason for stopping short.
+    fn advance(&mut self, time: f64, tally: &mut Tally, interrupt: &Interrupt) -> Result<(), Halt>;
+
+    /// Runs for `time`, with the exact transient law, and overwrites `values` with each channel's
+    /// value at that instant. A channel that counts events gives its rate over the stretch.
+    ///
+    /// # Errors
+    /// The reason for stopping short.
+    fn sample(&mut self, time: f64, values: &mut [f64], interrupt: &Interrupt) -> Result<(), Halt>;
+
+    /// The work done so far.
+    fn effort(&self) -> Effort;
+}
+
+/// The read-only tables of a model, shared by its replicas.
+pub trait Simulator: Sync {
+    /// Its channels.
+    fn layout(&self) -> Layout;
+
+    /// A rough upper bound on the steps per unit of time, which sizes the first batch.
+    fn pace(&self) -> f64;
+
+    /// The *quantum* of a channel: about what one rare episode adds to its time integral, such as a
+    /// neuron's mean firing interval, or the gap between looks if that is longer. It bounds what a
+    /// run that saw no episode may have missed. It comes from the model's rates, never from theory.
+    fn quantum(&self, channel: usize) -> f64;
+
+    /// A replica in the model's initial state.
+    fn replica(&self, generator: Generator) -> Box<dyn Replica + '_>;
+}

@@ -1,0 +1,1 @@
+//! Builds networks that approximate functions, compute formulas or learn from data.
