@@ -38,6 +38,12 @@ pub struct Effort {
     pub steps: u64,
 }
 
+impl std::iter::Sum for Effort {
+    fn sum<I: Iterator<Item = Self>>(efforts: I) -> Self {
+        efforts.fold(Self::default(), |a, b| Self { events: a.events + b.events, steps: a.steps + b.steps })
+    }
+}
+
 /// Why a replica stopped short.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum Halt {

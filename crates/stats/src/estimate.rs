@@ -1,0 +1,111 @@
+//! An estimated mean: its interval, and how far a claimed value lies from it.
+
+use crate::critical_value;
+
+/// The range of a quantity, which decides how its skew is allowed for.
+///
+/// A time average of rare or long episodes is skewed to the right, and a run that happens to see few
+/// of them finds both a low mean and a low spread. Working on a logarithmic scale undoes that.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Scale {
+    /// Any real number, with no known skew.
+    Linear,
+    /// A share of time, from 0 to 1.
+    Share,
+    /// A number from 0 upward. Tests use the power −`skew` in place of the logarithm, which is 0.
+    Positive {
+        /// 0 suits a sum of independent episodes, and 4 the area under a long random walk.
+        skew: f64,
+    },
+}
+
+/// A mean with its uncertainty.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Estimate {
+    /// The mean.
+    pub mean: f64,
+    /// Its standard error; never less than `grain`.
+    pub error: f64,
+    /// What one more rare episode would have added to the mean.
+    pub grain: f64,
+    /// The degrees of freedom of the error.
+    pub freedom: usize,
+}
+
+impl Estimate {
+    /// The 95% interval.
+    pub fn interval(&self, scale: Scale) -> (f64, f64) {
+        let Self { mean, grain, .. } = *self;
+        let reach = critical_value(0.05, self.freedom) * self.error;
+        if reach == 0.0 {
+            return (mean, mean);
+        }
+        // One grain is added at each end of the range, so that a mean of 0 or 1 has a logarithm.
+        let (above, below) = (mean + grain, 1.0 - mean + grain);
+        match scale {
+            Scale::Linear => (mean - reach, mean + reach),
+            Scale::Positive { .. } => {
+                let bound = |sign: f64| mean + above * (sign * reach / above).exp_m1();
+                (bound(-1.0).max(0.0), bound(1.0))
+            }
+            Scale::Share if grain >= 1.0 => (0.0, 1.0),
+            Scale::Share => {
+                let step = reach * (1.0 / above + 1.0 / below);
+                let bound =
+                    |sign: f64| (above + below) / (1.0 + below / above * (-sign * step).exp()) - grain;
+                (bound(-1.0).clamp(0.0, mean), bound(1.0).clamp(mean, 1.0))
+            }
+        }
+    }
+
+    /// How many standard errors `claim` lies from the mean, to be held against a [`critical_value`].
+    ///
+    /// Each side uses the scale that is cautious there, so the test keeps its level in the far tail,
+    /// where a verdict over thousands of neurons needs it.
+    pub fn deviation(&self, claim: f64, scale: Scale) -> f64 {
+        let gap = (claim - self.mean).abs();
+        // The gap on a power scale, in the units of the mean, seen from a distance `room` to the bound.
+        let stretched = |room: f64, skew: f64| {
+            let log = (gap / room).ln_1p();
+            room * if skew > 0.0 { -(-skew * log).exp_m1() / skew } else { log }
+        };
+        let distance = match scale {
+            _ if gap == 0.0 => return 0.0,
+            Scale::Positive { skew } if claim > self.mean => stretched(self.mean + self.grain, skew),
+            Scale::Share if claim > self.mean => stretched(self.mean + self.grain, 0.0),
+            Scale::Share => stretched(1.0 - self.mean + self.grain, 0.0),
+            Scale::Linear | Scale::Positive { .. } => gap,
+        };
+        if self.error > 0.0 { distance / self.error } else { f64::INFINITY }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const SCALES: [Scale; 3] = [Scale::Linear, Scale::Share, Scale::Positive { skew: 4.0 }];
+
+    #[test]
+    fn a_precise_estimate_has_the_textbook_interval_on_every_scale() {
+        let estimate = Estimate { mean: 0.3, error: 1e-6, grain: 1e-12, freedom: 10 };
+        for scale in SCALES {
+            let (low, high) = estimate.interval(scale);
+            assert!(((high - low) / 2e-6 - 2.228_139).abs() < 1e-4, "{scale:?}");
+            for claim in [0.3 - 5e-6, 0.3 + 5e-6] {
+                assert!((estimate.deviation(claim, scale) - 5.0).abs() < 1e-3, "{scale:?}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_share_that_never_changed_keeps_a_width() {
+        let never = Estimate { mean: 0.0, error: 1e-6, grain: 1e-6, freedom: 63 };
+        let (low, high) = never.interval(Scale::Share);
+        // With no episode seen, 3.7 expected ones are still plausible at 95%.
+        assert!(low == 0.0 && (3.7e-6..1e-5).contains(&high));
+        let (low, high) = Estimate { mean: 1.0, ..never }.interval(Scale::Share);
+        assert!(high == 1.0 && (3.7e-6..1e-5).contains(&(1.0 - low)));
+        assert!(never.deviation(1e-5, Scale::Share) < 3.0 && never.deviation(0.1, Scale::Share) > 10.0);
+    }
+}

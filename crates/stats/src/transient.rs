@@ -1,0 +1,80 @@
+//! Means over replicas at chosen times.
+
+use crate::series::Moments;
+use crate::{Control, Effort, Estimate, Halt, Phase, Progress, Seed, Simulator};
+use rayon::prelude::*;
+
+/// The result of [`transient`].
+#[derive(Debug, Clone)]
+pub struct Transient {
+    /// The work of the replicas that finished.
+    pub effort: Effort,
+    /// Why not all of them did.
+    pub halt: Option<Halt>,
+    channels: usize,
+    moments: Moments,
+}
+
+impl Transient {
+    /// The number of replicas that finished.
+    pub fn replicas(&self) -> usize {
+        self.moments.weight as usize
+    }
+
+    /// The mean of the `channel`-th chosen channel at the `instant`-th time. `unit` is the smallest
+    /// change of that channel in one replica.
+    pub fn estimate(&self, instant: usize, channel: usize, unit: f64) -> Estimate {
+        let (at, count) = (instant * self.channels + channel, self.moments.weight);
+        let square = self.moments.scatters[at] / (count * (count - 1.0).max(1.0));
+        let grain = 0.5 * unit / count;
+        let error = (square + grain * grain).sqrt();
+        Estimate { mean: self.moments.means[at], error, grain, freedom: self.replicas() - 1 }
+    }
+}
+
+/// Runs `replicas` independent replicas from the initial state, and reads `channels` at each of
+/// `times`, which must not decrease. Memory does not grow with the number of replicas.
+///
+/// # Errors
+/// A halt that came before the first replica had finished.
+pub fn transient(
+    simulator: &dyn Simulator,
+    (times, channels): (&[f64], &[usize]),
+    replicas: usize,
+    seed: Seed,
+    control: Control,
+) -> Result<Transient, Halt> {
+    let size = times.len() * channels.len();
+    let path = |index: usize| {
+        let mut replica = simulator.replica(seed.stream(index as u64));
+        let (mut values, mut path) = (vec![0.0; simulator.layout().channels], Vec::with_capacity(size));
+        for (before, time) in [0.0].iter().chain(times).zip(times) {
+            replica.sample(time - before, &mut values, control.interrupt)?;
+            path.extend(channels.iter().map(|&channel| values[channel]));
+        }
+        Ok((path, replica.effort()))
+    };
+
+    let moments = Moments::new(size);
+    let mut result = Transient { effort: Effort::default(), halt: None, channels: channels.len(), moments };
+    // Paths are added in order, so the size of a round changes no result.
+    let round =
+        (4_000_000 / size.max(1)).clamp(rayon::current_num_threads(), 1024.max(rayon::current_num_threads()));
+    while result.replicas() < replicas && result.halt.is_none() {
+        let indices = result.replicas()..replicas.min(result.replicas() + round);
+        let paths: Vec<Result<_, Halt>> = indices.into_par_iter().map(path).collect();
+        let added = paths.into_iter().try_for_each(|outcome| {
+            let (path, effort) = outcome?;
+            result.moments.add(1.0, path);
+            result.effort = [result.effort, effort].into_iter().sum();
+            Ok(())
+        });
+        result.halt = added.and(control.interrupt.check()).err();
+        let fraction = result.replicas() as f64 / replicas as f64;
+        (control.progress)(Progress { phase: Phase::Measuring, fraction, events: result.effort.events });
+    }
+    match &result.halt {
+        Some(halt) if result.replicas() == 0 => Err(halt.clone()),
+        _ => Ok(result),
+    }
+}
