@@ -1,1 +1,3 @@
 //! Predictions for spiking networks, made without random numbers.
+
+pub mod structure;

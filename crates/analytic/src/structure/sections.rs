@@ -1,0 +1,114 @@
+//! A network's digraph, and its strongly connected sections in the order that signals cross them.
+
+use petgraph::{algo::kosaraju_scc, graph::DiGraph};
+use spikewalk_model::eisman::{Source, Tap};
+use spikewalk_model::{eisman, gelenbe};
+
+/// A digraph that may have loops and parallel edges.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+pub struct Graph {
+    /// How many vertices it has, numbered from 0.
+    pub vertices: usize,
+    /// Each edge's tail and head.
+    pub edges: Vec<(u32, u32)>,
+}
+
+impl Graph {
+    /// Definition 2.5: a vertex per unit and an edge per independent read. So parallel axons between
+    /// lone neurons count separately, and all those between a block and one neuron count once.
+    pub fn of_units(net: &eisman::Network) -> Self {
+        let mut edges = Vec::new();
+        for (reader, unit) in (0..).zip(net.units()) {
+            edges.extend(unit.taps.iter().filter_map(|tap| match *tap {
+                Tap::Pulse { source: Source::Input(_), .. } => None,
+                Tap::Pulse { source: Source::Neuron(neuron), .. } => Some((net.unit_of(neuron), reader)),
+                Tap::Pattern { unit, .. } => Some((unit, reader)),
+            }));
+        }
+        Self { vertices: net.units().len(), edges }
+    }
+
+    /// A vertex per neuron, and an edge per synapse and trigger.
+    pub fn of_neurons(net: &gelenbe::Network) -> Self {
+        let mut edges = Vec::with_capacity(net.synapse_count());
+        for (source, neuron) in (0..).zip(net.neurons()) {
+            edges.extend(net.synapses(source as usize).iter().map(|synapse| (source, synapse.target)));
+            let triggers = neuron.features().triggers.iter().filter(|trigger| trigger.probability > 0.0);
+            edges.extend(triggers.map(|trigger| (source, trigger.target)));
+        }
+        Self { vertices: net.neurons().len(), edges }
+    }
+
+    /// The sections (Definition 1.1) and the section graph (Definition 1.4).
+    pub fn sections(&self) -> Sections {
+        let components = self.components();
+        let (mut section_of, mut place) = (vec![0; self.vertices], vec![0; self.vertices]);
+        for (section, members) in (0..).zip(&components) {
+            for (index, &vertex) in (0..).zip(members) {
+                (section_of[vertex as usize], place[vertex as usize]) = (section, index);
+            }
+        }
+        let (mut inner, mut links) = (vec![Vec::new(); components.len()], Vec::new());
+        for &(tail, head) in &self.edges {
+            let (from, to) = (section_of[tail as usize], section_of[head as usize]);
+            if from == to {
+                inner[from as usize].push((place[tail as usize], place[head as usize]));
+            } else {
+                links.push((from, to));
+            }
+        }
+        links.sort_unstable();
+        links.dedup();
+        let graph = |(members, edges): (&Vec<u32>, _)| Self { vertices: members.len(), edges };
+        let graphs = components.iter().zip(inner).map(graph).collect();
+        Sections { members: components, graphs, section_of, links }
+    }
+
+    /// The strongly connected components, in topological order.
+    fn components(&self) -> Vec<Vec<u32>> {
+        let mut graph = DiGraph::<(), ()>::with_capacity(self.vertices, self.edges.len());
+        (0..self.vertices).for_each(|_| _ = graph.add_node(()));
+        graph.extend_with_edges(&self.edges);
+        let sorted = |component: Vec<petgraph::graph::NodeIndex>| {
+            let mut members: Vec<_> = component.into_iter().map(|node| node.index() as u32).collect();
+            members.sort_unstable();
+            members
+        };
+        kosaraju_scc(&graph).into_iter().rev().map(sorted).collect()
+    }
+}
+
+/// A digraph's maximal strongly connected parts. Every link runs from a lower section to a higher.
+#[derive(Debug, Clone)]
+pub struct Sections {
+    /// Each section's vertices, in ascending order.
+    pub members: Vec<Vec<u32>>,
+    /// Each section's own edges, between positions in its list of members.
+    pub graphs: Vec<Graph>,
+    /// Each vertex's section.
+    pub section_of: Vec<u32>,
+    /// The edges of the section graph, sorted and without repeats.
+    pub links: Vec<(u32, u32)>,
+}
+
+impl Sections {
+    /// Whether a signal can return to a vertex of this section.
+    pub fn is_recurrent(&self, section: usize) -> bool {
+        !self.graphs[section].edges.is_empty()
+    }
+
+    /// Each section's layer: the number of sections on the longest path that ends with it.
+    pub fn layers(&self) -> Vec<usize> {
+        self.most_on_a_path(|_| true)
+    }
+
+    /// For each section, the most `counted` sections on any path that ends with it.
+    pub(super) fn most_on_a_path(&self, counted: impl Fn(usize) -> bool) -> Vec<usize> {
+        let own = |section: usize| usize::from(counted(section));
+        let mut most: Vec<_> = (0..self.members.len()).map(own).collect();
+        for &(from, to) in &self.links {
+            most[to as usize] = most[to as usize].max(most[from as usize] + own(to as usize));
+        }
+        most
+    }
+}
