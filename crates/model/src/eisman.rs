@@ -5,6 +5,9 @@
 //! threshold. The wiring is resolved into taps here, once, for the simulator and the theory alike.
 
 mod check;
+mod sketch;
+
+pub use sketch::Sketch;
 
 use crate::{Fault, Names};
 use std::sync::Arc;

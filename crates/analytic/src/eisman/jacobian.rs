@@ -1,0 +1,176 @@
+//! The derivative of equation (1), cut into strongly connected sections that are handled one by one.
+
+use super::fate::scatter;
+use super::linear::{Lu, gmres};
+use petgraph::graph::DiGraph;
+
+/// Sections up to this size are handled as dense matrices.
+const DENSE: usize = 160;
+
+/// A sparse square matrix J.
+pub(super) struct Jacobian {
+    rows: Vec<Vec<(usize, f64)>>,
+    /// Each section comes after all that its rows refer to.
+    sections: Vec<Section>,
+}
+
+/// A diagonal block of J − I.
+struct Section {
+    members: Vec<usize>,
+    /// The entries of J, numbered within the section.
+    entries: Vec<(usize, usize, f64)>,
+}
+
+impl Jacobian {
+    /// Entries in the same place add up.
+    pub(super) fn new(rows: Vec<Vec<(usize, f64)>>) -> Self {
+        let mut graph = DiGraph::<(), (), usize>::default();
+        let nodes: Vec<_> = rows.iter().map(|_| graph.add_node(())).collect();
+        for (row, &node) in rows.iter().zip(&nodes) {
+            graph.extend_with_edges(row.iter().map(|&(column, _)| (node, nodes[column])));
+        }
+        let (mut places, mut sections) = (vec![(usize::MAX, 0); rows.len()], Vec::new());
+        for (section, nodes) in petgraph::algo::kosaraju_scc(&graph).into_iter().enumerate() {
+            let members: Vec<usize> = nodes.iter().map(|node| node.index()).collect();
+            members.iter().enumerate().for_each(|(place, &member)| places[member] = (section, place));
+            let mut entries = Vec::new();
+            for (row, &member) in members.iter().enumerate() {
+                let inside = rows[member].iter().filter(|&&(column, _)| places[column].0 == section);
+                entries.extend(inside.map(|&(column, slope)| (row, places[column].1, slope)));
+            }
+            sections.push(Section { members, entries });
+        }
+        Self { rows, sections }
+    }
+
+    /// The inverse of (1 + `shift`)·I − J. Each unknown is found to an accuracy relative to its `scale`.
+    pub(super) fn resolvent<'a>(&'a self, shift: f64, scale: &'a [f64]) -> Resolvent<'a> {
+        let factor = |section: &Section| {
+            let size = section.members.len();
+            (2..=DENSE).contains(&size).then(|| {
+                let mut matrix = vec![0.0; size * size];
+                matrix.iter_mut().step_by(size + 1).for_each(|entry| *entry = 1.0 + shift);
+                section.scaled(scale).for_each(|(row, column, slope)| matrix[row * size + column] -= slope);
+                Lu::new(matrix, size)
+            })
+        };
+        Resolvent { jacobian: self, shift, scale, factors: self.sections.iter().map(factor).collect() }
+    }
+
+    /// The largest real part among the eigenvalues of J − I.
+    pub(super) fn abscissa(&self) -> f64 {
+        self.sections.iter().map(Section::abscissa).fold(f64::NEG_INFINITY, f64::max)
+    }
+}
+
+pub(super) struct Resolvent<'a> {
+    jacobian: &'a Jacobian,
+    shift: f64,
+    scale: &'a [f64],
+    factors: Vec<Option<Lu>>,
+}
+
+impl Resolvent<'_> {
+    pub(super) fn solve(&self, side: Vec<f64>) -> Vec<f64> {
+        let mut solution = vec![0.0; side.len()];
+        for (section, factors) in self.jacobian.sections.iter().zip(&self.factors) {
+            let known = |row: usize| {
+                let upstream =
+                    self.jacobian.rows[row].iter().map(|&(column, slope)| slope * solution[column]);
+                side[row] + upstream.sum::<f64>()
+            };
+            if let [member] = section.members[..] {
+                solution[member] = known(member) / (self.shift - section.abscissa());
+                continue;
+            }
+            let known: Vec<f64> = section.members.iter().map(|&row| known(row) / self.scale[row]).collect();
+            let found = match factors {
+                Some(factors) => factors.solve(&known),
+                None => self.iterate(section, &known),
+            };
+            section.members.iter().zip(found).for_each(|(&row, x)| solution[row] = x * self.scale[row]);
+        }
+        solution
+    }
+
+    fn iterate(&self, section: &Section, side: &[f64]) -> Vec<f64> {
+        let entries: Vec<_> = section.scaled(self.scale).collect();
+        let apply = |x: &[f64], y: &mut [f64]| {
+            y.iter_mut().zip(x).for_each(|(y, x)| *y = (1.0 + self.shift) * x);
+            entries.iter().for_each(|&(row, column, slope)| y[row] -= slope * x[column]);
+        };
+        gmres(apply, side, 1e-6, 300)
+    }
+}
+
+impl Section {
+    fn scaled(&self, scale: &[f64]) -> impl Iterator<Item = (usize, usize, f64)> {
+        let scale = |place: usize| scale[self.members[place]];
+        self.entries
+            .iter()
+            .map(move |&(row, column, slope)| (row, column, slope * scale(column) / scale(row)))
+    }
+
+    /// The growth rate of exp(t·(J − I)) over the latest doubling of t. A small section squares the whole
+    /// matrix, which resolves rates down to rounding error; a large one follows a single disturbance.
+    fn abscissa(&self) -> f64 {
+        let size = self.members.len();
+        if size == 1 {
+            return self.entries.iter().map(|entry| entry.2).sum::<f64>() - 1.0;
+        }
+        let mut sums = vec![1.0; size];
+        self.entries.iter().for_each(|&(row, _, slope)| sums[row] += slope.abs());
+        let step = 1.0 / sums.into_iter().fold(0.0, f64::max);
+        let (mut time, mut logarithm, mut rate) = (step, 0.0_f64, 0.0);
+        if size <= DENSE {
+            let unit = |column| (0..size).map(|row| f64::from(u8::from(row == column))).collect();
+            let mut power: Vec<f64> =
+                (0..size).flat_map(|column| self.evolve(unit(column), step, 18)).collect();
+            while logarithm.abs() < 1e4 && time < 1e16 {
+                power = square(&power, size);
+                let gain = logarithm + normalize(&mut power);
+                (rate, logarithm, time) = (gain / time, logarithm + gain, 2.0 * time);
+            }
+        } else {
+            let mut disturbance: Vec<f64> = (0..size).map(|index| scatter(0, index)).collect();
+            while logarithm.abs() < 30.0 && time < 500.0 {
+                let mut gain = 0.0;
+                for _ in 0..(time / step).round() as usize {
+                    disturbance = self.evolve(disturbance, step, 4);
+                    gain += normalize(&mut disturbance);
+                }
+                (rate, logarithm, time) = (gain / time, logarithm + gain, 2.0 * time);
+            }
+        }
+        rate
+    }
+
+    /// exp(`time`·(J − I))·`start`, by its power series up to `order`.
+    fn evolve(&self, start: Vec<f64>, time: f64, order: u32) -> Vec<f64> {
+        (1..=order).rev().fold(start.clone(), |inner, term| {
+            let factor = time / f64::from(term);
+            let mut outer: Vec<f64> = start.iter().zip(&inner).map(|(x, y)| x - factor * y).collect();
+            self.entries
+                .iter()
+                .for_each(|&(row, column, slope)| outer[row] += factor * slope * inner[column]);
+            outer
+        })
+    }
+}
+
+fn square(matrix: &[f64], size: usize) -> Vec<f64> {
+    let mut product = vec![0.0; matrix.len()];
+    for (sums, weights) in product.chunks_mut(size).zip(matrix.chunks(size)) {
+        for (weight, terms) in weights.iter().zip(matrix.chunks(size)) {
+            sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += weight * term);
+        }
+    }
+    product
+}
+
+/// Scales to length 1, and returns the logarithm of the former length.
+fn normalize(values: &mut [f64]) -> f64 {
+    let length = values.iter().map(|value| value * value).sum::<f64>().sqrt();
+    values.iter_mut().for_each(|value| *value /= length);
+    length.ln()
+}

@@ -1,0 +1,83 @@
+//! Dense and matrix-free solvers of linear equations.
+
+/// The factors of a dense matrix, with partial pivoting.
+pub(super) struct Lu {
+    rows: Vec<Vec<f64>>,
+    order: Vec<usize>,
+}
+
+impl Lu {
+    pub(super) fn new(matrix: Vec<f64>, size: usize) -> Self {
+        let mut rows: Vec<Vec<f64>> = matrix.chunks(size).map(<[f64]>::to_vec).collect();
+        let mut order: Vec<usize> = (0..size).collect();
+        for k in 0..size {
+            let best = (k..size).max_by(|&a, &b| rows[a][k].abs().total_cmp(&rows[b][k].abs())).unwrap_or(k);
+            rows.swap(k, best);
+            order.swap(k, best);
+            let (done, rest) = rows.split_at_mut(k + 1);
+            for row in rest.iter_mut().filter(|row| row[k] != 0.0) {
+                let factor = row[k] / done[k][k];
+                row[k] = factor;
+                row[k + 1..].iter_mut().zip(&done[k][k + 1..]).for_each(|(x, y)| *x -= factor * y);
+            }
+        }
+        Self { rows, order }
+    }
+
+    pub(super) fn solve(&self, side: &[f64]) -> Vec<f64> {
+        let mut x: Vec<f64> = self.order.iter().map(|&row| side[row]).collect();
+        for (k, row) in self.rows.iter().enumerate() {
+            x[k] -= dot(&row[..k], &x);
+        }
+        for (k, row) in self.rows.iter().enumerate().rev() {
+            x[k] = (x[k] - dot(&row[k + 1..], &x[k + 1..])) / row[k];
+        }
+        x
+    }
+}
+
+fn dot(a: &[f64], b: &[f64]) -> f64 {
+    a.iter().zip(b).map(|(a, b)| a * b).sum()
+}
+
+/// The best solution within `limit` products, or the first whose relative residual is below `tolerance`.
+pub(super) fn gmres(
+    apply: impl Fn(&[f64], &mut [f64]),
+    side: &[f64],
+    tolerance: f64,
+    limit: usize,
+) -> Vec<f64> {
+    let length = dot(side, side).sqrt();
+    let mut basis = vec![side.iter().map(|x| x / length).collect::<Vec<f64>>()];
+    let (mut columns, mut turns, mut rest) = (Vec::<Vec<f64>>::new(), Vec::<(f64, f64)>::new(), vec![length]);
+    while columns.len() < limit && rest[columns.len()].abs() > tolerance * length {
+        let (k, mut next) = (columns.len(), vec![0.0; side.len()]);
+        apply(&basis[k], &mut next);
+        let mut column = Vec::new();
+        for vector in &basis {
+            let along = dot(&next, vector);
+            next.iter_mut().zip(vector).for_each(|(x, y)| *x -= along * y);
+            column.push(along);
+        }
+        let across = dot(&next, &next).sqrt();
+        basis.push(next.iter().map(|x| x / across).collect());
+        for (i, &(cos, sin)) in turns.iter().enumerate() {
+            (column[i], column[i + 1]) =
+                (cos * column[i] + sin * column[i + 1], cos * column[i + 1] - sin * column[i]);
+        }
+        let radius = column[k].hypot(across);
+        let (cos, sin) = (column[k] / radius, across / radius);
+        column[k] = radius;
+        rest.push(-sin * rest[k]);
+        rest[k] *= cos;
+        turns.push((cos, sin));
+        columns.push(column);
+    }
+    let mut solution = vec![0.0; side.len()];
+    for (k, column) in columns.iter().enumerate().rev() {
+        let weight = rest[k] / column[k];
+        rest.iter_mut().zip(column).for_each(|(x, y)| *x -= weight * y);
+        solution.iter_mut().zip(&basis[k]).for_each(|(x, y)| *x += weight * y);
+    }
+    solution
+}
