@@ -1,0 +1,267 @@
+//! Every key of a scenario, stated once for the reader, its error messages and the JSON Schema.
+
+use crate::Model;
+
+/// A named form that a cell may take, such as `gamma(mean = 2, shape = 3)`.
+#[derive(Debug)]
+pub(crate) struct Form {
+    pub(crate) name: &'static str,
+    pub(crate) arguments: &'static [&'static str],
+    /// What the two sides of its `a: b` pairs mean, if it takes pairs. Its arguments are then optional.
+    pub(crate) pairs: Option<&'static str>,
+}
+
+const fn form(name: &'static str, arguments: &'static [&'static str]) -> Form {
+    Form { name, arguments, pairs: None }
+}
+
+/// What a key holds.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Kind {
+    /// Any text.
+    Text,
+    /// One text or a list of them.
+    Labels,
+    /// The name of a neuron or an input that is declared elsewhere.
+    Neuron,
+    /// A number, a formula over the parameters, or one of these forms.
+    Number(&'static [Form]),
+    /// One of these forms.
+    Choice(&'static [Form]),
+}
+
+#[derive(Debug)]
+pub(crate) struct Key {
+    pub(crate) name: &'static str,
+    pub(crate) kind: Kind,
+    pub(crate) required: bool,
+    pub(crate) help: &'static str,
+}
+
+const fn may(name: &'static str, kind: Kind, help: &'static str) -> Key {
+    Key { name, kind, required: false, help }
+}
+
+const fn must(name: &'static str, kind: Kind, help: &'static str) -> Key {
+    Key { name, kind, required: true, help }
+}
+
+/// A part of a scenario.
+#[derive(Debug)]
+pub(crate) struct Section {
+    /// Empty for the keys at the top of the file.
+    pub(crate) name: &'static str,
+    /// Whether it is an array of tables, which a CSV file may replace, or else a single table.
+    pub(crate) has_rows: bool,
+    /// Its keys, in groups; none where the user chooses them.
+    groups: &'static [&'static [Key]],
+    pub(crate) help: &'static str,
+}
+
+impl Section {
+    pub(crate) fn keys(&self) -> impl Iterator<Item = &'static Key> + use<> {
+        self.groups.iter().copied().flatten()
+    }
+
+    pub(crate) fn is_open(&self) -> bool {
+        self.groups.is_empty()
+    }
+}
+
+const fn rows(name: &'static str, groups: &'static [&'static [Key]], help: &'static str) -> Section {
+    Section { name, has_rows: true, groups, help }
+}
+
+const fn single(name: &'static str, groups: &'static [&'static [Key]], help: &'static str) -> Section {
+    Section { name, has_rows: false, groups, help }
+}
+
+const NUMBER: Kind = Kind::Number(&[]);
+const RATE: Kind = Kind::Number(&[Form { name: "steps", arguments: &["period"], pairs: Some("time: rate") }]);
+const BATCH: Kind = Kind::Number(&[
+    form("all", &[]),
+    form("geometric", &["p"]),
+    Form { name: "listed", arguments: &[], pairs: Some("size: probability") },
+]);
+const INTERVALS: Kind = Kind::Choice(&[
+    form("exponential", &[]),
+    form("fixed", &[]),
+    form("uniform", &["spread"]),
+    form("gamma", &["shape"]),
+    form("lognormal", &["sigma"]),
+    form("weibull", &["shape"]),
+]);
+const DELAYS: Kind = Kind::Number(&[
+    form("exponential", &["mean"]),
+    form("fixed", &["mean"]),
+    form("uniform", &["low", "high"]),
+    form("gamma", &["mean", "shape"]),
+    form("lognormal", &["mean", "sigma"]),
+    form("weibull", &["mean", "shape"]),
+]);
+const RULES: Kind = Kind::Choice(&[
+    form("all_to_all", &[]),
+    form("one_to_one", &[]),
+    form("fan_out", &["count"]),
+    form("fan_in", &["count"]),
+    form("probability", &["p"]),
+    form("ring", &["reach"]),
+]);
+const SIGNS: Kind = Kind::Choice(&[form("positive", &[]), form("negative", &[])]);
+
+const MODEL: &[Key] = &[must("model", Kind::Text, "The kind of neuron.")];
+const NAME: &[Key] = &[must("name", Kind::Text, "A name that no other has.")];
+const SIZE: &[Key] =
+    &[must("size", NUMBER, "The number of neurons, which are named `NAME[0]`, `NAME[1]` and so on.")];
+const ENDS: &[Key] =
+    &[must("from", Kind::Neuron, "Where it starts."), must("to", Kind::Neuron, "Where it ends.")];
+const DELAY: &[Key] = &[may("delay", DELAYS, "A spike's travel time, fixed or random. Default 0.")];
+const OUTPUT: &[Key] = &[must("value", Kind::Text, "A formula over parameters and readings such as `q(a)`.")];
+const RULE: &[Key] = &[
+    must("from", Kind::Text, "A population, or a single neuron or input."),
+    must("to", Kind::Text, "A population, or a single neuron."),
+    must("rule", RULES, "Which pairs are joined."),
+    may("seed", NUMBER, "Chooses the random wiring, whatever the seed of the run. Default 0."),
+];
+
+const GELENBE_NEURON: &[Key] = &[
+    may(
+        "rate",
+        RATE,
+        "r: spikes per unit of time while excited. Default: the rate weights plus `departure_rate`.",
+    ),
+    may("excitation", RATE, "Λ: outside positive signals per unit of time. Default 0."),
+    may("inhibition", RATE, "λ: outside negative signals per unit of time. Default 0."),
+    may("departure_rate", NUMBER, "In place of `rate`: the rate of the spikes that leave the net."),
+    may("polarity", SIGNS, "The sign of the potential and of the spikes. Default positive."),
+    may("initial", NUMBER, "The magnitude of the potential at time 0. Default 0."),
+    may("batch", BATCH, "The units that one inhibitory signal removes. Default 1."),
+    may("capacity", NUMBER, "The highest potential. Default: none."),
+    may("firing_intervals", INTERVALS, "The law of the time to fire, whose mean is 1/`rate`."),
+    may("excitation_intervals", INTERVALS, "The law of the time between outside positive signals."),
+    may("inhibition_intervals", INTERVALS, "The law of the time between outside negative signals."),
+];
+const STRENGTH: &[Key] = &[
+    may("excite", NUMBER, "p⁺: the chance that a spike goes this way and excites. Default 0."),
+    may("inhibit", NUMBER, "p⁻: the chance that it goes this way and inhibits. Default 0."),
+    may("excite_rate", NUMBER, "In place of `excite`: the rate weight ω⁺ = r·p⁺."),
+    may("inhibit_rate", NUMBER, "In place of `inhibit`: the rate weight ω⁻ = r·p⁻."),
+];
+const TRIGGER: &[Key] = &[must("probability", NUMBER, "The chance that an inhibitory signal moves a unit.")];
+const ARRIVAL: &[Key] = &[
+    must("time", NUMBER, "When the signal arrives."),
+    must("to", Kind::Neuron, "The neuron that receives it."),
+    may("sign", SIGNS, "Default positive."),
+];
+const WIRING: &[Key] = &[
+    may("from", Kind::Text, "The column of sources. Default `from`."),
+    may("to", Kind::Text, "The column of targets. Default `to`."),
+    may("weight", Kind::Text, "The column of weights; a negative one inhibits. Default: all weigh 1."),
+    may("sign", Kind::Text, "The column of labels that say which edges inhibit."),
+    may("inhibitory", Kind::Labels, "The labels that inhibit."),
+    may("excitatory", Kind::Labels, "The labels that excite. Default: all others."),
+    may("share", NUMBER, "The share of a neuron's spikes that its edges split by weight."),
+    may("probability", NUMBER, "In place of `share`: an edge's probability per unit of weight."),
+    may("rate", NUMBER, "In place of `share`: an edge's rate weight per unit of weight."),
+];
+
+const EISMAN_TOP: &[Key] = &[
+    may("memory", Kind::Number(&[form("auto", &[])]), "The past outputs that a neuron keeps. Default auto."),
+    may(
+        "update",
+        Kind::Choice(&[form("asynchronous", &[]), form("synchronous", &[])]),
+        "Whether all neurons readjust on one clock. Default asynchronous.",
+    ),
+];
+const INPUT: &[Key] = &[
+    may("frequency", NUMBER, "The share of ones."),
+    may("ratio", NUMBER, "In place of `frequency`: ones per zero."),
+];
+const EISMAN_NEURON: &[Key] = &[
+    may("threshold", NUMBER, "It outputs 1 when its weighted input is at least this whole number."),
+    may("initial", NUMBER, "Its frequency at time 0. Default 0.5."),
+    may("block", Kind::Text, "The name of its synchronized block."),
+];
+const WEIGHT: &[Key] = &[must("weight", NUMBER, "A whole number, negative to inhibit.")];
+
+const PARAMETERS: Section = single("parameters", &[], "Named numbers, or formulas over each other.");
+const LIMITS: Section = single("limits", &[], "The lowest and the highest value that a parameter may take.");
+const RUN: Section = single("run", &[], "Defaults for the flags.");
+const SWEEP: Section =
+    single("sweep", &[], "The values of each swept parameter: a list, or \"FROM:TO:POINTS\".");
+const POINTS: Section = rows("points", &[], "Points to sweep, with a column for each parameter.");
+const OUTPUTS: Section =
+    rows("outputs", &[NAME, OUTPUT], "Values computed from the neurons' long-run means.");
+const DEFAULTS: &str = "Values for the keys that a neuron or a population leaves out.";
+const POPULATIONS: &str = "Groups of like neurons.";
+
+/// In the order of reading and writing: a section refers only to those before it.
+const GELENBE: &[Section] = &[
+    single("", &[MODEL], "A net of Gelenbe's random neurons."),
+    PARAMETERS,
+    LIMITS,
+    RUN,
+    SWEEP,
+    single("defaults", &[GELENBE_NEURON], DEFAULTS),
+    single("wiring", &[WIRING, DELAY], "How to read `edges`."),
+    single(
+        "wiring.keep",
+        &[],
+        "Keeps only the edges that have one of these labels in each of these columns.",
+    ),
+    rows("neurons", &[NAME, GELENBE_NEURON], "The neurons."),
+    rows("populations", &[NAME, SIZE, GELENBE_NEURON], POPULATIONS),
+    rows("edges", &[], "An edge list with columns of your own, which `[wiring]` explains."),
+    rows(
+        "synapses",
+        &[ENDS, STRENGTH, DELAY],
+        "Where spikes go. What a neuron's synapses leave over departs.",
+    ),
+    rows(
+        "connections",
+        &[RULE, STRENGTH, DELAY],
+        "Synapses by rule. A source's targets split the strength evenly.",
+    ),
+    rows("triggers", &[ENDS, TRIGGER], "An inhibitory signal at `from` moves a unit to `to`."),
+    rows("arrivals", &[ARRIVAL], "Outside signals, replayed at given times."),
+    OUTPUTS,
+    POINTS,
+];
+
+const EISMAN: &[Section] = &[
+    single("", &[MODEL, EISMAN_TOP], "A net of Eisman's pulse neurons."),
+    PARAMETERS,
+    LIMITS,
+    RUN,
+    SWEEP,
+    single("defaults", &[EISMAN_NEURON], DEFAULTS),
+    rows("inputs", &[NAME, INPUT], "Outside sources of independent pulses."),
+    rows("neurons", &[NAME, EISMAN_NEURON], "The neurons."),
+    rows("populations", &[NAME, SIZE, EISMAN_NEURON], POPULATIONS),
+    rows("axons", &[ENDS, WEIGHT], "Parallel axons stay separate: each carries its own pulses."),
+    rows("connections", &[RULE, WEIGHT], "Axons by rule, each of this weight."),
+    OUTPUTS,
+    POINTS,
+];
+
+impl Model {
+    pub(crate) fn sections(self) -> &'static [Section] {
+        match self {
+            Self::Gelenbe => GELENBE,
+            Self::Eisman => EISMAN,
+        }
+    }
+
+    pub(crate) fn section(self, name: &str) -> Option<&'static Section> {
+        self.sections().iter().find(|section| section.name == name)
+    }
+
+    /// Everything that may stand in section `name`: its keys, and the sections inside it.
+    pub(crate) fn words(self, name: &str) -> Vec<&'static str> {
+        let inner = self.sections().iter().filter_map(|section| {
+            let (outer, inner) = section.name.split_once('.').unwrap_or(("", section.name));
+            (outer == name && !inner.is_empty()).then_some(inner)
+        });
+        self.section(name).into_iter().flat_map(Section::keys).map(|key| key.name).chain(inner).collect()
+    }
+}

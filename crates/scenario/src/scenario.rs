@@ -1,0 +1,171 @@
+//! A checked scenario, parsed once and built at any values of its parameters.
+
+use crate::{
+    Axis, Document, Error, MAX_SCENARIO_BYTES, Settings, Table,
+    build::{Builder, Plan},
+    expression::parameter,
+    parameters::Parameters,
+    run::Run,
+    table::{Source, Spot},
+    text::Blocks,
+};
+use spikewalk_model::{Network, Output};
+use std::path::{Path, PathBuf};
+
+/// A scenario whose keys, names and formulas are sound.
+#[derive(Debug)]
+pub struct Scenario {
+    /// The defaults from `[run]`, at the scenario's own values of the parameters.
+    pub settings: Settings,
+    document: Document,
+    files: Vec<PathBuf>,
+    parameters: Parameters,
+    defaults: Vec<f64>,
+    /// `None` if no setting depends on a parameter.
+    run: Option<Run>,
+    axes: Vec<Axis>,
+    plan: Plan,
+}
+
+/// A scenario at given values of its parameters.
+#[derive(Debug, Clone)]
+pub struct Instance {
+    /// The checked network.
+    pub network: Network,
+    /// The declared outputs.
+    pub outputs: Vec<Output>,
+    /// Every parameter with its value, in the scenario's order.
+    pub parameters: Vec<(String, f64)>,
+    /// The defaults from `[run]`.
+    pub settings: Settings,
+}
+
+impl Scenario {
+    /// Reads a scenario file and the tables that it names.
+    ///
+    /// # Errors
+    /// The first fault in the files, with its place.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let path = path.as_ref();
+        let text = Blocks::open(path)?.whole(MAX_SCENARIO_BYTES, "move its big tables to CSV files")?;
+        let source = Source { name: path.display().to_string(), text };
+        let mut scenario = Self::read(source, path.parent().unwrap_or(path))?;
+        scenario.files.insert(0, path.into());
+        Ok(scenario)
+    }
+
+    /// Reads a scenario's text. The paths in it are relative to `folder`.
+    ///
+    /// # Errors
+    /// As for [`Scenario::load`].
+    pub fn parse(text: &str, folder: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::read(Source { name: "scenario".into(), text: text.into() }, folder.as_ref())
+    }
+
+    fn read(source: Source, folder: &Path) -> Result<Self, Error> {
+        let (document, files) = Document::read(source, folder)?;
+        Ok(Self { files, ..Self::from_document(document)? })
+    }
+
+    /// Checks a scenario that is in memory.
+    ///
+    /// # Errors
+    /// The first fault, with its table and row.
+    pub fn from_document(mut document: Document) -> Result<Self, Error> {
+        document.check_parts()?;
+        let parameters = Parameters::new(&document)?;
+        let plan = Plan::new(&mut document, &parameters.names)?;
+        let defaults = parameters.values(&[], &document)?;
+        let run = Run::new(document.table("run"), &parameters.names)?;
+        let settings = run.settings(&defaults, document.table("run"))?;
+        let sweep = document.table("sweep");
+        let axes = sweep.header().map(|name| Axis::read(sweep, name)).collect::<Result<_, _>>()?;
+        let run = run.varies().then_some(run);
+        let scenario = Self { settings, document, files: Vec::new(), parameters, defaults, run, axes, plan };
+        scenario.check_columns(scenario.document.table("sweep"))?;
+        scenario.check_columns(scenario.document.table("points"))?;
+        Ok(scenario)
+    }
+
+    /// The network and outputs, with `overrides` in place of those parameters' own values.
+    ///
+    /// # Errors
+    /// An override that names no parameter, or a value that breaks a rule of the model.
+    pub fn build(&self, overrides: &[(String, f64)]) -> Result<Instance, Error> {
+        let values = self.parameters.values(overrides, &self.document)?;
+        let (network, outputs) = Builder::new(&self.document, &self.plan, &values)?.build()?;
+        let settings = match &self.run {
+            Some(run) => run.settings(&values, self.document.table("run"))?,
+            None => self.settings.clone(),
+        };
+        let parameters = self.parameters.names.iter().map(str::to_owned).zip(values).collect();
+        Ok(Instance { network, outputs, parameters, settings })
+    }
+
+    /// Builds once and frees the tables, which outweigh the network.
+    ///
+    /// # Errors
+    /// As for [`Scenario::build`].
+    pub fn into_instance(self, overrides: &[(String, f64)]) -> Result<Instance, Error> {
+        self.build(overrides)
+    }
+
+    /// The parameters with their own values, in the scenario's order.
+    pub fn parameters(&self) -> impl ExactSizeIterator<Item = (&str, f64)> {
+        self.parameters.names.iter().zip(self.defaults.iter().copied())
+    }
+
+    /// Checks that `name` is a parameter.
+    ///
+    /// # Errors
+    /// If it is not, with the nearest that is.
+    pub fn check_parameter(&self, name: &str) -> Result<(), Error> {
+        parameter(name, &self.parameters.names).map(drop)
+    }
+
+    /// Checks that every column of `table` is named for a parameter.
+    ///
+    /// # Errors
+    /// The first that is not.
+    pub fn check_columns(&self, table: &Table) -> Result<(), Error> {
+        let check =
+            |name| self.check_parameter(name).map_err(|error| table.locate(error, Spot::Header(Some(name))));
+        table.header().try_for_each(check)
+    }
+
+    /// The axes from `[sweep]`.
+    pub fn axes(&self) -> &[Axis] {
+        &self.axes
+    }
+
+    /// The files that were read for it.
+    pub fn files(&self) -> &[PathBuf] {
+        &self.files
+    }
+
+    /// The scenario as written, with its tables read in.
+    pub fn document(&self) -> &Document {
+        &self.document
+    }
+
+    /// The whole scenario as one text, tables included, for a worker that cannot see its files.
+    pub fn pack(&self) -> String {
+        serde_json::to_string(&self.document).expect("a document has only text for keys")
+    }
+
+    /// The scenario that [`Scenario::pack`] gave this text for.
+    ///
+    /// # Errors
+    /// If the text is anything else.
+    pub fn unpack(packed: &str) -> Result<Self, Error> {
+        let damaged = |error| {
+            Error::new(format!("the packed scenario is damaged: {error}"), "pack it again with this version")
+        };
+        Self::from_document(serde_json::from_str(packed).map_err(damaged)?)
+    }
+
+    /// A digest of all the content, tables included. Comments, spacing and paths do not count.
+    pub fn fingerprint(&self) -> String {
+        crate::fingerprint(&self.document)
+    }
+}

@@ -1,0 +1,221 @@
+//! A table checked against its section's keys, and its cells' values at given parameters.
+
+use crate::{
+    Column, Error, Table,
+    error::quote,
+    expression::{Call, Expression},
+    format::{Kind, Section},
+    parameters::evaluate,
+    table::Spot,
+};
+use spikewalk_model::Names;
+
+/// The parsed words of a table: for each key that has any, one expression per distinct word.
+#[derive(Debug, Default)]
+pub(crate) struct Parsed(Vec<(&'static str, Vec<Expression>)>);
+
+impl Parsed {
+    /// Checks all that does not depend on the parameters' values.
+    pub(crate) fn new(table: &mut Table, section: &Section, parameters: &Names) -> Result<Self, Error> {
+        for (name, column) in table.columns() {
+            if let Some(row) = column.first_non_finite().filter(|_| section.name != "edges") {
+                table.number(row, name)?;
+            }
+        }
+        if section.is_open() {
+            return Ok(Self::default());
+        }
+        table.allow_only(&section.keys().map(|key| key.name).collect::<Vec<_>>())?;
+        let mut parsed = Vec::new();
+        for key in section.keys() {
+            let is_text = matches!(key.kind, Kind::Text | Kind::Labels | Kind::Neuron);
+            if let Some(column) = table.column_mut(key.name).filter(|_| !matches!(key.kind, Kind::Number(_)))
+            {
+                column.spell_numbers();
+            }
+            let column = table.column(key.name);
+            let rows = if section.has_rows { table.rows() } else { 1 };
+            if key.required
+                && let Some(row) = column.map_or((rows > 0).then_some(0), |column| column.first_gap(rows))
+            {
+                return Err(table.missing(row, key.name));
+            }
+            let Some(column) = column else { continue };
+            if column.len() > rows && !matches!(key.kind, Kind::Labels) {
+                return Err(table.error(
+                    1,
+                    key.name,
+                    format!("`{}` takes one value", key.name),
+                    "remove the others",
+                ));
+            }
+            if !is_text {
+                let parse = |word| {
+                    Expression::parse(word, key.kind, parameters)
+                        .map_err(|error| table.blame(error, key.name, word))
+                };
+                parsed.push((key.name, column.vocabulary().map(parse).collect::<Result<_, _>>()?));
+            }
+        }
+        Ok(Self(parsed))
+    }
+}
+
+impl Table {
+    /// Places an error at the first cell of a column that holds `word`.
+    pub(crate) fn blame(&self, error: Error, column: &str, word: &str) -> Error {
+        let row = self.column(column).and_then(|column| column.row_of(word));
+        self.locate(error, Spot::Cell(row.unwrap_or(0), column))
+    }
+}
+
+/// A checked table at given values of the parameters.
+#[derive(Clone, Copy)]
+pub(crate) struct Sheet<'a> {
+    pub(crate) table: &'a Table,
+    pub(crate) parsed: &'a Parsed,
+    pub(crate) values: &'a [f64],
+}
+
+impl<'a> Sheet<'a> {
+    pub(crate) fn rows(self) -> std::ops::Range<usize> {
+        0..self.table.rows()
+    }
+
+    pub(crate) fn field(self, key: &'static str) -> Field<'a> {
+        let expressions = self.parsed.0.iter().find(|entry| entry.0 == key).map_or(&[][..], |entry| &entry.1);
+        Field { key, table: self.table, column: self.table.column(key), expressions, values: self.values }
+    }
+}
+
+/// One key of a sheet.
+#[derive(Clone, Copy)]
+pub(crate) struct Field<'a> {
+    pub(crate) key: &'static str,
+    table: &'a Table,
+    column: Option<&'a Column>,
+    expressions: &'a [Expression],
+    values: &'a [f64],
+}
+
+impl Field<'_> {
+    #[inline]
+    pub(crate) fn at(&self, row: usize) -> Entry<'_> {
+        Entry { field: self, row }
+    }
+
+    /// Whether the table has this column.
+    pub(crate) fn is_present(&self) -> bool {
+        self.column.is_some()
+    }
+}
+
+/// One cell of a sheet.
+#[derive(Clone, Copy)]
+pub(crate) struct Entry<'a> {
+    field: &'a Field<'a>,
+    row: usize,
+}
+
+impl<'a> Entry<'a> {
+    #[inline]
+    fn expression(self) -> Option<&'a Expression> {
+        self.field.expressions.get(self.field.column?.word(self.row)? as usize)
+    }
+
+    #[inline]
+    pub(crate) fn is_given(self) -> bool {
+        self.field
+            .column
+            .is_some_and(|column| column.number(self.row).is_some() || column.word(self.row).is_some())
+    }
+
+    pub(crate) fn text(self) -> Option<&'a str> {
+        self.field.column?.text(self.row)
+    }
+
+    /// The number, or the value of the formula, which may be NaN.
+    #[inline]
+    pub(crate) fn number(self) -> Option<f64> {
+        self.field.column?.number(self.row).or_else(|| match self.expression()? {
+            Expression::Formula(formula) => Some(evaluate(formula, self.field.values)),
+            Expression::Call(_) => None,
+        })
+    }
+
+    #[inline]
+    pub(crate) fn form(self) -> Option<Filled<'a>> {
+        match self.expression()? {
+            Expression::Call(call) => Some(Filled { call, values: self.field.values }),
+            Expression::Formula(_) => None,
+        }
+    }
+
+    /// Whether the cell holds the form of this name.
+    pub(crate) fn is(self, name: &str) -> bool {
+        self.form().is_some_and(|form| form.name() == name)
+    }
+
+    /// The number as a whole one, from `least` up.
+    pub(crate) fn whole<T: TryFrom<i64>>(self, least: i32) -> Result<Option<T>, Error> {
+        self.number().map(|number| self.to_whole(number, least)).transpose()
+    }
+
+    /// A number of this cell as a whole one. The rounding error of a formula such as `0.1 * 30` is forgiven.
+    pub(crate) fn to_whole<T: TryFrom<i64>>(self, number: f64, least: i32) -> Result<T, Error> {
+        let nearest = number.round();
+        let remedy = if number.is_nan() || (number - nearest).abs() > 1e-12 * nearest.abs().max(1.0) {
+            "use a whole number; `round(…)` makes one of a formula".into()
+        } else if nearest < least.into() {
+            format!("use a whole number from {least} upward")
+        } else if let Some(whole) = T::try_from(nearest as i64).ok().filter(|_| nearest < 1e18) {
+            return Ok(whole);
+        } else {
+            "use a smaller number".into()
+        };
+        Err(self
+            .error(format!("{} cannot be {}", quote(self.field.key), crate::Cell::Number(number)), remedy))
+    }
+
+    pub(crate) fn error(self, cause: impl AsRef<str>, remedy: impl AsRef<str>) -> Error {
+        self.field.table.error(self.row, self.field.key, cause, remedy)
+    }
+
+    /// Refuses a row that gives both this key and `other`, which say the same thing in two ways.
+    pub(crate) fn exclude(self, other: Entry) -> Result<(), Error> {
+        if !(self.is_given() && other.is_given()) {
+            return Ok(());
+        }
+        Err(other.error(
+            format!("both `{}` and `{}` are given", self.field.key, other.field.key),
+            "keep one of them",
+        ))
+    }
+}
+
+/// A form at given values of the parameters.
+#[derive(Clone, Copy)]
+pub(crate) struct Filled<'a> {
+    call: &'a Call,
+    values: &'a [f64],
+}
+
+impl Filled<'_> {
+    pub(crate) fn name(self) -> &'static str {
+        self.call.form.name
+    }
+
+    pub(crate) fn optional(self, argument: &str) -> Option<f64> {
+        let index = self.call.form.arguments.iter().position(|name| *name == argument)?;
+        self.call.arguments[index].as_ref().map(|formula| evaluate(formula, self.values))
+    }
+
+    /// An argument that the form requires.
+    pub(crate) fn get(self, argument: &str) -> f64 {
+        self.optional(argument).unwrap_or(f64::NAN)
+    }
+
+    pub(crate) fn pairs(self) -> impl Iterator<Item = (f64, f64)> {
+        self.call.pairs.iter().map(move |(a, b)| (evaluate(a, self.values), evaluate(b, self.values)))
+    }
+}

@@ -1,0 +1,281 @@
+//! A column of cells: 8 bytes for a number and 4 for a text, which is stored once however often it occurs.
+
+use serde::{Deserialize, Serialize};
+use spikewalk_model::Names;
+use std::{borrow::Cow, fmt, sync::Arc};
+
+/// Marks a row without a number. Arithmetic never gives this NaN, so a user's NaN is not taken for a gap.
+const NO_NUMBER: u64 = 0x7ff8_0000_e3b7_0001;
+const NO_WORD: u32 = u32::MAX;
+
+/// One value of a table.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Cell<'a> {
+    /// Left out, so that the default applies.
+    Empty,
+    /// A number.
+    Number(f64),
+    /// A name, a formula or any other text.
+    Text(Cow<'a, str>),
+}
+
+impl From<f64> for Cell<'_> {
+    fn from(number: f64) -> Self {
+        Self::Number(number)
+    }
+}
+
+impl From<i32> for Cell<'_> {
+    fn from(number: i32) -> Self {
+        Self::Number(number.into())
+    }
+}
+
+impl<'a> From<&'a str> for Cell<'a> {
+    fn from(text: &'a str) -> Self {
+        Self::Text(text.into())
+    }
+}
+
+impl From<String> for Cell<'_> {
+    fn from(text: String) -> Self {
+        Self::Text(text.into())
+    }
+}
+
+/// A number is written with the fewest digits that read back as the same number.
+impl fmt::Display for Cell<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Empty => Ok(()),
+            Self::Number(n) if n.fract() == 0.0 && n.abs() < 9e15 && n.to_bits() != (-0f64).to_bits() => {
+                write!(f, "{n}")
+            }
+            Self::Number(n) => write!(f, "{n:?}"),
+            Self::Text(text) => f.write_str(text),
+        }
+    }
+}
+
+/// The cells of one column. Those past its end are empty.
+#[derive(Debug, Clone, Default)]
+pub struct Column {
+    numbers: Vec<f64>,
+    /// Each row's word: an index into `shared`, and past its end into `own`.
+    words: Vec<u32>,
+    /// The neurons' names, for a column that refers to neurons: a word is then the neuron's index.
+    shared: Arc<Names>,
+    own: Names,
+}
+
+fn put<T: Copy>(values: &mut Vec<T>, row: usize, gap: T, value: T) {
+    if row == values.len() {
+        values.push(value);
+    } else {
+        values.resize(values.len().max(row + 1), gap);
+        values[row] = value;
+    }
+}
+
+impl Column {
+    /// A column in which row `i` holds `words[codes[i]]`, as in a categorical array. A code that is
+    /// out of range gives an empty cell.
+    pub fn coded<S: AsRef<str>>(
+        words: impl IntoIterator<Item = S>,
+        codes: impl IntoIterator<Item = usize>,
+    ) -> Self {
+        let (words, mut column): (Vec<S>, _) = (words.into_iter().collect(), Self::default());
+        let mut interned = vec![None; words.len()];
+        for code in codes {
+            let word = words.get(code).map(AsRef::as_ref).filter(|word| !word.is_empty());
+            let word =
+                word.map_or(NO_WORD, |word| *interned[code].get_or_insert_with(|| column.intern(word)));
+            column.words.push(word);
+        }
+        column
+    }
+
+    /// The number of rows, empty ones included.
+    pub(crate) fn len(&self) -> usize {
+        self.numbers.len().max(self.words.len())
+    }
+
+    /// The cell in a row.
+    pub fn get(&self, row: usize) -> Cell<'_> {
+        match self.word(row) {
+            Some(word) => self.spelling(word).into(),
+            None => self.number(row).map_or(Cell::Empty, Cell::Number),
+        }
+    }
+
+    /// The cells in order.
+    pub fn cells(&self) -> impl Iterator<Item = Cell<'_>> {
+        (0..self.len()).map(|row| self.get(row))
+    }
+
+    /// The number in a row, if it holds one.
+    #[inline]
+    pub fn number(&self, row: usize) -> Option<f64> {
+        self.numbers.get(row).copied().filter(|number| number.to_bits() != NO_NUMBER)
+    }
+
+    /// The text in a row, if it holds one.
+    pub fn text(&self, row: usize) -> Option<&str> {
+        self.word(row).map(|word| self.spelling(word))
+    }
+
+    /// Sets a row that is still empty. An empty text leaves it so.
+    #[inline]
+    pub(crate) fn set(&mut self, row: usize, cell: &Cell) {
+        match cell {
+            Cell::Number(number) => put(&mut self.numbers, row, f64::from_bits(NO_NUMBER), *number),
+            Cell::Text(text) if !text.is_empty() => {
+                let word = self.intern(text);
+                put(&mut self.words, row, NO_WORD, word);
+            }
+            _ => {}
+        }
+    }
+
+    /// The index of a row's text among the column's distinct words.
+    #[inline]
+    pub(crate) fn word(&self, row: usize) -> Option<u32> {
+        self.words.get(row).copied().filter(|&word| word != NO_WORD)
+    }
+
+    fn spelling(&self, word: u32) -> &str {
+        let word = word as usize;
+        word.checked_sub(self.shared.len()).map_or_else(|| &self.shared[word], |own| &self.own[own])
+    }
+
+    fn intern(&mut self, text: &str) -> u32 {
+        let shared = self.shared.len() as u32;
+        self.shared.find(text).unwrap_or_else(|| shared + self.own.insert(text).unwrap_or_else(|known| known))
+    }
+
+    /// The distinct words, in the order of their indices.
+    pub(crate) fn vocabulary(&self) -> impl Iterator<Item = &str> {
+        self.shared.iter().chain(self.own.iter())
+    }
+
+    /// The words that are not among the shared names, whose indices follow theirs.
+    pub(crate) fn own_words(&self) -> &Names {
+        &self.own
+    }
+
+    /// The first row that holds `text`.
+    pub(crate) fn row_of(&self, text: &str) -> Option<usize> {
+        let word =
+            self.shared.find(text).or_else(|| Some(self.shared.len() as u32 + self.own.find(text)?))?;
+        self.words.iter().position(|&other| other == word)
+    }
+
+    /// The first of `rows` rows that is empty.
+    pub(crate) fn first_gap(&self, rows: usize) -> Option<usize> {
+        (0..rows).find(|&row| self.word(row).is_none() && self.number(row).is_none())
+    }
+
+    /// The first row that holds NaN or an infinity.
+    pub(crate) fn first_non_finite(&self) -> Option<usize> {
+        self.numbers.iter().position(|number| !number.is_finite() && number.to_bits() != NO_NUMBER)
+    }
+
+    /// Turns each number into its text, for a column of names.
+    pub(crate) fn spell_numbers(&mut self) {
+        let numbers = std::mem::take(&mut self.numbers);
+        let mut words = std::collections::HashMap::new();
+        for (row, number) in numbers.into_iter().enumerate().filter(|cell| cell.1.to_bits() != NO_NUMBER) {
+            let word = words
+                .entry(number.to_bits())
+                .or_insert_with(|| self.intern(&Cell::Number(number).to_string()));
+            put(&mut self.words, row, NO_WORD, *word);
+        }
+    }
+
+    /// An empty column whose words start with `names`.
+    pub(crate) fn sharing(names: &Arc<Names>) -> Self {
+        Self { shared: names.clone(), ..Self::default() }
+    }
+
+    /// Renumbers the words so that they start with `names`.
+    pub(crate) fn share(&mut self, names: &Arc<Names>) {
+        if !Arc::ptr_eq(&self.shared, names) {
+            let old = std::mem::replace(self, Self::sharing(names));
+            self.append(0, &old);
+        }
+    }
+
+    /// The column's distinct words in order of first appearance, which it then shares with the caller.
+    pub(crate) fn publish(&mut self) -> Arc<Names> {
+        let in_order = self.words.iter().enumerate().all(|(row, &word)| word as usize == row);
+        if in_order && self.shared.is_empty() {
+            self.shared = Arc::new(std::mem::take(&mut self.own));
+        } else if !in_order || self.shared.len() != self.words.len() {
+            self.share(&Arc::new((0..self.len()).filter_map(|row| self.text(row)).collect()));
+        }
+        self.shared.clone()
+    }
+
+    /// Adds the cells of `other`, starting at row `first`.
+    pub(crate) fn append(&mut self, first: usize, other: &Self) {
+        if !other.numbers.is_empty() {
+            self.numbers.resize(first, f64::from_bits(NO_NUMBER));
+            self.numbers.extend(&other.numbers);
+        }
+        if !other.words.is_empty() {
+            let alike = if Arc::ptr_eq(&self.shared, &other.shared) { other.shared.len() } else { 0 };
+            let mut renumbered = vec![NO_WORD; other.shared.len() + other.own.len() - alike];
+            self.words.resize(first, NO_WORD);
+            self.words.reserve(other.words.len());
+            for &word in &other.words {
+                let word = match (word as usize).checked_sub(alike).and_then(|at| renumbered.get_mut(at)) {
+                    Some(new) if *new == NO_WORD => {
+                        *new = self.intern(other.spelling(word));
+                        *new
+                    }
+                    Some(new) => *new,
+                    None => word,
+                };
+                self.words.push(word);
+            }
+        }
+    }
+
+    pub(crate) fn shrink(&mut self) {
+        self.numbers.shrink_to_fit();
+        self.words.shrink_to_fit();
+    }
+}
+
+impl From<Vec<f64>> for Column {
+    fn from(numbers: Vec<f64>) -> Self {
+        Self { numbers, ..Self::default() }
+    }
+}
+
+impl<'a, C: Into<Cell<'a>>> FromIterator<C> for Column {
+    fn from_iter<I: IntoIterator<Item = C>>(cells: I) -> Self {
+        let (mut column, mut rows) = (Self::default(), 0);
+        for cell in cells {
+            column.set(rows, &cell.into());
+            rows += 1;
+        }
+        if column.len() < rows {
+            column.words.resize(rows, NO_WORD);
+        }
+        column
+    }
+}
+
+impl Serialize for Column {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.cells())
+    }
+}
+
+impl<'de> Deserialize<'de> for Column {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Vec::<Cell>::deserialize(deserializer).map(Self::from_iter)
+    }
+}

@@ -1,0 +1,77 @@
+//! Numbers as spreadsheets write them, and the doubt between a decimal mark and a thousands separator.
+
+/// A row, and a field's index in it.
+type At = (usize, usize);
+
+/// What a file has shown of one decimal mark.
+#[derive(Debug, Clone, Copy, Default)]
+struct Mark {
+    /// It stood where no thousands separator could, as in `0,125` or `2,5`.
+    certain: bool,
+    /// Its first use that could be either, as in `1,250`.
+    doubtful: Option<At>,
+}
+
+impl Mark {
+    #[inline]
+    fn note(&mut self, text: &str, mark: u8, at: At) {
+        let digits = |bytes: &[u8]| bytes.iter().all(u8::is_ascii_digit);
+        match text.trim_start_matches(['+', '-']).as_bytes() {
+            [b'1'..=b'9', whole @ .., found, a, b, c]
+                if *found == mark && whole.len() < 3 && digits(&[*a, *b, *c]) =>
+            {
+                self.doubtful.get_or_insert(at);
+            }
+            bytes => self.certain = self.certain || bytes.contains(&mark),
+        }
+    }
+
+    fn merge(&mut self, later: Self, first_row: usize) {
+        self.certain |= later.certain;
+        self.doubtful = self.doubtful.or(later.doubtful.map(|(row, field)| (first_row + row, field)));
+    }
+}
+
+/// The decimal marks that a file has used.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Marks {
+    point: Mark,
+    comma: Mark,
+}
+
+impl Marks {
+    /// The finite number that `text` spells, if any. Words such as `inf` and `nan` are not numbers.
+    #[inline]
+    pub(super) fn read(&mut self, text: &str, at: At) -> Option<f64> {
+        let Ok(number) = text.parse::<f64>() else { return self.read_formatted(text, at) };
+        self.point.note(text, b'.', at);
+        number.is_finite().then_some(number)
+    }
+
+    /// Reads a decimal comma, a typeset minus sign and a percent sign.
+    #[cold]
+    fn read_formatted(&mut self, text: &str, at: At) -> Option<f64> {
+        let (digits, exponent) =
+            text.strip_suffix('%').map_or((text, ""), |digits| (digits.trim_end(), "e-2"));
+        let digits = digits.replace('−', "-");
+        let number = (digits.replace(',', ".") + exponent).parse::<f64>().ok().filter(|n| n.is_finite())?;
+        self.point.note(&digits, b'.', at);
+        self.comma.note(&digits, b',', at);
+        Some(number)
+    }
+
+    /// Adds what the rows from `first_row` on have shown.
+    pub(super) fn merge(&mut self, later: Self, first_row: usize) {
+        self.point.merge(later.point, first_row);
+        self.comma.merge(later.comma, first_row);
+    }
+
+    /// A number whose mark the rest of the file does not show to be decimal. Semicolons between the
+    /// fields speak for decimal commas.
+    pub(super) fn ambiguity(&self, delimiter: u8) -> Option<At> {
+        let Self { point, comma } = self;
+        let decimal_comma = !point.certain && (comma.certain || delimiter == b';');
+        let commas = comma.certain || comma.doubtful.is_some();
+        comma.doubtful.filter(|_| !decimal_comma).or(point.doubtful.filter(|_| commas))
+    }
+}
