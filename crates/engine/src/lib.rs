@@ -1,1 +1,36 @@
 //! Exact simulation of Gelenbe's random neural networks.
+//!
+//! A [`Simulation`] holds the read-only tables of one net for one engine, and hands out replicas.
+//! Every [`Kind`] of engine draws from the same law, so they differ only in speed and in which nets
+//! they accept. [`Probes`] says which channel holds which quantity.
+//!
+//! ```
+//! use spikewalk_engine::Simulation;
+//! use spikewalk_model::{Names, gelenbe::{Network, Neuron}};
+//! use spikewalk_stats::{Interrupt, Seed, Simulator, Tally};
+//!
+//! // One neuron that is excited half as often as it can fire.
+//! let net = Network::new(Names::numbered("n", 1), vec![Neuron::new(2.0, 1.0, 0.0)], [])?;
+//! let seed = Seed::new(1, 0);
+//! let simulation = Simulation::new(&net, None, seed)?;
+//! let mut tally = Tally::new(simulation.layout());
+//! simulation.replica(seed.stream(0)).advance(1e5, &mut tally, &Interrupt::new())?;
+//! assert!((tally.means[simulation.probes().excited(0)] - 0.5).abs() < 0.02);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod alias;
+mod observer;
+mod outside;
+mod probes;
+mod queue;
+mod signal;
+mod simulation;
+mod timeline;
+mod trace;
+mod uniform;
+
+pub use probes::Probes;
+pub use signal::Cause;
+pub use simulation::{Error, Kind, Simulation};
+pub use trace::Event;

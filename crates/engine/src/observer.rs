@@ -1,0 +1,153 @@
+//! Turns what an engine does into the channels' averages.
+
+use crate::probes::{LEVELS, Probes};
+use spikewalk_stats::{Effort, Halt, Interrupt, Replica, Tally};
+
+/// One realization, as an engine runs it.
+pub(crate) trait Process: Send {
+    /// Runs for `time`, with the exact law, and shows the observer what happens if it is averaging.
+    fn run(&mut self, time: f64, observer: &mut Observer<'_>, interrupt: &Interrupt) -> Result<(), Halt>;
+
+    /// The magnitudes of the neurons' potentials, possibly followed by cells of the engine's own.
+    fn potentials(&self) -> &[i64];
+
+    /// The work done so far.
+    fn effort(&self) -> Effort;
+}
+
+/// Weighted sums of the channels over one stretch. They live in the caller's buffers, so a replica
+/// keeps no statistics between calls.
+pub(crate) struct Observer<'a> {
+    probes: &'a Probes,
+    potentials: &'a mut [f64],
+    excited: &'a mut [f64],
+    /// Empty when only the final instant is wanted.
+    squares: &'a mut [f64],
+    /// The tails, then the pairs.
+    details: &'a mut [f64],
+    counts: &'a mut [f64],
+    /// The total weights given to [`Self::look`] and to [`Self::look_closely`].
+    weights: [f64; 2],
+}
+
+impl<'a> Observer<'a> {
+    fn new(probes: &'a Probes, means: &'a mut [f64], squares: &'a mut [f64]) -> Self {
+        means.fill(0.0);
+        squares.fill(0.0);
+        let (potentials, rest) = means.split_at_mut(probes.neurons);
+        let (excited, rest) = rest.split_at_mut(probes.neurons);
+        let (details, counts) = rest.split_at_mut(probes.details());
+        Self { probes, potentials, excited, squares, details, counts, weights: [0.0; 2] }
+    }
+
+    /// Whether the whole stretch is wanted, and not just its final instant.
+    pub(crate) fn is_averaging(&self) -> bool {
+        !self.squares.is_empty()
+    }
+
+    /// Adds the potentials and excitations, with a weight.
+    #[inline]
+    pub(crate) fn look(&mut self, potentials: &[i64], weight: f64) {
+        self.weights[0] += weight;
+        let sums = self.potentials.iter_mut().zip(&mut *self.excited).zip(&mut *self.squares);
+        for (((sum, excited), square), &potential) in sums.zip(potentials) {
+            let potential = to_float(potential);
+            let weighted = potential * weight;
+            *sum += weighted;
+            *square += potential * weighted;
+            *excited += if weighted < weight { weighted } else { weight };
+        }
+    }
+
+    /// Adds the tails and pairs, with a weight.
+    pub(crate) fn look_closely(&mut self, potentials: &[i64], weight: f64) {
+        self.weights[1] += weight;
+        let when = |holds: bool| f64::from_bits(weight.to_bits() & u64::from(holds).wrapping_neg());
+        let (tails, pairs) = self.details.split_at_mut(self.probes.first_pair() - self.probes.first_tail());
+        let watched = potentials.iter().step_by(self.probes.stride);
+        for (sums, &potential) in tails.as_chunks_mut::<{ LEVELS.len() }>().0.iter_mut().zip(watched) {
+            for (sum, level) in sums.iter_mut().zip(LEVELS) {
+                *sum += when(potential >= i64::from(level));
+            }
+        }
+        for (sum, &[a, b]) in pairs.iter_mut().zip(&self.probes.pairs) {
+            *sum += when(potentials[a as usize].min(potentials[b as usize]) > 0);
+        }
+    }
+
+    /// Notes that a potential was `old`, not `new`, for the first `age` of the next look's weight.
+    /// With every change noted, that look yields exact time integrals.
+    #[inline(always)]
+    pub(crate) fn change(&mut self, neuron: usize, old: i64, new: i64, age: f64) {
+        if let Some(square) = self.squares.get_mut(neuron) {
+            let area = (old - new) as f64 * age;
+            *square += (old + new) as f64 * area;
+            self.potentials[neuron] += area;
+            self.excited[neuron] += f64::from(i32::from(old != 0) - i32::from(new != 0)) * age;
+        }
+    }
+
+    /// Counts a spike of a neuron whose firing is not Poisson.
+    pub(crate) fn count_spike(&mut self, channel: usize) {
+        self.counts[channel - self.probes.first_count()] += 1.0;
+    }
+
+    /// Turns the sums into averages. What was never looked at takes its final value.
+    fn finish(mut self, potentials: &[i64], time: f64) {
+        let [weight, _] = self.weights;
+        if weight > 0.0 {
+            // The limits undo the rounding in sums whose terms cancel.
+            self.excited.iter_mut().for_each(|sum| *sum = (*sum / weight).clamp(0.0, 1.0));
+            self.potentials.iter_mut().for_each(|sum| *sum = (*sum / weight).max(0.0));
+            self.squares.iter_mut().for_each(|sum| *sum = (*sum / weight).max(0.0));
+        } else {
+            let values = || potentials.iter().map(|&potential| potential as f64);
+            self.potentials.iter_mut().zip(values()).for_each(|(mean, value)| *mean = value);
+            self.excited.iter_mut().zip(values()).for_each(|(mean, value)| *mean = value.min(1.0));
+            self.squares.iter_mut().zip(values()).for_each(|(mean, value)| *mean = value * value);
+        }
+        if self.weights[1] == 0.0 {
+            self.look_closely(potentials, 1.0);
+        }
+        self.details.iter_mut().for_each(|sum| *sum /= self.weights[1]);
+        if time > 0.0 {
+            self.counts.iter_mut().for_each(|count| *count /= time);
+        }
+    }
+}
+
+/// Exact below 2⁵², which no run reaches. Unlike a cast, it vectorizes on every CPU.
+#[inline(always)]
+fn to_float(potential: i64) -> f64 {
+    const SHIFT: f64 = (1u64 << 52) as f64;
+    f64::from_bits(SHIFT.to_bits() | potential as u64) - SHIFT
+}
+
+/// A process with its observer: a replica, as the statistics see it.
+pub(crate) struct Observed<'a, P> {
+    pub(crate) probes: &'a Probes,
+    pub(crate) process: P,
+}
+
+impl<P: Process> Observed<'_, P> {
+    fn observe(&mut self, time: f64, mut observer: Observer<'_>, interrupt: &Interrupt) -> Result<(), Halt> {
+        interrupt.check()?;
+        self.process.run(time, &mut observer, interrupt)?;
+        observer.finish(self.process.potentials(), time);
+        Ok(())
+    }
+}
+
+impl<P: Process> Replica for Observed<'_, P> {
+    fn advance(&mut self, time: f64, tally: &mut Tally, interrupt: &Interrupt) -> Result<(), Halt> {
+        self.observe(time, Observer::new(self.probes, &mut tally.means, &mut tally.squares), interrupt)
+    }
+
+    fn sample(&mut self, time: f64, values: &mut [f64], interrupt: &Interrupt) -> Result<(), Halt> {
+        self.observe(time, Observer::new(self.probes, values, &mut []), interrupt)
+    }
+
+    fn effort(&self) -> Effort {
+        self.process.effort()
+    }
+}

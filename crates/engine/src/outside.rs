@@ -1,0 +1,47 @@
+//! The signals that come from outside the net.
+
+use crate::signal::Signal;
+use spikewalk_model::gelenbe::{Effect, Network, Timing};
+
+/// One stream of outside signals.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Stream<'a> {
+    pub(crate) signal: Signal,
+    /// Signals per unit of time, in the long run.
+    pub(crate) rate: f64,
+    pub(crate) timing: &'a Timing,
+}
+
+/// A neuron's raising and lowering streams.
+pub(crate) fn streams_to(net: &Network, index: usize) -> [Stream<'_>; 2] {
+    let neuron = &net.neurons()[index];
+    [(Effect::Raise, neuron.raising()), (Effect::Lower, neuron.lowering())]
+        .map(|(effect, (rate, timing))| Stream { signal: Signal::new(index, effect), rate, timing })
+}
+
+/// Every stream that ever sends a signal.
+pub(crate) fn streams(net: &Network) -> impl Iterator<Item = Stream<'_>> + Clone {
+    let all = (0..net.neurons().len()).flat_map(|index| streams_to(net, index));
+    all.filter(|stream| peak_rate(stream.rate, stream.timing) > 0.0)
+}
+
+/// The highest rate that a clock keeps up. For a replay, that is its mean rate while it lasts.
+pub(crate) fn peak_rate(rate: f64, timing: &Timing) -> f64 {
+    match timing {
+        Timing::Poisson | Timing::Renewal(_) => rate,
+        Timing::Varying(schedule) => schedule.steps.iter().map(|step| step.1).fold(0.0, f64::max),
+        Timing::Replay(times) => {
+            let span = times.last().copied().filter(|&last| last > 1e-100);
+            times.len() as f64 / span.unwrap_or(1.0)
+        }
+    }
+}
+
+/// Whether no potential can ever change again, given that no spike is in flight.
+pub(crate) fn is_at_rest(net: &Network, potentials: &[i64]) -> bool {
+    net.neurons().iter().zip(potentials).all(|(neuron, &potential)| {
+        let silent = |(rate, timing)| peak_rate(rate, timing) == 0.0;
+        let stuck = || silent((neuron.rate, &neuron.features().firing)) && silent(neuron.lowering());
+        silent(neuron.raising()) && (potential == 0 || stuck())
+    })
+}

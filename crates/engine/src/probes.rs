@@ -1,0 +1,124 @@
+//! Which channel holds which quantity.
+
+use spikewalk_model::gelenbe::Network;
+use spikewalk_stats::Layout;
+
+/// The potentials whose tails are watched.
+pub(crate) const LEVELS: [u32; 2] = [2, 6];
+/// Tails and pairs are watched for at most this many neurons, evenly spread.
+const MOST_WATCHED: usize = 1 << 17;
+/// Pairs are watched up to one for each watched neuron, or about this many if that is more.
+const FEWEST_PAIRS: usize = 256;
+
+/// The names of a simulation's channels.
+///
+/// In order, they are the potentials, the excitations, the tails, the pairs and the spike counts.
+#[derive(Debug, Clone)]
+pub struct Probes {
+    pub(crate) neurons: usize,
+    /// Every `stride`-th neuron has its tails watched.
+    pub(crate) stride: usize,
+    pub(crate) pairs: Vec<[u32; 2]>,
+    /// The neurons whose spikes are counted, in order.
+    counted: Vec<u32>,
+}
+
+/// What a channel measures.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Subject {
+    /// A neuron's potential or excitation.
+    Neuron(usize),
+    Tail(usize),
+    Pair([u32; 2]),
+    Spikes,
+}
+
+impl Probes {
+    pub(crate) fn new(net: &Network) -> Self {
+        let neurons = net.neurons().len();
+        let stride = neurons.div_ceil(MOST_WATCHED);
+        let counted = (0..).zip(net.neurons()).filter(|(_, neuron)| !neuron.features().firing.is_poisson());
+        Self { neurons, stride, pairs: strongest_pairs(net, stride), counted: counted.map(|c| c.0).collect() }
+    }
+
+    /// The magnitude of a neuron's potential. These channels are the gauges.
+    pub fn potential(&self, neuron: usize) -> usize {
+        neuron
+    }
+
+    /// 1 while a neuron is excited, so that its mean is q.
+    pub fn excited(&self, neuron: usize) -> usize {
+        self.neurons + neuron
+    }
+
+    /// A neuron's counted spikes per unit of time. `None` where firing is Poisson: the rate is then r·q.
+    pub fn spikes(&self, neuron: usize) -> Option<usize> {
+        self.counted.binary_search(&(neuron as u32)).ok().map(|place| self.first_count() + place)
+    }
+
+    /// `(neuron, level, channel)`: the channel is 1 while the potential's magnitude is at least `level`.
+    pub fn tails(&self) -> impl Iterator<Item = (usize, u32, usize)> + Clone + '_ {
+        let watched = (0..self.neurons).step_by(self.stride);
+        let tails = watched.flat_map(|neuron| LEVELS.map(|level| (neuron, level)));
+        tails.zip(self.first_tail()..).map(|((neuron, level), channel)| (neuron, level, channel))
+    }
+
+    /// `(a, b, channel)`, with `a < b`: the channel is 1 while these connected neurons are both excited.
+    pub fn pairs(&self) -> impl Iterator<Item = (usize, usize, usize)> + Clone + '_ {
+        let pairs = self.pairs.iter().zip(self.first_pair()..);
+        pairs.map(|(&[a, b], channel)| (a as usize, b as usize, channel))
+    }
+
+    pub(crate) fn first_tail(&self) -> usize {
+        2 * self.neurons
+    }
+
+    pub(crate) fn first_pair(&self) -> usize {
+        self.first_tail() + LEVELS.len() * self.neurons.div_ceil(self.stride)
+    }
+
+    pub(crate) fn first_count(&self) -> usize {
+        self.first_pair() + self.pairs.len()
+    }
+
+    /// The number of tails and pairs, which is about what a look at them costs.
+    pub(crate) fn details(&self) -> usize {
+        self.first_count() - self.first_tail()
+    }
+
+    pub(crate) fn layout(&self) -> Layout {
+        Layout { channels: self.first_count() + self.counted.len(), gauges: self.neurons }
+    }
+
+    pub(crate) fn subject(&self, channel: usize) -> Subject {
+        if channel < self.first_tail() {
+            Subject::Neuron(channel % self.neurons)
+        } else if channel < self.first_pair() {
+            Subject::Tail((channel - self.first_tail()) / LEVELS.len() * self.stride)
+        } else {
+            self.pairs.get(channel - self.first_pair()).map_or(Subject::Spikes, |&pair| Subject::Pair(pair))
+        }
+    }
+}
+
+/// Each watched neuron with the targets of its strongest synapses, in order and without repeats.
+fn strongest_pairs(net: &Network, stride: usize) -> Vec<[u32; 2]> {
+    let neurons = net.neurons().len();
+    let few = net.synapse_count().min(neurons * (neurons - 1) / 2) <= FEWEST_PAIRS;
+    let each = if few { usize::MAX } else { FEWEST_PAIRS.div_ceil(neurons) };
+    let (mut pairs, mut synapses) = (Vec::new(), Vec::new());
+    for source in (0..neurons as u32).step_by(stride) {
+        synapses.clear();
+        synapses.extend(net.synapses(source as usize).iter().filter(|synapse| synapse.target != source));
+        if each < synapses.len() {
+            synapses.select_nth_unstable_by(each - 1, |a: &&spikewalk_model::gelenbe::Synapse, b| {
+                b.probability.total_cmp(&a.probability).then(a.target.cmp(&b.target))
+            });
+        }
+        let targets = synapses.iter().take(each).map(|synapse| synapse.target);
+        pairs.extend(targets.map(|target| [source.min(target), source.max(target)]));
+    }
+    pairs.sort_unstable();
+    pairs.dedup();
+    pairs
+}

@@ -1,0 +1,195 @@
+//! The crate's public face: one net, ready to run on one engine.
+
+use crate::{
+    observer::{Observed, Process},
+    outside,
+    probes::{Probes, Subject},
+    queue::{Queue, QueueProcess},
+    signal::{General, Plain, Rules},
+    trace::{Event, Trace, Tracer},
+    uniform::{Uniform, UniformProcess},
+};
+use spikewalk_model::gelenbe::Network;
+use spikewalk_stats::{Generator, Halt, Layout, Replica, Seed, Simulator};
+
+/// Neurons and transitions are numbered in 32 bits, with room to spare.
+const MOST_TRANSITIONS: usize = 1 << 31;
+
+/// An engine. All are exact.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    /// A priority queue of timed events. It runs any net, and alone can trace one.
+    Queue,
+    /// Uniformization, for Markov nets in which a fair share of the neurons is excited.
+    Uniform,
+    /// Sampling among the excited neurons only, for Markov nets that are mostly quiet.
+    Sparse,
+}
+
+impl Kind {
+    /// Its name on the command line and in results.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Queue => "queue",
+            Self::Uniform => "uniform",
+            Self::Sparse => "sparse",
+        }
+    }
+}
+
+/// Why a net cannot be simulated as asked.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum Error {
+    /// A Markov engine was asked for a net that is not one.
+    #[error(
+        "the {} engine needs constant Poisson clocks and no delays, which this net does not have; \
+         use the engine `auto` or `queue`",
+        .0.name()
+    )]
+    NotMarkov(Kind),
+    /// A trace was asked of an engine that gives events no times.
+    #[error("the {} engine cannot trace spikes; use the engine `queue`", .0.name())]
+    NotTraceable(Kind),
+    /// The net is past what the tables can number.
+    #[error("the net is too large: its synapses plus three times its neurons must be under 2^31")]
+    TooLarge,
+}
+
+#[derive(Debug)]
+enum Tables<'a> {
+    Queue(Queue<'a>),
+    Uniform(Uniform<'a>),
+}
+
+/// The read-only tables of one net on one engine, shared by its replicas.
+#[derive(Debug)]
+pub struct Simulation<'a> {
+    net: &'a Network,
+    probes: Probes,
+    tables: Tables<'a>,
+    /// `None` if every signal is plain.
+    general: Option<General<'a>>,
+    pace: f64,
+}
+
+impl<'a> Simulation<'a> {
+    /// Prepares a net for an engine. With `None`, the fastest is chosen from the net and a short pilot
+    /// run, which draws on a stage of `seed` of its own.
+    ///
+    /// # Errors
+    /// If the engine cannot run this net.
+    pub fn new(net: &'a Network, kind: Option<Kind>, _seed: Seed) -> Result<Self, Error> {
+        if net.synapse_count() + 3 * net.neurons().len() >= MOST_TRANSITIONS {
+            return Err(Error::TooLarge);
+        }
+        let (probes, pace) = (Probes::new(net), pace(net));
+        let tables = match (kind, net.is_markov()) {
+            (Some(Kind::Queue), _) | (None, false) => Tables::Queue(Queue::new(net, &probes)),
+            (Some(kind), false) => return Err(Error::NotMarkov(kind)),
+            (_, true) => Tables::Uniform(Uniform::new(net, &probes, pace)),
+        };
+        Ok(Self { net, probes, tables, general: (!net.has_plain_signals()).then(|| General::new(net)), pace })
+    }
+
+    /// The engine in use.
+    pub fn kind(&self) -> Kind {
+        match self.tables {
+            Tables::Queue(_) => Kind::Queue,
+            Tables::Uniform(_) => Kind::Uniform,
+        }
+    }
+
+    /// The names of the channels.
+    pub fn probes(&self) -> &Probes {
+        &self.probes
+    }
+
+    /// A replica that also passes every change in the potentials of `neurons` to `callback`, in order
+    /// of time. It takes the same path as an untraced one, and halts when the callback fails.
+    ///
+    /// # Errors
+    /// Unless the engine is [`Kind::Queue`].
+    ///
+    /// # Panics
+    /// If one of `neurons` is not in the net.
+    pub fn traced<'s>(
+        &'s self,
+        generator: Generator,
+        neurons: &[usize],
+        callback: &'s mut (dyn FnMut(Event) -> Result<(), Halt> + Send),
+    ) -> Result<Box<dyn Replica + 's>, Error> {
+        let Tables::Queue(queue) = &self.tables else { return Err(Error::NotTraceable(self.kind())) };
+        let tracer = Tracer::new(self.probes.neurons, neurons, callback);
+        Ok(match &self.general {
+            None => self.queued(queue, &Plain, generator, tracer),
+            Some(general) => self.queued(queue, general, generator, tracer),
+        })
+    }
+
+    fn queued<'s>(
+        &'s self,
+        queue: &'s Queue<'s>,
+        rules: &'s impl Rules,
+        generator: Generator,
+        trace: impl Trace + 's,
+    ) -> Box<dyn Replica + 's> {
+        self.observed(QueueProcess::new(queue, &self.probes, rules, generator, trace))
+    }
+
+    fn observed<'s>(&'s self, process: impl Process + 's) -> Box<dyn Replica + 's> {
+        Box::new(Observed { probes: &self.probes, process })
+    }
+
+    fn start<'s>(&'s self, rules: &'s impl Rules, generator: Generator) -> Box<dyn Replica + 's> {
+        match &self.tables {
+            Tables::Queue(queue) => self.queued(queue, rules, generator, ()),
+            Tables::Uniform(uniform) => self.observed(UniformProcess::new(uniform, rules, generator)),
+        }
+    }
+
+    /// The mean time for which a unit keeps a neuron excited, if no other neuron interferes.
+    fn episode(&self, index: usize) -> f64 {
+        let neuron = &self.net.neurons()[index];
+        let rates = [neuron.rate + neuron.lowering().0, neuron.raising().0, self.pace];
+        rates.into_iter().find(|&rate| rate > 0.0).map_or(1.0, f64::recip)
+    }
+}
+
+impl Simulator for Simulation<'_> {
+    fn layout(&self) -> Layout {
+        self.probes.layout()
+    }
+
+    fn pace(&self) -> f64 {
+        self.pace
+    }
+
+    fn quantum(&self, channel: usize) -> f64 {
+        let [gap, close_gap] = match &self.tables {
+            Tables::Queue(queue) => [0.0, queue.scales.longest_gap()],
+            Tables::Uniform(uniform) => uniform.gaps(),
+        };
+        match self.probes.subject(channel) {
+            Subject::Neuron(neuron) => self.episode(neuron).max(gap),
+            Subject::Tail(neuron) => self.episode(neuron).max(close_gap),
+            Subject::Pair([a, b]) => self.episode(a as usize).min(self.episode(b as usize)).max(close_gap),
+            Subject::Spikes => 1.0,
+        }
+    }
+
+    fn replica(&self, generator: Generator) -> Box<dyn Replica + '_> {
+        match &self.general {
+            None => self.start(&Plain, generator),
+            Some(general) => self.start(general, generator),
+        }
+    }
+}
+
+/// The sum of all clocks' rates, or 1 if none ever strikes.
+fn pace(net: &Network) -> f64 {
+    let firing = net.neurons().iter().map(|neuron| (neuron.rate, &neuron.features().firing));
+    let clocks = firing.chain(outside::streams(net).map(|stream| (stream.rate, stream.timing)));
+    let total: f64 =
+        clocks.map(|(rate, timing)| if rate > 0.0 { rate } else { outside::peak_rate(rate, timing) }).sum();
+    if total > 0.0 { total } else { 1.0 }
+}

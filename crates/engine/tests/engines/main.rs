@@ -1,0 +1,4 @@
+//! The engines against closed forms and published values, a module per behaviour.
+
+mod steady;
+mod support;
