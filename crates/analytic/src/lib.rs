@@ -1,5 +1,6 @@
 //! Predictions for spiking networks, made without random numbers.
 
+pub mod algebra;
 pub mod eisman;
 pub mod structure;
 
