@@ -1,5 +1,6 @@
 //! The settings of a run, stated once for the `[run]` table, the command line and Python.
 
+use crate::Grid;
 use serde::{Deserialize, Serialize};
 
 /// A way to simulate. All are exact; they differ in speed and in the nets that they accept.
@@ -33,13 +34,16 @@ pub struct Settings {
     /// Also run until every declared output's interval has this half-width or less
     #[arg(long, value_name = "E")]
     pub output_precision: Option<f64>,
+    /// Give the means at these times, as 1,2,5 or FROM:TO:POINTS, in place of the steady state
+    #[arg(long, value_name = "TIMES")]
+    pub at: Option<Grid>,
     /// Model time to discard first (default: automatic)
     #[arg(long, value_name = "T")]
     pub warmup: Option<f64>,
     /// Give up on the precision after this many steps of all replicas together
     #[arg(long, value_name = "STEPS")]
     pub budget: Option<f64>,
-    /// Independent replicas (default: 8)
+    /// Independent replicas (default: 8; for a transient, as many as the precision needs)
     #[arg(long, value_name = "N")]
     pub replicas: Option<usize>,
     /// Worker threads, which never change a result (default: all cores)
@@ -54,15 +58,17 @@ pub struct Settings {
 }
 
 impl Settings {
-    /// These settings, with the gaps filled from `defaults`. Asking for a precision sets aside a
-    /// default `time`, which would otherwise decide the length of the run.
+    /// These settings, with the gaps filled from `defaults`. A default gives way where it would
+    /// overrule what was asked: a `time` to a precision, and a transient and a steady state to each other.
     #[must_use]
     pub fn or(&self, defaults: &Self) -> Self {
+        let (transient, steady) = (self.at.is_some(), self.time.is_some() || self.warmup.is_some());
         Self {
-            time: self.time.or(defaults.time.filter(|_| self.precision.is_none())),
+            time: self.time.or(defaults.time.filter(|_| self.precision.is_none() && !transient)),
+            at: self.at.clone().or(defaults.at.clone().filter(|_| !steady)),
             precision: self.precision.or(defaults.precision),
             output_precision: self.output_precision.or(defaults.output_precision),
-            warmup: self.warmup.or(defaults.warmup),
+            warmup: self.warmup.or(defaults.warmup.filter(|_| !transient)),
             budget: self.budget.or(defaults.budget),
             replicas: self.replicas.or(defaults.replicas),
             threads: self.threads.or(defaults.threads),

@@ -1,1 +1,42 @@
 //! A discrete-event simulator for stochastic spiking networks that checks theory against simulation.
+//!
+//! Load a [`Scenario`], then [`run`] it, [`solve`] it, or [`validate`] one against the other.
+//!
+//! ```
+//! use spikewalk::{Quantity, Scenario, Settings, Verdict};
+//!
+//! let text = r#"
+//!     model = "gelenbe"
+//!     neurons = [{ name = "a", rate = 2, excitation = 1 }]
+//! "#;
+//! let scenario = Scenario::parse(text, ".".as_ref())?;
+//! let outcome = spikewalk::validate(&scenario, &Settings { seed: Some(1), ..Settings::default() })?;
+//!
+//! let q = outcome.results.find("a", Quantity::Q).unwrap();
+//! assert_eq!(q.theory, Some(0.5));
+//! assert!((q.estimate.unwrap() - 0.5).abs() < 0.01);
+//! assert_eq!(outcome.verdict, Some(Verdict::Agree));
+//! # Ok::<(), spikewalk::Error>(())
+//! ```
+//!
+//! A [`Study`] is the same job with every choice open: parameters, a theory of one's own, progress
+//! and interruption. Each result can be written in any [`Format`] through [`Render`].
+
+pub mod cli;
+mod error;
+pub mod examples;
+mod gelenbe;
+mod outcome;
+mod output;
+mod rows;
+mod study;
+
+pub use error::Error;
+pub use gelenbe::{Change, Distribution, Statistic, Trace, TraceOptions, distribution};
+pub use outcome::{Finding, Outcome, RunRecord, Simulated, Theory, Timing, Verdict};
+pub use output::{Destination, Format, Render};
+pub use rows::{Mark, Row, Rows};
+pub use spikewalk_model::{self as model, Quantity};
+pub use spikewalk_scenario::{self as scenario, Engine, Instance, Scenario, Settings};
+pub use spikewalk_stats::{Control, Interrupt, Phase, Progress};
+pub use study::{Expectation, FALSE_ALARM_LEVEL, Mode, Study, run, solve, validate};

@@ -1,3 +1,5 @@
-//! The command line.
+//! The `spikewalk` command.
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    spikewalk::cli::main(std::env::args_os()).into()
+}

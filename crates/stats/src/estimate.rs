@@ -33,10 +33,15 @@ pub struct Estimate {
 }
 
 impl Estimate {
+    /// The half-width of the 95% interval on the linear scale.
+    pub fn reach(&self) -> f64 {
+        critical_value(0.05, self.freedom) * self.error
+    }
+
     /// The 95% interval.
     pub fn interval(&self, scale: Scale) -> (f64, f64) {
         let Self { mean, grain, .. } = *self;
-        let reach = critical_value(0.05, self.freedom) * self.error;
+        let reach = self.reach();
         if reach == 0.0 {
             return (mean, mean);
         }

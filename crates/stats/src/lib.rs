@@ -20,7 +20,7 @@ pub use estimate::{Estimate, Scale};
 pub use measure::{Control, End, Phase, Plan, Progress, measure};
 pub use measurement::{Measurement, SETTLED_SAMPLES};
 pub use mixing::Trend;
-pub use quantiles::Quantiles;
+pub use quantiles::{Quantiles, Spread};
 pub use random::{Generator, Seed};
 pub use simulator::{Effort, Halt, Interrupt, Layout, Replica, Simulator, Tally};
 pub use student::critical_value;

@@ -11,6 +11,7 @@ pub struct Transient {
     pub effort: Effort,
     /// Why not all of them did.
     pub halt: Option<Halt>,
+    times: Vec<f64>,
     channels: usize,
     moments: Moments,
 }
@@ -21,7 +22,12 @@ impl Transient {
         self.moments.weight as usize
     }
 
-    /// The mean of the `channel`-th chosen channel at the `instant`-th time. `unit` is the smallest
+    /// The times at which the channels were read.
+    pub fn times(&self) -> &[f64] {
+        &self.times
+    }
+
+    /// The mean of a channel at the `instant`-th time. `unit` is the smallest
     /// change of that channel in one replica.
     pub fn estimate(&self, instant: usize, channel: usize, unit: f64) -> Estimate {
         let (at, count) = (instant * self.channels + channel, self.moments.weight);
@@ -32,31 +38,32 @@ impl Transient {
     }
 }
 
-/// Runs `replicas` independent replicas from the initial state, and reads `channels` at each of
+/// Runs `replicas` independent replicas from the initial state, and reads the channels at each of
 /// `times`, which must not decrease. Memory does not grow with the number of replicas.
 ///
 /// # Errors
 /// A halt that came before the first replica had finished.
 pub fn transient(
     simulator: &dyn Simulator,
-    (times, channels): (&[f64], &[usize]),
+    times: &[f64],
     replicas: usize,
     seed: Seed,
     control: Control,
 ) -> Result<Transient, Halt> {
-    let size = times.len() * channels.len();
+    let channels = simulator.layout().channels;
+    let size = times.len() * channels;
     let path = |index: usize| {
         let mut replica = simulator.replica(seed.stream(index as u64));
-        let (mut values, mut path) = (vec![0.0; simulator.layout().channels], Vec::with_capacity(size));
-        for (before, time) in [0.0].iter().chain(times).zip(times) {
-            replica.sample(time - before, &mut values, control.interrupt)?;
-            path.extend(channels.iter().map(|&channel| values[channel]));
+        let mut path = vec![0.0; size];
+        for ((before, time), values) in [0.0].iter().chain(times).zip(times).zip(path.chunks_mut(channels)) {
+            replica.sample(time - before, values, control.interrupt)?;
         }
         Ok((path, replica.effort()))
     };
 
     let moments = Moments::new(size);
-    let mut result = Transient { effort: Effort::default(), halt: None, channels: channels.len(), moments };
+    let mut result =
+        Transient { effort: Effort::default(), halt: None, times: times.to_vec(), channels, moments };
     // Paths are added in order, so the size of a round changes no result.
     let round =
         (4_000_000 / size.max(1)).clamp(rayon::current_num_threads(), 1024.max(rayon::current_num_threads()));

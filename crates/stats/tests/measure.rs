@@ -147,7 +147,7 @@ fn an_interrupt_keeps_the_batches_so_far() {
 #[test]
 fn transient_means_follow_the_drift() {
     let walk = Walk { up: 0.4, start: 100 };
-    let means = transient(&walk, (&[10.0, 50.0], &[0]), 2000, Seed::new(1, 0), Control::default()).unwrap();
+    let means = transient(&walk, &[10.0, 50.0], 2000, Seed::new(1, 0), Control::default()).unwrap();
     for (instant, expected) in [(0, 98.0), (1, 90.0)] {
         let estimate = means.estimate(instant, 0, 1.0);
         assert!(estimate.deviation(expected, Scale::Linear) < 4.0 && estimate.error < 0.2);

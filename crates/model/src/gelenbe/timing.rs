@@ -66,6 +66,12 @@ impl Schedule {
         self.steps.iter().zip(ends).map(|(&(start, rate), end)| rate * (end - start)).sum::<f64>() / period
     }
 
+    /// The rate at a time from 0 on.
+    pub fn rate_at(&self, time: f64) -> f64 {
+        let time = self.period.map_or(time, |period| time % period);
+        self.steps[self.steps.partition_point(|step| step.0 <= time).saturating_sub(1)].1
+    }
+
     fn check(&self) -> Result<(), String> {
         let starts = || self.steps.iter().map(|step| step.0).chain(self.period);
         if self.steps.first().is_none_or(|step| step.0 != 0.0) {

@@ -1,0 +1,133 @@
+//! The command line: a thin layer over the library, with one module per command.
+
+mod example;
+mod follow;
+mod options;
+mod study;
+mod watch;
+
+use crate::output::printable;
+use crate::{Destination, Error, Verdict};
+use clap::{CommandFactory, Parser};
+use std::ffi::OsString;
+use std::io::Write;
+
+/// Simulate stochastic spiking networks, and check their theory against the simulation
+#[derive(Parser)]
+#[command(
+    name = "spikewalk",
+    bin_name = "spikewalk",
+    version,
+    max_term_width = 100,
+    allow_negative_numbers = true
+)]
+#[command(after_help = "\
+Example:
+  spikewalk example mutual-inhibition > net.toml
+  spikewalk validate net.toml
+
+Exit status: 0 done or agree, 1 disagree, 2 error, 3 inconclusive, 130 interrupted")]
+enum Command {
+    /// Simulate a scenario: estimates with 95% intervals
+    #[command(after_help = "Example:\n  spikewalk run net.toml --precision 0.001 --output results.csv")]
+    Run(study::Run),
+    /// Predict a scenario from theory alone
+    #[command(after_help = "Example:\n  spikewalk solve net.toml --set drive=0.8")]
+    Solve(study::Solve),
+    /// Put theory beside simulation, and say whether they agree
+    #[command(after_help = "Example:\n  spikewalk validate net.toml --expect my-theory.csv")]
+    Validate(study::Validate),
+    /// Stream the spikes and potentials of chosen neurons as CSV
+    #[command(after_help = "Example:\n  spikewalk trace net.toml --neuron a --time 100 --output spikes.csv")]
+    Trace(follow::Trace),
+    /// Give quantiles and tails of potentials, and quantiles of inter-spike intervals
+    #[command(after_help = "Example:\n  spikewalk distribution net.toml --neuron a")]
+    Distribution(follow::Distribution),
+    /// List the bundled scenarios, or print one
+    #[command(after_help = "Example:\n  spikewalk example jackson > jackson.toml")]
+    Example(example::Args),
+    /// Print a completion script for a shell
+    #[command(after_help = "Example:\n  source <(spikewalk completions bash)")]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+/// The exit status.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Status {
+    Done = 0,
+    Disagree = 1,
+    Failed = 2,
+    Inconclusive = 3,
+    Interrupted = 130,
+}
+
+impl From<Option<Verdict>> for Status {
+    fn from(verdict: Option<Verdict>) -> Self {
+        match verdict {
+            None | Some(Verdict::Agree) => Self::Done,
+            Some(Verdict::Disagree) => Self::Disagree,
+            Some(Verdict::Inconclusive) => Self::Inconclusive,
+        }
+    }
+}
+
+impl Command {
+    fn execute(self) -> Result<Status, Error> {
+        match self {
+            Self::Run(args) => args.execute(),
+            Self::Solve(args) => args.execute(),
+            Self::Validate(args) => args.execute(),
+            Self::Trace(args) => args.execute(),
+            Self::Distribution(args) => args.execute(),
+            Self::Example(args) => args.execute(),
+            Self::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Self::command(), "spikewalk", &mut script);
+                print(script)
+            }
+        }
+    }
+}
+
+/// Ends a command that has written partial results, after meeting a `limit` or else an interrupt.
+fn stopped(limit: Option<String>) -> Result<Status, Error> {
+    const PARTIAL: &str = "the results are those up to then";
+    if let Some(limit) = limit {
+        return Err(Error::Refused(format!("{limit}; {PARTIAL}")));
+    }
+    tell(&format!("interrupted; {PARTIAL}"));
+    Ok(Status::Interrupted)
+}
+
+/// Writes to standard output.
+fn print(text: impl AsRef<[u8]>) -> Result<Status, Error> {
+    Destination::open(None, &[])?.write(|out| out.write_all(text.as_ref()).map(|()| Status::Done))
+}
+
+/// Writes lines to standard error. If that is closed too, nobody is left to tell.
+fn tell(message: &str) {
+    for line in message.lines() {
+        let _ = writeln!(std::io::stderr(), "{}", printable(line));
+    }
+}
+
+/// Runs the command line on these arguments, the program's name first, and returns the exit status.
+/// It takes over the process's handling of Ctrl-C.
+pub fn main(arguments: impl IntoIterator<Item: Into<OsString> + Clone>) -> u8 {
+    let command = match Command::try_parse_from(arguments) {
+        Ok(command) => command,
+        Err(usage) => {
+            let failed = usage.print().is_err() || usage.use_stderr();
+            return if failed { Status::Failed } else { Status::Done } as u8;
+        }
+    };
+    watch::catch_signals();
+    let status = command.execute().unwrap_or_else(|error| {
+        tell(&format!("error: {error}"));
+        if matches!(error, Error::Interrupted) { Status::Interrupted } else { Status::Failed }
+    });
+    status as u8
+}

@@ -1,0 +1,60 @@
+//! The `trace` and `distribution` commands.
+
+use super::options::{Output, Source};
+use super::{Status, tell, watch::watched};
+use crate::{Destination, Error, Settings, TraceOptions};
+use std::path::PathBuf;
+
+#[derive(clap::Args)]
+pub(super) struct Trace {
+    #[command(flatten)]
+    source: Source,
+    #[command(flatten)]
+    options: TraceOptions,
+    /// Write the CSV to this file in place of standard output
+    #[arg(long, short, value_name = "FILE.csv")]
+    output: Option<PathBuf>,
+}
+
+impl Trace {
+    pub(super) fn execute(self) -> Result<Status, Error> {
+        let scenario = self.source.load()?;
+        let instance = scenario.build(&self.source.set)?;
+        let trace = crate::Trace::new(&instance, &self.options)?;
+        let destination = Destination::open(self.output.as_deref(), scenario.files())?;
+        tell(&format!("run: seed {}", trace.seed()));
+        match destination.write_keeping_part(|out| watched(|control| trace.write_csv(out, control)))? {
+            Ok(()) => Ok(Status::Done),
+            Err(Error::Interrupted) => super::stopped(None),
+            Err(limit) => super::stopped(Some(limit.to_string())),
+        }
+    }
+}
+
+#[derive(clap::Args)]
+pub(super) struct Distribution {
+    #[command(flatten)]
+    source: Source,
+    /// A neuron to follow; repeatable (default: all)
+    #[arg(long = "neuron", value_name = "NAME")]
+    neurons: Vec<String>,
+    #[command(flatten)]
+    settings: Settings,
+    #[command(flatten)]
+    output: Output,
+}
+
+impl Distribution {
+    pub(super) fn execute(self) -> Result<Status, Error> {
+        let scenario = self.source.load()?;
+        let delivery = self.output.open(scenario.files())?;
+        let instance = scenario.into_instance(&self.source.set)?;
+        let settings = self.settings.or(&instance.settings);
+        let result = watched(|control| crate::distribution(&instance, &self.neurons, &settings, control))?;
+        delivery.send(&result)?;
+        if let Some(run) = result.run.simulated.filter(|_| self.output.hides_remarks()) {
+            tell(&format!("run: seed {}\n{}", run.seed, result.notes.join("\n")));
+        }
+        Ok(Status::Done)
+    }
+}

@@ -1,0 +1,75 @@
+//! The options that several commands share.
+
+use crate::{Destination, Error, Format, Render, Scenario};
+use spikewalk_model::formula::Formula;
+use std::path::PathBuf;
+
+/// A scenario and the parameters to change in it.
+#[derive(clap::Args)]
+pub(super) struct Source {
+    /// The scenario file (TOML)
+    #[arg(value_hint = clap::ValueHint::FilePath)]
+    pub(super) scenario: PathBuf,
+    /// Override a parameter; repeatable
+    #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
+    pub(super) set: Vec<(String, f64)>,
+}
+
+impl Source {
+    pub(super) fn load(&self) -> Result<Scenario, Error> {
+        Ok(Scenario::load(&self.scenario)?)
+    }
+}
+
+fn assignment(text: &str) -> Result<(String, f64), String> {
+    let (name, value) = text.split_once('=').ok_or("write it as NAME=VALUE, such as drive=0.5")?;
+    let value = value.parse::<Formula>().map_err(|error| error.to_string())?.evaluate(&|_| f64::NAN);
+    if value.is_finite() {
+        Ok((name.trim().into(), value))
+    } else {
+        Err("the value must be a finite number".into())
+    }
+}
+
+/// Where the results go, and in what form.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Output")]
+pub(super) struct Output {
+    /// The form of the results (default: by the extension of --output, or else a table)
+    #[arg(long)]
+    format: Option<Format>,
+    /// Write the results to this file in place of standard output
+    #[arg(long, short, value_name = "FILE")]
+    pub(super) output: Option<PathBuf>,
+}
+
+impl Output {
+    pub(super) fn format(&self) -> Format {
+        self.format.or(self.output.as_deref().map(Format::of)).unwrap_or_default()
+    }
+
+    /// Opens the output before the work. It may be none of `inputs`.
+    pub(super) fn open(&self, inputs: &[PathBuf]) -> Result<Delivery, Error> {
+        Ok(Delivery {
+            destination: Destination::open(self.output.as_deref(), inputs)?,
+            format: self.format(),
+        })
+    }
+
+    /// Whether the user will not see the remarks under the table, unless they go to standard error.
+    pub(super) fn hides_remarks(&self) -> bool {
+        self.output.is_some() || self.format() == Format::Csv
+    }
+}
+
+/// An output that waits for its result.
+pub(super) struct Delivery {
+    destination: Destination,
+    format: Format,
+}
+
+impl Delivery {
+    pub(super) fn send(self, result: &impl Render) -> Result<(), Error> {
+        self.destination.write(|out| result.render(self.format, out))
+    }
+}

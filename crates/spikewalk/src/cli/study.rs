@@ -1,0 +1,81 @@
+//! The `run`, `solve` and `validate` commands.
+
+use super::options::{Output, Source};
+use super::{Status, stopped, tell, watch::watched};
+use crate::scenario::Grid;
+use crate::study::with_threads;
+use crate::{Error, Expectation, Mode, Settings, Study};
+use std::path::{Path, PathBuf};
+
+#[derive(clap::Args)]
+pub(super) struct Run {
+    #[command(flatten)]
+    source: Source,
+    #[command(flatten)]
+    settings: Settings,
+    #[command(flatten)]
+    output: Output,
+}
+
+#[derive(clap::Args)]
+pub(super) struct Solve {
+    #[command(flatten)]
+    source: Source,
+    /// Give the means at these times, as 1,2,5 or FROM:TO:POINTS, in place of the steady state
+    #[arg(long, value_name = "TIMES")]
+    at: Option<Grid>,
+    /// Worker threads, which never change a result (default: all cores)
+    #[arg(long, value_name = "N")]
+    threads: Option<usize>,
+    #[command(flatten)]
+    output: Output,
+}
+
+#[derive(clap::Args)]
+pub(super) struct Validate {
+    /// Take the predictions from this table: `name`, then one column per quantity
+    #[arg(long, value_name = "FILE.csv")]
+    expect: Option<PathBuf>,
+    #[command(flatten)]
+    run: Run,
+}
+
+impl Run {
+    pub(super) fn execute(self) -> Result<Status, Error> {
+        self.study(Mode::Run, None)
+    }
+
+    fn study(self, mode: Mode, expect: Option<&Path>) -> Result<Status, Error> {
+        let scenario = with_threads(self.settings.threads, || self.source.load())?;
+        let inputs: Vec<_> = scenario.files().iter().cloned().chain(expect.map(PathBuf::from)).collect();
+        let delivery = self.output.open(&inputs)?;
+        let expectation = expect.map(Expectation::load).transpose()?;
+        let instance = with_threads(self.settings.threads, || Ok(scenario.into_instance(&self.source.set)?))?;
+        let settings = self.settings.or(&instance.settings);
+
+        let study = Study { expectation: expectation.as_ref(), ..Study::new(mode, &settings) };
+        let outcome = watched(|control| study.execute(&instance, control))?;
+        delivery.send(&outcome)?;
+        if self.output.hides_remarks() {
+            tell(&outcome.remarks().join("\n"));
+        }
+        if outcome.interrupted || outcome.failure.is_some() {
+            stopped(outcome.failure)
+        } else {
+            Ok(outcome.verdict.into())
+        }
+    }
+}
+
+impl Solve {
+    pub(super) fn execute(self) -> Result<Status, Error> {
+        let settings = Settings { at: self.at, threads: self.threads, ..Settings::default() };
+        Run { source: self.source, settings, output: self.output }.study(Mode::Solve, None)
+    }
+}
+
+impl Validate {
+    pub(super) fn execute(self) -> Result<Status, Error> {
+        self.run.study(Mode::Validate, self.expect.as_deref())
+    }
+}

@@ -1,0 +1,126 @@
+//! An outcome as a table for people, or as CSV.
+
+use super::{Render, Sheet, columns, printable, rounded};
+use crate::{Finding, Mode, Outcome, Quantity, Row, Simulated};
+use std::io::{self, Write};
+
+/// A table of more rows than this shows only the [`WORST`].
+const LONG: usize = 120;
+const WORST: usize = 15;
+
+impl Render for Outcome {
+    fn csv(&self, out: &mut dyn Write) -> io::Result<()> {
+        let mut sheet = Sheet::new(out, self.results.columns())?;
+        self.results.iter().try_for_each(|row| sheet.row(row.cells()))?;
+        sheet.finish()
+    }
+
+    fn table(&self, out: &mut dyn Write) -> io::Result<()> {
+        let (rows, caption) = self.selection();
+        let shown = |column: &&str| match *column {
+            "theory" => self.run.mode != Mode::Run,
+            "estimate" | "low" | "high" => self.run.mode != Mode::Solve,
+            "note" => rows.iter().any(|row| row.note.is_some()),
+            _ => true,
+        };
+        let header: Vec<_> = self.results.columns().iter().copied().filter(shown).collect();
+        let lines = rows.iter().map(|row| header.iter().map(|column| cell(row, column)).collect());
+        writeln!(
+            out,
+            "{}",
+            columns(&header, |at| !matches!(header[at], "name" | "quantity" | "note"), lines)
+        )?;
+        if let Some(caption) = caption {
+            writeln!(out, "{caption}")?;
+        }
+        writeln!(out)?;
+        self.remarks().iter().try_for_each(|line| writeln!(out, "{line}"))
+    }
+}
+
+impl Outcome {
+    /// The rows worth showing to a person and, if those are not all, a caption that says which they are.
+    pub fn selection(&self) -> (Vec<Row<'_>>, Option<String>) {
+        let all = self.results.iter();
+        if all.len() <= LONG {
+            return (all.collect(), None);
+        }
+        let primary = self.results.index.quantities[0];
+        let (which, score): (_, &dyn Fn(&Row) -> Option<f64>) = match self.run.mode {
+            Mode::Validate => ("furthest from theory".into(), &|row| row.deviation),
+            Mode::Run => {
+                (format!("of highest {primary}"), &|row| row.estimate.filter(|_| row.quantity == primary))
+            }
+            Mode::Solve => {
+                (format!("of highest {primary}"), &|row| row.theory.filter(|_| row.quantity == primary))
+            }
+        };
+        let scored = all.clone().enumerate().filter(|(_, row)| row.quantity != Quantity::Value);
+        let mut scored: Vec<_> =
+            scored.filter_map(|(at, row)| Some((-score(&row)? as f32, at as u32))).collect();
+        let order = |a: &(f32, u32), b: &(f32, u32)| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1));
+        if scored.len() > WORST {
+            scored.select_nth_unstable_by(WORST, order);
+            scored.truncate(WORST);
+        }
+        scored.sort_by(order);
+        let caption =
+            format!("These are the {} rows {which}, of {}; --format csv gives all.", scored.len(), all.len());
+        let outputs = all.filter(|row| row.quantity == Quantity::Value).take(LONG);
+        (scored.iter().map(|&(_, at)| self.results.row(at as usize)).chain(outputs).collect(), Some(caption))
+    }
+
+    /// The lines under the table: the theory, the run, the notes and the verdict.
+    pub fn remarks(&self) -> Vec<String> {
+        let mut lines = Vec::new();
+        if let Some(theory) = &self.theory {
+            let kind = if theory.exact { "" } else { ", an approximation for this net" };
+            let error = theory.error.filter(|&error| error > 0.0).map(|error| format!(" (numerical error {})", rounded(error, 1)));
+            lines.push(format!("theory: {}{kind}{}", theory.method, error.unwrap_or_default()));
+        }
+        lines.extend(self.run.simulated.iter().map(describe));
+        lines.extend(self.notes.iter().map(|note| format!("note: {note}")));
+        if let (Some(verdict), Some(reason)) = (self.verdict, &self.reason) {
+            lines.push(format!("{}: {reason}", verdict.word()));
+        }
+        lines.extend(self.findings.iter().map(|finding| format!("  {finding}")));
+        lines.iter().map(|line| printable(line)).collect()
+    }
+}
+
+fn describe(run: &Simulated) -> String {
+    let Simulated { seed, replicas, engine, .. } = run;
+    let [time, warmup, events] = [run.time, run.warmup, run.events as f64].map(|value| rounded(value, 3));
+    format!(
+        "run: seed {seed}, {replicas} × time {time} after warm-up {warmup}, {events} events, {engine} engine"
+    )
+}
+
+impl std::fmt::Display for Finding {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let [theory, estimate] =
+            [self.theory, self.estimate].map(|v| v.map_or("unbounded".into(), |v| rounded(v, 5)));
+        write!(f, "{}: theory {theory}, simulation {estimate}", self.subject)?;
+        self.deviation.map_or(Ok(()), |apart| write!(f, ", {} standard errors apart", rounded(apart, 2)))
+    }
+}
+
+/// A cell as a person reads it. An estimate stops at the second digit of its interval's width.
+pub(crate) fn cell(row: &Row, column: &str) -> String {
+    let width = row.high.zip(row.low).map(|(high, low)| high - low).filter(|width| *width > 0.0);
+    let simulated = |value: f64| match width.map(|width| 1.0 - (width / 2.0).log10().floor()) {
+        Some(decimals) if (0.0..=9.0).contains(&decimals) => format!("{value:.*}", decimals as usize),
+        _ => rounded(value, 4),
+    };
+    let text = match column {
+        "time" => row.time.map(|time| rounded(time, 7)),
+        "name" => Some(row.name.into()),
+        "quantity" => Some(row.quantity.to_string()),
+        "theory" => row.theory.map(|theory| rounded(theory, 7)),
+        "estimate" => row.estimate.map(simulated),
+        "low" => row.low.map(simulated),
+        "high" => row.high.map(simulated),
+        _ => row.note.map(|mark| mark.word().into()),
+    };
+    text.unwrap_or_default()
+}

@@ -1,0 +1,299 @@
+//! The simulation's side of a study.
+
+use super::{Channels, Goal, Readout, goal::Width};
+use crate::output::{quoted, rounded};
+use crate::rows::{Cells, Subject};
+use crate::{Control, Error, Mark, Outcome, Settings, Simulated};
+use rayon::prelude::*;
+use spikewalk_stats::{
+    Effort, End, Estimate, Halt, Measurement, Plan, SETTLED_SAMPLES, Simulator, Transient, Trend, measure,
+    transient,
+};
+
+/// The replicas that the tests of a transient need.
+const FEWEST_REPLICAS: usize = 30;
+
+/// What a model knows about running its simulator, beyond the user's goal.
+pub(crate) struct Course<'a> {
+    /// See [`Plan::steady_from`].
+    pub(crate) steady_from: f64,
+    /// See [`Plan::samples`].
+    pub(crate) samples: f64,
+    /// See [`Plan::growth_floor`].
+    pub(crate) growth_floor: &'a (dyn Fn(usize) -> f64 + Sync),
+    /// The cost of a step against the fastest engine's, which scales the default budget.
+    pub(crate) step_cost: f64,
+    /// The least change of a channel in one replica, which bounds what a transient may have missed.
+    pub(crate) unit: f64,
+}
+
+/// The raw result of a simulation.
+pub(crate) enum Evidence {
+    Steady { measurement: Box<Measurement>, budget: f64 },
+    Transient { means: Transient, unit: f64 },
+}
+
+/// The channels at one time of a transient.
+struct Instant<'a> {
+    means: &'a Transient,
+    at: usize,
+    unit: f64,
+}
+
+impl Channels for Instant<'_> {
+    fn estimate(&self, channel: usize) -> Estimate {
+        self.means.estimate(self.at, channel, self.unit)
+    }
+
+    /// The covariances are not kept, so the errors add as if all the channels moved together.
+    fn combination(&self, terms: &[(usize, f64)]) -> Estimate {
+        let nothing = Estimate { mean: 0.0, error: 0.0, grain: 0.0, freedom: self.freedom() };
+        terms.iter().fold(nothing, |sum, &(channel, weight)| {
+            let term = self.estimate(channel);
+            Estimate {
+                mean: sum.mean + weight * term.mean,
+                error: sum.error + weight.abs() * term.error,
+                ..sum
+            }
+        })
+    }
+
+    fn freedom(&self) -> usize {
+        self.means.replicas() - 1
+    }
+
+    fn trend(&self, _: usize) -> Option<Trend> {
+        None
+    }
+
+    fn time(&self) -> Option<f64> {
+        Some(self.means.times()[self.at])
+    }
+
+    fn settled(&self) -> bool {
+        self.means.replicas() >= FEWEST_REPLICAS
+    }
+}
+
+impl Evidence {
+    /// Runs a simulator until the goal is met.
+    pub(crate) fn gather(
+        simulator: &dyn Simulator,
+        readout: &dyn Readout,
+        goal: &Goal,
+        course: &Course,
+        control: Control,
+    ) -> Result<Self, Error> {
+        let (budget, settings) = (goal.budget(course.step_cost), &goal.settings);
+        if let Some(last) = goal.times.last() {
+            let affordable = (budget / (simulator.pace() * last)).max(2.0);
+            let replicas = settings.replicas.unwrap_or(goal.replicas.min(affordable as usize));
+            let means = transient(simulator, &goal.times, replicas, goal.seed, control)?;
+            return Ok(Self::Transient { means, unit: course.unit });
+        }
+        let plan = Plan {
+            replicas: goal.replicas,
+            seed: goal.seed,
+            warmup: settings.warmup,
+            steady_from: course.steady_from,
+            time: settings.time,
+            budget,
+            samples: course.samples,
+            growth_floor: course.growth_floor,
+            shortfall: &|measurement| goal.width(readout, measurement).for_power,
+        };
+        Ok(Self::Steady { measurement: Box::new(measure(simulator, &plan, control)?), budget })
+    }
+
+    /// The long-run measurement; `None` for a transient.
+    pub(crate) fn measurement(&self) -> Option<&Measurement> {
+        match self {
+            Self::Steady { measurement, .. } => Some(measurement),
+            Self::Transient { .. } => None,
+        }
+    }
+
+    pub(crate) fn effort(&self) -> Effort {
+        match self {
+            Self::Steady { measurement, .. } => measurement.effort,
+            Self::Transient { means, .. } => means.effort,
+        }
+    }
+
+    fn halt(&self) -> Option<&Halt> {
+        match self {
+            Self::Steady { measurement, .. } => match &measurement.end {
+                End::Halted(halt) => Some(halt),
+                End::Done | End::Budget => None,
+            },
+            Self::Transient { means, .. } => means.halt.as_ref(),
+        }
+    }
+
+    /// Lends the channels at the `at`-th time, or in the long run.
+    pub(super) fn at<T>(&self, at: usize, read: impl FnOnce(&dyn Channels) -> T) -> T {
+        match self {
+            Self::Steady { measurement, .. } => read(&**measurement),
+            Self::Transient { means, unit } => read(&Instant { means, at, unit: *unit }),
+        }
+    }
+}
+
+/// A simulation of a net, ready to be read.
+pub(crate) struct Observation<'n> {
+    pub(crate) evidence: Evidence,
+    pub(crate) readout: Box<dyn Readout + 'n>,
+    pub(crate) engine: &'static str,
+    pub(crate) notes: Vec<String>,
+    /// Why the estimates are not those of a steady state, however long the run.
+    pub(crate) doubt: Option<String>,
+}
+
+/// How far a simulation can be relied on.
+pub(super) enum Standing {
+    /// It settled and reached its precision.
+    Precise,
+    /// Its tests hold, but its intervals are wider than was asked, for this reason.
+    Imprecise(String),
+    /// Its tests cannot be trusted, for this reason.
+    Unsettled(String),
+}
+
+impl Observation<'_> {
+    /// Fills in the estimates, their deviations from the `theory` column, and the record of the run.
+    pub(super) fn enter(&self, goal: &Goal, outcome: &mut Outcome) -> Standing {
+        let index = &outcome.results.index;
+        outcome.results.cells.par_iter_mut().with_min_len(4096).enumerate().for_each(|(row, cells)| {
+            self.evidence
+                .at(row / index.width(), |channels| self.fill(index.subject(row), goal, channels, cells));
+        });
+        let widths =
+            (0..goal.times.len().max(1)).map(|at| self.evidence.at(at, |c| goal.width(&*self.readout, c)));
+        let width =
+            widths.max_by(|a, b| a.shortfall.total_cmp(&b.shortfall)).expect("there is at least one time");
+        let standing = self.standing(goal, &width);
+
+        let (replicas, warmup, time) = match &self.evidence {
+            Evidence::Steady { measurement, .. } => (goal.replicas, measurement.warmup, measurement.time()),
+            Evidence::Transient { means, .. } => {
+                (means.replicas(), 0.0, goal.times.last().map_or(0.0, |t| *t))
+            }
+        };
+        outcome.run.simulated = Some(Simulated {
+            seed: goal.settings.seed.unwrap_or_default(),
+            replicas,
+            engine: self.engine,
+            warmup,
+            time,
+            events: self.evidence.effort().events,
+            precision: goal.precision,
+            half_width: width.primary,
+            settled: !matches!(standing, Standing::Unsettled(_)),
+            settings: goal.settings.clone(),
+        });
+        match self.evidence.halt() {
+            Some(Halt::Interrupted) => outcome.interrupted = true,
+            Some(Halt::Limit(message)) => outcome.failure = Some(message.clone()),
+            None => {}
+        }
+        outcome.history = self.evidence.measurement().map(Measurement::history).unwrap_or_default();
+        outcome.notes.extend(self.notes.iter().cloned());
+        if let (Standing::Imprecise(why) | Standing::Unsettled(why), None) = (&standing, &outcome.theory) {
+            outcome.notes.push(why.clone());
+        }
+        standing
+    }
+
+    fn fill(&self, subject: Subject, goal: &Goal, channels: &dyn Channels, cells: &mut Cells) {
+        let measured = match subject {
+            Subject::Neuron(reading) => self.readout.measure(reading, channels),
+            Subject::Output(output) => self.readout.output(&goal.instance.outputs[output], channels),
+        };
+        match measured {
+            Ok(measured) => {
+                cells.estimate = measured.value();
+                (cells.low, cells.high) = measured.interval();
+                if cells.theory.is_finite() {
+                    cells.deviation = measured.deviation(cells.theory) as f32;
+                }
+            }
+            Err(mark) => {
+                // A finite mean for a potential that grows is wrong in kind.
+                if mark == Mark::Saturated && cells.theory.is_finite() {
+                    cells.deviation = f32::INFINITY;
+                }
+                cells.mark = cells.mark.or(Some(mark));
+            }
+        }
+    }
+
+    fn standing(&self, goal: &Goal, width: &Width) -> Standing {
+        if let Some(doubt) = &self.doubt {
+            return Standing::Unsettled(doubt.clone());
+        }
+        let unsettled = match &self.evidence {
+            Evidence::Steady { measurement, .. } => why_unsettled(measurement, goal),
+            Evidence::Transient { means, .. } => (means.replicas() < FEWEST_REPLICAS)
+                .then(|| format!("{} replicas are too few for a test", means.replicas())),
+        };
+        match unsettled {
+            Some(why) => Standing::Unsettled(format!("{why}; {}", self.remedy(goal, width))),
+            None if width.shortfall <= 1.0 => Standing::Precise,
+            None => {
+                let (what, reached, asked) = match goal.settings.output_precision {
+                    Some(asked) if width.primary <= goal.precision => ("an output", width.output, asked),
+                    _ => (goal.instance.network.quantities()[0].name(), width.primary, goal.precision),
+                };
+                let (reached, remedy) = (rounded(reached, 2), self.remedy(goal, width));
+                Standing::Imprecise(format!(
+                    "the widest interval of {what} is ±{reached}, not ±{asked}; {remedy}"
+                ))
+            }
+        }
+    }
+
+    /// How much more a run needs, and the flag that gives it.
+    fn remedy(&self, goal: &Goal, width: &Width) -> String {
+        if self.evidence.halt().is_some() {
+            return "the run was stopped early".into();
+        }
+        let more = |factor: f64, flag: &str, base: f64| {
+            let factor = (1.3 * factor).clamp(1.5, 1e12);
+            format!(
+                "it needs about {} times as much or more: try {flag} {}",
+                rounded(factor, 2),
+                rounded(factor * base, 2)
+            )
+        };
+        match &self.evidence {
+            Evidence::Transient { means, .. } => {
+                let replicas = means.replicas() as f64;
+                more(width.shortfall.max(FEWEST_REPLICAS as f64 / replicas), "--replicas", replicas)
+            }
+            Evidence::Steady { measurement, budget } => {
+                let factor = width.for_power.max(SETTLED_SAMPLES / measurement.samples());
+                match goal.settings {
+                    Settings { warmup: Some(_), .. } if measurement.cold_start() && factor <= 1.0 => {
+                        "leave out --warmup, or raise it".into()
+                    }
+                    Settings { time: Some(time), .. } => more(factor, "--time", time),
+                    _ => more(factor, "--budget", (measurement.effort.steps as f64).max(*budget)),
+                }
+            }
+        }
+    }
+}
+
+fn why_unsettled(measurement: &Measurement, goal: &Goal) -> Option<String> {
+    if measurement.settled() {
+        None
+    } else if measurement.samples() >= SETTLED_SAMPLES && measurement.cold_start() {
+        Some("the run still shows its initial state".into())
+    } else {
+        let slowest = measurement.slowest().map(|neuron| quoted(&goal.instance.network.names()[neuron]));
+        let slowest = slowest.map(|name| format!(" ({name} is the slowest neuron)")).unwrap_or_default();
+        Some(format!(
+            "the run is too short for the net to settle{slowest}, so its intervals may be too narrow"
+        ))
+    }
+}

@@ -1,0 +1,5 @@
+//! The integration tests: one binary, with a module per behaviour.
+
+mod docs;
+mod examples;
+mod support;
