@@ -1,1 +1,3 @@
 //! Builds networks that approximate functions, compute formulas or learn from data.
+
+pub mod compile;

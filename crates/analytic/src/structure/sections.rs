@@ -1,6 +1,6 @@
 //! A network's digraph, and its strongly connected sections in the order that signals cross them.
 
-use petgraph::{algo::kosaraju_scc, graph::DiGraph};
+use crate::graph::Components;
 use spikewalk_model::eisman::{Source, Tap};
 use spikewalk_model::{eisman, gelenbe};
 
@@ -66,15 +66,20 @@ impl Graph {
 
     /// The strongly connected components, in topological order.
     fn components(&self) -> Vec<Vec<u32>> {
-        let mut graph = DiGraph::<(), ()>::with_capacity(self.vertices, self.edges.len());
-        (0..self.vertices).for_each(|_| _ = graph.add_node(()));
-        graph.extend_with_edges(&self.edges);
-        let sorted = |component: Vec<petgraph::graph::NodeIndex>| {
-            let mut members: Vec<_> = component.into_iter().map(|node| node.index() as u32).collect();
-            members.sort_unstable();
-            members
-        };
-        kosaraju_scc(&graph).into_iter().rev().map(sorted).collect()
+        let mut ends = vec![0; self.vertices + 1];
+        self.edges.iter().for_each(|&(tail, _)| ends[tail as usize] += 1);
+        (0..self.vertices).for_each(|vertex| ends[vertex + 1] += ends[vertex]);
+        // Filling each vertex's range from its end leaves `ends` holding the starts.
+        let mut heads = vec![0; self.edges.len()];
+        for &(tail, head) in &self.edges {
+            ends[tail as usize] -= 1;
+            heads[ends[tail as usize]] = head;
+        }
+        let successors = |vertex: usize| heads[ends[vertex]..ends[vertex + 1]].iter().copied();
+        let mut components: Vec<_> =
+            Components::new(self.vertices, successors).iter().map(Vec::from).collect();
+        components.iter_mut().for_each(|members| members.sort_unstable());
+        components
     }
 }
 
