@@ -35,7 +35,7 @@ pub use error::Error;
 pub use gelenbe::{Change, Distribution, Statistic, Trace, TraceOptions, distribution};
 pub use outcome::{Finding, Outcome, RunRecord, Simulated, Theory, Timing, Verdict};
 pub use output::{Destination, Format, Render};
-pub use rows::{Mark, Row, Rows};
+pub use rows::{Cell, Mark, Row, Rows};
 pub use spikewalk_model::{self as model, Quantity};
 pub use spikewalk_scenario::{self as scenario, Engine, Instance, Scenario, Settings};
 pub use spikewalk_stats::{Control, Interrupt, Phase, Progress};

@@ -10,6 +10,7 @@ pub(crate) use sheet::Sheet;
 pub(crate) use spikewalk_scenario::printable;
 pub(crate) use text::{columns, listed, quoted, rounded};
 
+use crate::Cell;
 use std::io::{self, Write};
 use std::path::Path;
 
@@ -44,11 +45,21 @@ pub trait Render: serde::Serialize {
     /// Those of `out`.
     fn table(&self, out: &mut dyn Write) -> io::Result<()>;
 
+    /// The names of the columns of its rows.
+    fn header(&self) -> Vec<String>;
+
+    /// Its rows, each with one cell per column.
+    fn rows(&self) -> impl Iterator<Item = impl IntoIterator<Item = Cell<'_>>>;
+
     /// Writes its rows as CSV.
     ///
     /// # Errors
     /// Those of `out`.
-    fn csv(&self, out: &mut dyn Write) -> io::Result<()>;
+    fn csv(&self, out: &mut dyn Write) -> io::Result<()> {
+        let mut sheet = Sheet::new(out, self.header())?;
+        self.rows().try_for_each(|row| sheet.row(row))?;
+        sheet.finish()
+    }
 
     /// Writes it in a format.
     ///

@@ -207,10 +207,14 @@ impl Rows {
 /// One cell of a table, in any format.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 #[serde(untagged)]
-pub(crate) enum Cell<'a> {
+pub enum Cell<'a> {
+    /// The column does not apply to the row.
     Empty,
+    /// A name or a word.
     Text(&'a str),
+    /// A finite number.
     Number(f64),
+    /// A count or a potential.
     Whole(i64),
 }
 

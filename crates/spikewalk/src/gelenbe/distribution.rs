@@ -1,7 +1,7 @@
 //! The distributions behind the means: quantiles and tails of potentials, and inter-spike intervals.
 
 use super::{follow::Follower, predict};
-use crate::output::{Sheet, columns, printable, rounded};
+use crate::output::{columns, printable, rounded};
 use crate::rows::Cell;
 use crate::study::with_threads;
 use crate::{Control, Error, Instance, Mode, Quantity, Render, RunRecord, Settings, Simulated, Study};
@@ -225,9 +225,11 @@ impl Render for Distribution {
         self.notes.iter().try_for_each(|note| writeln!(out, "note: {}", printable(note)))
     }
 
-    fn csv(&self, out: &mut dyn Write) -> io::Result<()> {
-        let mut sheet = Sheet::new(out, Statistic::COLUMNS)?;
-        self.results.iter().try_for_each(|row| sheet.row(row.cells()))?;
-        sheet.finish()
+    fn header(&self) -> Vec<String> {
+        Statistic::COLUMNS.map(String::from).into()
+    }
+
+    fn rows(&self) -> impl Iterator<Item = impl IntoIterator<Item = Cell<'_>>> {
+        self.results.iter().map(Statistic::cells)
     }
 }

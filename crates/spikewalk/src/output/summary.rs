@@ -1,7 +1,7 @@
 //! An outcome as a table for people, or as CSV.
 
-use super::{Render, Sheet, columns, printable, rounded};
-use crate::{Finding, Mode, Outcome, Quantity, Row, Simulated};
+use super::{Render, columns, printable, rounded};
+use crate::{Cell, Finding, Mode, Outcome, Quantity, Row, Simulated};
 use std::io::{self, Write};
 
 /// A table of more rows than this shows only the [`WORST`].
@@ -9,10 +9,12 @@ const LONG: usize = 120;
 const WORST: usize = 15;
 
 impl Render for Outcome {
-    fn csv(&self, out: &mut dyn Write) -> io::Result<()> {
-        let mut sheet = Sheet::new(out, self.results.columns())?;
-        self.results.iter().try_for_each(|row| sheet.row(row.cells()))?;
-        sheet.finish()
+    fn header(&self) -> Vec<String> {
+        self.results.columns().iter().map(|&column| column.into()).collect()
+    }
+
+    fn rows(&self) -> impl Iterator<Item = impl IntoIterator<Item = Cell<'_>>> {
+        self.results.iter().map(|row| row.cells())
     }
 
     fn table(&self, out: &mut dyn Write) -> io::Result<()> {
