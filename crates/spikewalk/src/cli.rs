@@ -1,5 +1,6 @@
 //! The command line: a thin layer over the library, with one module per command.
 
+mod algebra;
 mod example;
 mod follow;
 mod options;
@@ -43,6 +44,12 @@ enum Command {
     /// Give quantiles and tails of potentials, and quantiles of inter-spike intervals
     #[command(after_help = "Example:\n  spikewalk distribution net.toml --neuron a")]
     Distribution(follow::Distribution),
+    /// Show a net's sections and feedback, an Eisman neuron's polynomials, or a drawing
+    #[command(after_help = "Example:\n  spikewalk inspect net.toml --format dot | dot -Tsvg > net.svg")]
+    Inspect(algebra::Inspect),
+    /// Build an Eisman net that computes a formula, or a root of a polynomial
+    #[command(after_help = "Example:\n  spikewalk compile 'sqrt(a^2 + b^2)' --output net.toml")]
+    Compile(algebra::Compile),
     /// List the bundled scenarios, or print one
     #[command(after_help = "Example:\n  spikewalk example jackson > jackson.toml")]
     Example(example::Args),
@@ -82,6 +89,8 @@ impl Command {
             Self::Validate(args) => args.execute(),
             Self::Trace(args) => args.execute(),
             Self::Distribution(args) => args.execute(),
+            Self::Inspect(args) => args.execute(),
+            Self::Compile(args) => args.execute(),
             Self::Example(args) => args.execute(),
             Self::Completions { shell } => {
                 let mut script = Vec::new();

@@ -23,20 +23,25 @@
 //! and interruption. Each result can be written in any [`Format`] through [`Render`].
 
 pub mod cli;
+mod compile;
 mod error;
 pub mod examples;
 mod gelenbe;
+mod inspect;
 mod outcome;
 mod output;
 mod rows;
 mod study;
 
+pub use compile::{CompileOptions, compile};
 pub use error::Error;
 pub use gelenbe::{Change, Distribution, Statistic, Trace, TraceOptions, distribution};
+pub use inspect::{Algebra, Drawing, Exact, InspectOptions, Inspection, Rank, Section, inspect};
 pub use outcome::{Finding, Outcome, RunRecord, Simulated, Theory, Timing, Verdict};
 pub use output::{Destination, Format, Render};
 pub use rows::{Cell, Mark, Row, Rows};
 pub use spikewalk_model::{self as model, Quantity};
 pub use spikewalk_scenario::{self as scenario, Engine, Instance, Scenario, Settings};
 pub use spikewalk_stats::{Control, Interrupt, Phase, Progress};
+pub use spikewalk_synthesis::compile::Compiled;
 pub use study::{Expectation, FALSE_ALARM_LEVEL, Mode, Study, run, solve, validate};

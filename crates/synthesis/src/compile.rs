@@ -92,7 +92,7 @@ pub struct Compiled {
 /// # Errors
 /// If the text is no formula, or asks for something that no net can compute.
 pub fn formula(text: &str, reading: Reading) -> Result<Compiled, Error> {
-    let (formula, mut circuit) = (text.parse()?, Circuit::default());
+    let (formula, mut circuit) = (error::parsed(text, 0..text.len())?, Circuit::default());
     let output = match reading {
         Reading::Ratio => circuit.term(&formula).and_then(|term| circuit.output(&term)),
         Reading::Frequency => circuit.frequency(&formula),
@@ -115,7 +115,8 @@ pub fn root(text: &str, near: Option<f64>) -> Result<Compiled, Error> {
 fn finish(circuit: &Circuit, output: Wire, quantity: Reading, subject: &str) -> Result<Compiled, Error> {
     let (mut document, wanted) = (wiring::document(circuit, output, quantity), circuit.ratio(output));
     let subject = subject.split_whitespace().collect::<Vec<_>>().join(" ");
-    document.comment = format!("The {} of the neuron `{RESULT}` settles on {subject}.", quantity.name());
+    let legend = "In the comments below, [name] is that input's or neuron's own ratio or frequency.";
+    document.comment = format!("The {} of `{RESULT}` settles on {subject}.\n{legend}", quantity.name());
     let instance = Scenario::from_document(document.clone())?.build(&[])?;
     let Network::Eisman(net) = instance.network else { unreachable!("the document's model is Eisman's") };
     let (neurons, axons) = (net.names().len(), net.parts().axons.len());

@@ -101,6 +101,15 @@ impl SteadyRatios {
 }
 
 impl Stability {
+    /// The word for it in results.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Unstable => "unstable",
+            Self::Marginal => "marginal",
+            Self::Stable => "stable",
+        }
+    }
+
     fn of(growth: f64) -> Self {
         match growth {
             _ if growth < -NEUTRAL => Self::Stable,

@@ -4,14 +4,15 @@ use super::circuit::MAX_GATES;
 use super::surd::MAX_RADICALS;
 use super::term::{MAX_DIGITS, MAX_EXPONENT};
 use spikewalk_analytic::algebra::{MAX_DEGREE, Refusal};
-use spikewalk_model::formula::SyntaxError;
+use spikewalk_model::formula::{Formula, SyntaxError};
+use std::ops::Range;
 
 /// Why nothing was compiled.
 #[derive(Debug, thiserror::Error)]
 #[expect(missing_docs, reason = "the messages say it")]
 pub enum Error {
-    #[error(transparent)]
-    Syntax(#[from] SyntaxError),
+    #[error("in the formula, at character {at}: {cause}")]
+    Syntax { at: usize, cause: String },
     #[error(
         "no net computes a difference of variables: for some inputs it would be negative, and a ratio \
          never is; rewrite it with sums, products and quotients"
@@ -58,6 +59,12 @@ pub enum Error {
     Unsettled,
     #[error(transparent)]
     Scenario(#[from] spikewalk_scenario::Error),
+}
+
+/// Parses the part of `text` in `range`.
+pub(super) fn parsed(text: &str, range: Range<usize>) -> Result<Formula, Error> {
+    let place = |offset: usize| text[..range.start + offset].chars().count() + 1;
+    text[range.clone()].parse().map_err(|SyntaxError { at, cause }| Error::Syntax { at: place(at), cause })
 }
 
 fn listed(numbers: &[f64]) -> String {

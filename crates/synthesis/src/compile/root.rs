@@ -6,15 +6,15 @@
 //! cell shrinks the higher terms, until the right side is a contraction that one neuron per power can
 //! compute by Horner's rule. Such a loop reaches its fixed point from any start.
 
-use super::Error;
 use super::circuit::{Circuit, Gate};
+use super::error::{Error, parsed};
 use super::ratio::operands;
 use super::term::{MAX_DIGITS, Term, short, whole_exponent};
 use dashu_int::ops::Abs;
 use dashu_int::{IBig, UBig};
 use dashu_ratio::RBig;
 use spikewalk_analytic::algebra::{Budget, MAX_DEGREE, Polynomial, Real};
-use spikewalk_model::formula::{Formula, Operator, SyntaxError};
+use spikewalk_model::formula::{Formula, Operator};
 
 /// One step of Horner's rule on frequencies, from z and the next step's h.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -129,16 +129,10 @@ impl Circuit {
 
 /// Reads a polynomial, or an equation between two.
 pub(super) fn parse(text: &str) -> Result<Polynomial, Error> {
-    let formula = match text.split_once('=') {
-        None => text.parse()?,
-        Some((left, right)) => {
-            let moved = |error: SyntaxError| SyntaxError { at: error.at + left.len() + 1, ..error };
-            Formula::Binary(
-                Operator::Subtract,
-                Box::new(left.parse()?),
-                Box::new(right.parse().map_err(moved)?),
-            )
-        }
+    let side = |range| parsed(text, range).map(Box::new);
+    let formula = match text.find('=') {
+        None => parsed(text, 0..text.len())?,
+        Some(at) => Formula::Binary(Operator::Subtract, side(0..at)?, side(at + 1..text.len())?),
     };
     if formula.variables().len() > 1 {
         return Err(Error::NoPolynomial("there is more than one variable"));
