@@ -12,9 +12,17 @@
 //! ```
 
 mod closed;
+mod exact;
+mod gradient;
 mod newton;
+mod predict;
 mod response;
+#[cfg(test)]
+mod tests;
 mod traffic;
 
+pub use exact::{ExactLaw, MAX_STATES, exact_law, transient};
+pub use gradient::{Gradient, Slopes};
+pub use predict::{Forecast, Method, Prediction, predict};
 pub use response::{NeuronState, Rates};
 pub use traffic::{SteadyState, Traffic, product_form};

@@ -32,6 +32,20 @@ pub const MAX_TRANSIENT_WORK: u64 = 1_500_000_000;
 /// The mean number of jumps in one stretch of uniformization. Its exponential must not underflow.
 const STRETCH: f64 = 500.0;
 
+/// The multiplications spent so far on a transient.
+#[derive(Debug, Default)]
+pub(crate) struct Work(u64);
+
+impl Work {
+    pub(crate) fn spend(&mut self, multiplications: usize) -> Result<(), Error> {
+        self.0 += multiplications as u64;
+        if self.0 > MAX_TRANSIENT_WORK {
+            return Err(Error::TooLarge { limit: MAX_TRANSIENT_WORK, what: "multiplications" });
+        }
+        Ok(())
+    }
+}
+
 /// A chain on the states `0..states`.
 ///
 /// A *law* is a probability for each state. One that is passed in may be short: the rest are 0.
@@ -109,6 +123,11 @@ impl Chain {
     /// # Errors
     /// [`Error::TooLarge`] if the law is still changing after [`MAX_TRANSIENT_WORK`].
     pub fn transient(&self, start: &[f64], time: f64) -> Result<Vec<f64>, Error> {
+        self.advance(start, time, &mut Work::default())
+    }
+
+    /// [`Self::transient`] as one of several steps that share the limit on work.
+    pub(crate) fn advance(&self, start: &[f64], time: f64, work: &mut Work) -> Result<Vec<f64>, Error> {
         let mut law = start.to_vec();
         law.resize(self.states(), 0.0);
         let exits = self.exits();
@@ -120,13 +139,10 @@ impl Chain {
         let stays = (0..).zip(&exits).map(|(state, exit)| (state, state, 1.0 - exit / pace));
         let jump = Matrix::new(self.states(), moves.chain(stays).collect());
 
-        let (mut jumps_left, mut work) = (pace * time, 0);
+        let mut jumps_left = pace * time;
         while jumps_left > 0.0 {
             let jumps = jumps_left.min(STRETCH);
-            work += (jumps as u64 + 8 * jumps.sqrt() as u64) * jump.entry_count() as u64;
-            if work > MAX_TRANSIENT_WORK {
-                return Err(Error::TooLarge { limit: MAX_TRANSIENT_WORK, what: "multiplications" });
-            }
+            work.spend((jumps + 9.0 * jumps.sqrt() + 20.0) as usize * jump.entry_count())?;
             let later = poisson_mixture(&jump, &law, jumps);
             let change: f64 = later.iter().zip(&law).map(|(a, b)| (a - b).abs()).sum();
             (law, jumps_left) = (later, jumps_left - jumps);

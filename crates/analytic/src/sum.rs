@@ -16,6 +16,11 @@ impl Sum {
         self.rounded = sum;
     }
 
+    pub(crate) fn merge(&mut self, other: Self) {
+        self.add(other.rounded);
+        self.lost += other.lost;
+    }
+
     pub(crate) fn value(self) -> f64 {
         self.rounded + self.lost
     }

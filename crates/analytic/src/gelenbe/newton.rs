@@ -132,10 +132,24 @@ impl<'a> Block<'a> {
         (step, residual < 0.1)
     }
 
+    /// Fills a block that takes in more than it could lose even then. From below its equations would
+    /// be singular, or nearly so, until the first neuron saturated.
+    fn fill_if_overloaded(&self, flow: &mut Flow) {
+        let before: Vec<_> = self.neurons().map(|(_, neuron)| flow.q[neuron]).collect();
+        self.neurons().for_each(|(_, neuron)| flow.q[neuron] = flow.q[neuron].ceil());
+        flow.gather(self.members);
+        let mut surplus = Sum::default();
+        self.imbalance(flow).into_iter().for_each(|sum| surplus.merge(sum));
+        if surplus.value() < 0.0 {
+            self.neurons().for_each(|(place, neuron)| flow.q[neuron] = before[place]);
+        }
+    }
+
     /// Solves the block, from the q that `flow` holds.
     pub(super) fn converge(&self, flow: &mut Flow) -> Result<(), Error> {
         let (mut floor, mut before, mut least) = (1.0, f64::INFINITY, f64::INFINITY);
         let (mut stalls, mut failures) = (0, 0);
+        self.fill_if_overloaded(flow);
         for _ in 0..MAX_STEPS {
             let (step, solved) = self.step(flow, floor);
             // Full steps can cycle among sets of saturated neurons; shorter ones break the cycle.
@@ -151,9 +165,7 @@ impl<'a> Block<'a> {
                 flow.q[neuron] = q + length * (goal - q);
             }
             // The sweep restores tiny values, and puts each q back on its own curve.
-            flow.gather(self.members);
-            flow.sweep(self.members, true);
-            let swept = flow.sweep(self.members, false);
+            let swept = flow.polish(self.members);
             if solved && swept < 1e-12 && (change < 1e-14 || (change < 1e-12 && change > before / 2.0)) {
                 return Ok(());
             }

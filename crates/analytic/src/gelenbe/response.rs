@@ -1,6 +1,6 @@
 //! One neuron's steady state, given the rates at which signals reach it.
 
-use spikewalk_model::gelenbe::{Batch, Neuron};
+use spikewalk_model::gelenbe::{Batch, Network, Neuron};
 
 /// A load this close to 1 is 1, to within the rounding of the rates that it comes from.
 const SATURATION: f64 = 1.0 - 1e-13;
@@ -20,6 +20,11 @@ impl Rates {
     /// A neuron's own clocks, which count outside signals only.
     pub fn of(neuron: &Neuron) -> Self {
         Self { firing: neuron.rate, raising: neuron.raising().0, lowering: neuron.lowering().0 }
+    }
+
+    /// The same for every neuron of a net.
+    pub fn all(net: &Network) -> Vec<Self> {
+        net.neurons().iter().map(Self::of).collect()
     }
 }
 
@@ -80,6 +85,16 @@ impl<'a> Response<'a> {
         self.batched() * found(self.batch, q).0
     }
 
+    /// The inflow less the outflow of units.
+    pub(super) fn surplus(&self, q: f64) -> f64 {
+        self.rates.raising - q * self.single() - self.removed(q)
+    }
+
+    /// The units per unit of time that leave a saturated neuron.
+    pub(super) fn greatest_outflow(&self) -> f64 {
+        self.single() + self.removed(1.0)
+    }
+
     /// The derivatives of the outflow of units by q and by the rate of lowering signals.
     pub(super) fn slopes(&self, q: f64) -> (f64, f64) {
         let (units, slope) = found(self.batch, q);
@@ -101,14 +116,14 @@ impl<'a> Response<'a> {
             return potential / (1.0 + potential);
         }
         let (raising, single) = (self.rates.raising, self.single());
-        let most = single + self.removed(1.0);
+        let most = self.greatest_outflow();
         if raising >= most {
             return raising / most;
         }
         // The outflow is convex, so Newton's method descends to the root from this upper bound.
         let mut q = (raising / (single + self.batched())).min(1.0);
         loop {
-            let next = q - (q * single + self.removed(q) - raising) / self.slopes(q).0;
+            let next = q + self.surplus(q) / self.slopes(q).0;
             if next >= q || next.is_nan() {
                 return q;
             }

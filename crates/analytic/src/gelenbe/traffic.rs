@@ -34,7 +34,7 @@ pub struct SteadyState {
 /// [`Error::Closed`] if the steady state depends on the initial potentials, and
 /// [`Error::Unconverged`] if floating point cannot resolve it.
 pub fn product_form(net: &Network) -> Result<SteadyState, Error> {
-    Traffic::new(net).solve(&net.neurons().iter().map(Rates::of).collect::<Vec<_>>())
+    Traffic::new(net).solve(&Rates::all(net))
 }
 
 /// The traffic equations of one wiring, to be solved for any rates of its neurons' clocks.
@@ -109,7 +109,7 @@ pub(super) struct Flow<'a> {
 }
 
 impl<'a> Flow<'a> {
-    fn new(net: &'a Network, rates: &'a [Rates]) -> Self {
+    pub(super) fn new(net: &'a Network, rates: &'a [Rates]) -> Self {
         let settled = rates.iter().map(|rates| [rates.raising, rates.lowering]).collect();
         Self { net, rates, q: vec![0.0; rates.len()], settled, pending: Vec::new() }
     }
@@ -129,9 +129,13 @@ impl<'a> Flow<'a> {
     fn relax(&mut self, members: &[u32]) -> bool {
         self.clear(members);
         members.iter().for_each(|&neuron| self.q[neuron as usize] = 0.0);
-        let (mut allowed, mut before) = (20.0, f64::INFINITY);
+        let triggers =
+            members.iter().any(|&i| !self.net.neurons()[i as usize].features().triggers.is_empty());
+        let (mut allowed, mut before, mut hidden) = (20.0, f64::INFINITY, 1.0);
         loop {
-            let change = self.sweep(members, false);
+            // A change can hide for one sweep in the triggers of a saturated neuron.
+            let latest = self.sweep(members, false);
+            let change = if triggers { latest.max(std::mem::replace(&mut hidden, latest)) } else { latest };
             if change <= 4.0 * f64::EPSILON || (change < 2e-14 && change >= before) {
                 return true;
             }
@@ -140,6 +144,15 @@ impl<'a> Flow<'a> {
             }
             (allowed, before) = (0.7 * allowed, change);
         }
+    }
+
+    /// One sweep from a q that sweeps did not produce.
+    pub(super) fn polish(&mut self, members: &[u32]) -> f64 {
+        self.clear(members);
+        // The first pass primes the spikes, and the second the triggers that those spikes pull.
+        self.sweep(members, true);
+        self.sweep(members, true);
+        self.sweep(members, false)
     }
 
     fn clear(&mut self, members: &[u32]) {
@@ -153,7 +166,7 @@ impl<'a> Flow<'a> {
     /// A neuron takes what has gathered since its last turn, which is one contribution from each of
     /// its sources, and sends its own. So the synapses are read in the order they are stored in, and
     /// no sum is ever corrected by subtraction.
-    pub(super) fn sweep(&mut self, members: &[u32], hold: bool) -> f64 {
+    fn sweep(&mut self, members: &[u32], hold: bool) -> f64 {
         let mut change: f64 = 0.0;
         for neuron in members.iter().map(|&neuron| neuron as usize) {
             let arrivals = self.arrivals(neuron);
