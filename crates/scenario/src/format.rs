@@ -256,6 +256,11 @@ impl Model {
         self.sections().iter().find(|section| section.name == name)
     }
 
+    /// Whether the part of that name is a list of rows, like `synapses`, and not one table, like `run`.
+    pub fn has_rows(self, name: &str) -> bool {
+        self.section(name).is_some_and(|section| section.has_rows)
+    }
+
     /// Everything that may stand in section `name`: its keys, and the sections inside it.
     pub(crate) fn words(self, name: &str) -> Vec<&'static str> {
         let inner = self.sections().iter().filter_map(|section| {

@@ -1,7 +1,9 @@
 //! Compiling a formula, or a root of a polynomial, into an Eisman net.
 
-use crate::Error;
+use crate::output::rounded;
+use crate::{Cell, Error, Render};
 use spikewalk_synthesis::compile::{self, Compiled, Reading};
+use std::io::{self, Write};
 
 /// What to compile: either a formula or a root.
 #[derive(Debug, Clone, Default, serde::Deserialize, clap::Args)]
@@ -40,4 +42,22 @@ pub fn compile(options: &CompileOptions) -> Result<Compiled, Error> {
         }
     };
     compiled.map_err(Error::refused)
+}
+
+/// The table is a summary, and the one row is the value.
+impl Render for Compiled {
+    fn table(&self, out: &mut dyn Write) -> io::Result<()> {
+        let at = if self.variables.is_empty() { "" } else { " at the default parameters" };
+        writeln!(out, "result: {} {}{at}", self.quantity.name(), rounded(self.value, 10))?;
+        writeln!(out, "neurons: {}, axons: {}, rank: {}", self.neurons, self.axons, self.rank)?;
+        writeln!(out, "settling time, in memories: {}", rounded(self.settling_time, 2))
+    }
+
+    fn header(&self) -> Vec<String> {
+        ["name", "quantity", "theory"].map(String::from).into()
+    }
+
+    fn rows(&self) -> impl Iterator<Item = impl IntoIterator<Item = Cell<'_>>> {
+        [[Cell::Text(compile::RESULT), Cell::Text(self.quantity.name()), Some(self.value).into()]].into_iter()
+    }
 }

@@ -1,8 +1,7 @@
 //! The `inspect` and `compile` commands.
 
+use super::Status;
 use super::options::Source;
-use super::{Status, tell};
-use crate::output::rounded;
 use crate::{CompileOptions, Destination, Drawing, Error, Format, InspectOptions, Render};
 use std::path::{Path, PathBuf};
 
@@ -78,10 +77,8 @@ impl Compile {
         let net = crate::compile(&self.options)?;
         Destination::open(self.output.as_deref(), &[])?
             .write(|out| out.write_all(net.document.to_toml().as_bytes()))?;
-        let at = if net.variables.is_empty() { "" } else { " at the default parameters" };
-        tell(&format!("result: {} {}{at}", net.quantity.name(), rounded(net.value, 10)));
-        tell(&format!("neurons: {}, axons: {}, rank: {}", net.neurons, net.axons, net.rank));
-        tell(&format!("settling time, in memories: {}", rounded(net.settling_time, 2)));
+        // If standard error is closed, nobody is left to tell.
+        let _ = net.table(&mut std::io::stderr());
         Ok(Status::Done)
     }
 }

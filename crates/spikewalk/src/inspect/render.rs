@@ -2,7 +2,7 @@
 
 use super::{Algebra, Exact, Inspection, Section};
 use crate::Render;
-use crate::output::{Sheet, columns, listed, printable, quoted, rounded};
+use crate::output::{columns, listed, printable, quoted, rounded};
 use crate::rows::Cell;
 use spikewalk_analytic::algebra::Stability;
 use std::io::{self, Write};
@@ -37,17 +37,18 @@ impl Render for Inspection {
         Ok(())
     }
 
-    fn csv(&self, out: &mut dyn Write) -> io::Result<()> {
-        let mut sheet = Sheet::new(out, ["name", "section", "layer", "recurrent", "rank"])?;
-        for (index, section) in self.sections.iter().enumerate() {
+    fn header(&self) -> Vec<String> {
+        ["name", "section", "layer", "recurrent", "rank"].map(String::from).into()
+    }
+
+    fn rows(&self) -> impl Iterator<Item = impl IntoIterator<Item = Cell<'_>>> {
+        self.sections.iter().enumerate().flat_map(|(index, section)| {
             let whole = |number: usize| Cell::Whole(number as i64);
             let rank = section.rank.and_then(|rank| rank.rank).map_or(Cell::Empty, whole);
             let recurrent = Cell::Text(if section.recurrent { "true" } else { "false" });
-            for name in &section.neurons {
-                sheet.row([Cell::Text(name), whole(index), whole(section.layer), recurrent, rank])?;
-            }
-        }
-        sheet.finish()
+            let names = section.neurons.iter();
+            names.map(move |name| [Cell::Text(name), whole(index), whole(section.layer), recurrent, rank])
+        })
     }
 }
 
