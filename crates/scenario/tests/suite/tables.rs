@@ -1,0 +1,84 @@
+//! Tables as people and spreadsheets save them.
+
+use super::*;
+use spikewalk_scenario::{Columns, Table};
+
+const KNOWN: Columns = Columns { text: &["name"], numbers: &["firing_rate"] };
+
+fn read(bytes: &[u8], columns: Columns) -> Result<Table, Error> {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, bytes).unwrap();
+    Table::read(&file, columns)
+}
+
+#[test]
+fn every_variant_gives_the_same_cells() {
+    let clean = "name,firing_rate\n007,0.25\n=é,-1.5\n";
+    let utf16 = |order: fn(u16) -> [u8; 2]| format!("\u{feff}{clean}").encode_utf16().flat_map(order).collect();
+    let texts = [
+        clean,
+        "\u{feff}name,firing_rate\r\n007,0.25\r\n'=é,-1.5",
+        "name,firing_rate\r007,0.25\r=é,-1.5\r",
+        "name;firing_rate\n007;0,25\n=é;-1,5\n",
+        "sep=;\nname;firing_rate\n007;2,5E-1\n=é;−1,500\n",
+        "name\tfiring_rate\n007\t25%\n=é\t-3/2\n",
+        "Firing Rate , NAME\n 0.25 , \"007\"\n-1.5\u{a0},=é \n",
+        "Results, trial 3, by name\n# saved by hand\n\nname,firing_rate,,\n,,,\n007,\"0,25\",,\n\n=é,\"-1,5\"\n,\n",
+        ",name,firing_rate\n0,007,0.25\n1,=é,-1.5\n",
+    ];
+    for bytes in texts.map(Vec::from).into_iter().chain([utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)]) {
+        let table = read(&bytes, KNOWN).unwrap_or_else(|error| panic!("{error}"));
+        let names = table.require("name").unwrap();
+        let found = (table.header().len(), names.text(0), names.text(1), table.numbers("firing_rate").unwrap());
+        assert_eq!(found, (2, Some("007"), Some("=é"), vec![0.25, -1.5]), "{}", String::from_utf8_lossy(&bytes));
+    }
+}
+
+#[test]
+fn unknown_columns_are_found_by_their_look() {
+    for text in ["x,y\n0.5,1\n", "Samples\nof 2 May, by hand, twice\n\nx;y\n0,5;1\n", "x\n0,5\n", "Samples,\nx,y\n0.5,a\n"] {
+        let table = Table::parse("t.csv", text, Columns::default()).unwrap();
+        assert_eq!(table.numbers("x"), Ok(vec![0.5]), "{text}");
+    }
+}
+
+#[test]
+fn doubt_is_refused_with_its_cause() {
+    let cases: [(&[u8], _); 9] = [
+        (b"name,firing_rate\na,\"1,250\"\n", [":2:3", "thousands"]),
+        (b"name;firing_rate\na;0,5\nb;1.250\n", [":3:3", "thousands"]),
+        (b"name;firing_rate\na;0.5\nb;1,250\n", [":3:3", "thousands"]),
+        (b"name,firing_rate\na,\"1,250.5\"\n", [":2:3", "not a number"]),
+        (b"name,firing_rate\na,inf\n", [":2:3", "not a number"]),
+        (b"name,firing_rate,Name\n", [":1:18", "twice"]),
+        (b"name,firing_rate\ncaf\xe9,1\n", [":2:4", "UTF-8"]),
+        (b"a,1\nb,2\n", ["no header", "column names"]),
+        (b"\n", ["empty", "column names"]),
+    ];
+    for (bytes, parts) in cases {
+        assert_says(&read(bytes, KNOWN).and_then(|table| table.numbers("firing_rate")).unwrap_err(), &parts);
+    }
+}
+
+#[test]
+fn a_big_file_is_cut_only_between_rows() {
+    let (rows, padding) = (3_000, "x".repeat(1_000));
+    let mut text = String::from("name,firing_rate,note\r\n");
+    for row in 0..rows {
+        text += &format!("n{},{row},\"é\r\n{padding}\r\n\"\r\n", row % 2_000);
+    }
+    let table = read(text.as_bytes(), KNOWN).unwrap();
+    assert_eq!(table.numbers("firing_rate").unwrap(), (0..rows).map(f64::from).collect::<Vec<_>>());
+    let names = table.require("name").unwrap();
+    assert!((0..rows as usize).all(|row| names.text(row) == Some(&format!("n{}", row % 2_000))));
+
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, text + "last,oops,\r\n").unwrap();
+    let error = Table::read(&file, KNOWN).unwrap().numbers("firing_rate").unwrap_err();
+    assert_says(&error, &[":9002:6", "last,oops"]);
+}
+
+#[test]
+fn an_endless_line_is_refused() {
+    assert_says(&read("x".repeat(3 << 20).as_bytes(), KNOWN).unwrap_err(), &["longer than 1 MB"]);
+}
