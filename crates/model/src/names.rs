@@ -14,6 +14,7 @@ pub struct Names {
     hasher: DefaultHashBuilder,
 }
 
+#[inline]
 fn slice<'a>(text: &'a str, ends: &[usize], index: usize) -> &'a str {
     &text[index.checked_sub(1).map_or(0, |before| ends[before])..ends[index]]
 }
@@ -26,6 +27,13 @@ impl Names {
     pub fn insert(&mut self, name: &str) -> Result<u32, u32> {
         let Self { text, ends, table, hasher } = self;
         let stored = |index: &u32| slice(text, ends, *index as usize);
+        if table.len() == table.capacity() {
+            // Growing by itself, the table would read the names in random order.
+            *table = HashTable::with_capacity(2 * table.len());
+            for index in 0..ends.len() as u32 {
+                table.insert_unique(hasher.hash_one(stored(&index)), index, |i| hasher.hash_one(stored(i)));
+            }
+        }
         match table.entry(hasher.hash_one(name), |i| stored(i) == name, |i| hasher.hash_one(stored(i))) {
             Entry::Occupied(taken) => Err(*taken.get()),
             Entry::Vacant(free) => {
@@ -42,6 +50,20 @@ impl Names {
     #[inline]
     pub fn find(&self, name: &str) -> Option<u32> {
         self.table.find(self.hasher.hash_one(name), |&index| &self[index as usize] == name).copied()
+    }
+
+    /// The indices of a few hundred names. In a long list this is several times faster than finding
+    /// each in turn: every stage is a short loop, so its cache misses overlap.
+    pub fn find_all(&self, names: &[&str]) -> Vec<Option<u32>> {
+        let hashes: Vec<_> = names.iter().map(|name| self.hasher.hash_one(name)).collect();
+        let mut found: Vec<_> = hashes.iter().map(|&hash| self.table.find(hash, |_| true).copied()).collect();
+        let guessed: Vec<_> = found.iter().map(|guess| guess.map(|index| &self[index as usize])).collect();
+        for ((index, guess), name) in found.iter_mut().zip(guessed).zip(names) {
+            if guess.is_some_and(|guess| guess != *name) {
+                *index = self.find(name);
+            }
+        }
+        found
     }
 
     /// How many names there are.

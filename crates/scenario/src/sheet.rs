@@ -104,6 +104,11 @@ impl Field<'_> {
         Entry { field: self, row }
     }
 
+    /// The numbers, if every row holds a plain one; none if the table lacks the column.
+    pub(crate) fn dense(&self) -> Option<&[f64]> {
+        self.column.map_or(Some(&[]), |column| column.dense(self.table.rows()))
+    }
+
     /// Whether the table has this column.
     pub(crate) fn is_present(&self) -> bool {
         self.column.is_some()

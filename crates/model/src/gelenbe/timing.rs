@@ -33,7 +33,10 @@ pub enum Shape {
 
 impl Shape {
     /// The limits keep nearly all draws within floating point's reach of the mean, so time moves on.
-    pub(super) fn check(self) -> Result<(), String> {
+    ///
+    /// # Errors
+    /// The remedy for a parameter outside them.
+    pub fn check(self) -> Result<(), String> {
         let (name, value, least, most) = match self {
             Self::Exponential | Self::Fixed => return Ok(()),
             Self::Uniform { spread } => ("a uniform spread", spread, 0.0, 1.0),

@@ -26,7 +26,10 @@ pub(super) fn shape(form: Filled) -> Shape {
 fn timing(rate: Entry, intervals: Entry) -> Result<Timing, Error> {
     match (rate.form(), intervals.form().map(shape).filter(|shape| *shape != Shape::Exponential)) {
         (None, None) => Ok(Timing::Poisson),
-        (None, Some(shape)) => Ok(Timing::Renewal(shape)),
+        (None, Some(shape)) => match shape.check() {
+            Ok(()) => Ok(Timing::Renewal(shape)),
+            Err(remedy) => Err(intervals.error("the intervals have an impossible shape", remedy)),
+        },
         (Some(steps), None) => Ok(Timing::Varying(Arc::new(Schedule {
             steps: steps.pairs().collect(),
             period: steps.optional("period"),
@@ -67,8 +70,11 @@ impl Builder<'_> {
             }
             _ => wire.link,
         });
-        Network::new(self.roster.names.clone(), neurons, links)
-            .map_err(|fault| self.blame(&fault, |index| synapses.place(index)))
+        let network = match synapses.plain() {
+            Some(plain) => Network::new(self.roster.names.clone(), neurons, plain),
+            None => Network::new(self.roster.names.clone(), neurons, links),
+        };
+        network.map_err(|fault| self.blame(&fault, |index| synapses.place(index)))
     }
 
     /// Reads all but the triggers and replayed arrivals. A `rate` that is left out is 0 for now.

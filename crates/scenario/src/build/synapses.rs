@@ -182,6 +182,17 @@ impl<'a> Synapses<'a> {
             || self.bundles.iter().any(|b| b.total.rates.is_some())
     }
 
+    /// The synapses, if they are one table of plain probabilities. Big nets are, and need no more than a copy.
+    pub(super) fn plain(&self) -> Option<impl Iterator<Item = Link> + Clone> {
+        let Strength { probabilities: [excite, inhibit], delay, .. } = &self.strength;
+        let (excite, inhibit, [from, to]) = (excite.dense()?, inhibit.dense()?, &self.ends);
+        let at = |numbers: &[f64], row: usize| numbers.get(row).copied().unwrap_or(0.0);
+        let link = move |row| Link::new(from.at(row), to.at(row), at(excite, row), at(inhibit, row));
+        let more =
+            self.has_rates() || delay.is_present() || !self.edges.kept.is_empty() || !self.bundles.is_empty();
+        (!more).then(|| (0..self.rows).map(link))
+    }
+
     pub(super) fn wires(&self) -> impl Iterator<Item = Wire> + Clone {
         let listed =
             (0..self.rows).map(|row| self.strength.wire(row, self.ends[0].at(row), self.ends[1].at(row)));

@@ -69,6 +69,7 @@ pub struct Column {
     own: Names,
 }
 
+#[inline]
 fn put<T: Copy>(values: &mut Vec<T>, row: usize, gap: T, value: T) {
     if row == values.len() {
         values.push(value);
@@ -120,6 +121,11 @@ impl Column {
         self.numbers.get(row).copied().filter(|number| number.to_bits() != NO_NUMBER)
     }
 
+    /// The numbers, if each of the first `rows` rows holds one.
+    pub(crate) fn dense(&self, rows: usize) -> Option<&[f64]> {
+        self.numbers.get(..rows).filter(|numbers| numbers.iter().all(|number| number.to_bits() != NO_NUMBER))
+    }
+
     /// The text in a row, if it holds one.
     pub fn text(&self, row: usize) -> Option<&str> {
         self.word(row).map(|word| self.spelling(word))
@@ -152,6 +158,29 @@ impl Column {
     fn intern(&mut self, text: &str) -> u32 {
         let shared = self.shared.len() as u32;
         self.shared.find(text).unwrap_or_else(|| shared + self.own.insert(text).unwrap_or_else(|known| known))
+    }
+
+    /// The word for each of `texts`, which are looked up in batches.
+    fn intern_all<'a>(&mut self, mut texts: impl Iterator<Item = &'a str>) -> Vec<u32> {
+        let (mut words, mut batch) = (Vec::with_capacity(texts.size_hint().0), Vec::new());
+        loop {
+            batch.clear();
+            batch.extend(texts.by_ref().take(512));
+            if batch.is_empty() {
+                return words;
+            }
+            let found = if self.shared.is_empty() { &self.own } else { &*self.shared }.find_all(&batch);
+            words.extend(
+                found.into_iter().zip(&batch).map(|(word, text)| word.unwrap_or_else(|| self.intern(text))),
+            );
+        }
+    }
+
+    /// Sets the texts of rows that are still empty.
+    pub(super) fn set_texts<'a>(&mut self, rows: &[usize], texts: impl Iterator<Item = &'a str>) {
+        for (&row, word) in rows.iter().zip(self.intern_all(texts)) {
+            put(&mut self.words, row, NO_WORD, word);
+        }
     }
 
     /// The distinct words, in the order of their indices.
@@ -225,7 +254,8 @@ impl Column {
         }
         if !other.words.is_empty() {
             let alike = if Arc::ptr_eq(&self.shared, &other.shared) { other.shared.len() } else { 0 };
-            let mut renumbered = vec![NO_WORD; other.shared.len() + other.own.len() - alike];
+            let mut renumbered = vec![NO_WORD; other.shared.len() - alike];
+            renumbered.extend(self.intern_all(other.own.iter()));
             self.words.resize(first, NO_WORD);
             self.words.reserve(other.words.len());
             for &word in &other.words {

@@ -1,11 +1,12 @@
 //! Finding a CSV file's header and delimiter, past any title above it.
 
-use super::Columns;
+use super::{Columns, number::Marks};
 use crate::error::Place;
 use csv::{Reader, ReaderBuilder, StringRecord};
 
 /// How many rows from the top may be the header.
 const SEARCHED: usize = 50;
+const DELIMITERS: [u8; 4] = *b",;\t|";
 
 /// The header of a CSV file.
 #[derive(Debug, Clone)]
@@ -53,8 +54,8 @@ fn fold(name: &str) -> String {
 }
 
 impl Header {
-    /// The likeliest header: the row with the most known names, then without numbers, then with the
-    /// most names. `None` if no row near the top can be one.
+    /// The row with the most known names, and of those the first that most [`looks`] like a header.
+    /// `None` if no row near the top can be one.
     pub(super) fn find(text: &str, columns: Columns) -> Option<Self> {
         let known: Vec<_> =
             columns.text.iter().chain(columns.numbers).map(|&name| (name, fold(name))).collect();
@@ -64,22 +65,17 @@ impl Header {
             exact.or_else(|| known.iter().find(|name| name.1 == folded)).map(|name| name.0)
         };
         let mut best = None;
-        for delimiter in *b",;\t|" {
+        for delimiter in DELIMITERS {
             let rows = top_rows(text, delimiter);
-            let extent = |row: &StringRecord| (0..row.len()).rposition(|field| !trim(&row[field]).is_empty());
-            for (index, (row, end)) in rows.iter().enumerate() {
-                let filled = || row.iter().map(trim).filter(|field| !field.is_empty());
-                let matches = filled().filter_map(spelling).count();
-                let wordy =
-                    !filled().any(|field| super::number::Marks::default().read(field, (0, 0)).is_some());
-                let spans_rows = rows[index..].iter().all(|below| extent(&below.0) <= extent(row));
-                let rank = (matches, wordy, filled().count(), spans_rows);
-                if (matches > 0 || wordy) && best.as_ref().is_none_or(|(best, _)| rank > *best) {
+            for (index, Row { cells, end, .. }) in rows.iter().enumerate() {
+                let matches = cells.iter().map(trim).filter_map(spelling).count();
+                let rank = (matches, looks(&rows[index], &rows[index + 1..]));
+                if rank != (0, None) && best.as_ref().is_none_or(|(best, _)| rank > *best) {
                     let names =
-                        row.iter().map(trim).map(|field| spelling(field).unwrap_or(field).into()).collect();
+                        cells.iter().map(trim).map(|field| spelling(field).unwrap_or(field).into()).collect();
                     best = Some((
                         rank,
-                        Self { delimiter, names, line: 1 + breaks_before(text, row), end: *end },
+                        Self { delimiter, names, line: 1 + breaks_before(text, cells), end: *end },
                     ));
                 }
             }
@@ -102,13 +98,35 @@ impl Header {
     }
 }
 
-/// The first rows that hold anything, each with the byte at which it ends.
-fn top_rows(text: &str, delimiter: u8) -> Vec<(StringRecord, usize)> {
-    let (mut reader, mut row, mut rows) = (reader(text, delimiter), StringRecord::new(), Vec::new());
-    while rows.len() < SEARCHED && reader.read_record(&mut row).unwrap_or(false) {
-        if row.iter().any(|field| !trim(field).is_empty()) {
-            rows.push((row.clone(), reader.position().byte() as usize));
+/// A row near the top that holds anything.
+struct Row {
+    cells: StringRecord,
+    /// The number of cells up to the last filled one.
+    width: usize,
+    /// The byte at which it ends.
+    end: usize,
+}
+
+fn top_rows(text: &str, delimiter: u8) -> Vec<Row> {
+    let (mut reader, mut cells, mut rows) = (reader(text, delimiter), StringRecord::new(), Vec::new());
+    while rows.len() < SEARCHED && reader.read_record(&mut cells).unwrap_or(false) {
+        if let Some(last) = (0..cells.len()).rposition(|field| !trim(&cells[field]).is_empty()) {
+            rows.push(Row { cells: cells.clone(), width: last + 1, end: reader.position().byte() as usize });
         }
     }
     rows
+}
+
+/// How much a row looks like the header of those `below`: how many of their columns it names, whether
+/// it spans them all, and whether the next has as many cells. `None` if it holds a number, or is one
+/// cell only because the delimiter is the wrong one.
+fn looks(row: &Row, below: &[Row]) -> Option<(usize, bool, bool)> {
+    let names = || row.cells.iter().map(trim).filter(|name| !name.is_empty());
+    let unsplit = row.cells.len() == 1 && row.cells[0].bytes().any(|byte| DELIMITERS.contains(&byte));
+    if unsplit || names().any(|name| Marks::default().read(name, (0, 0)).is_some()) {
+        return None;
+    }
+    let width = below.iter().map(|row| row.width).max().unwrap_or(1);
+    let regular = below.first().is_some_and(|next| next.cells.len() == row.cells.len());
+    Some((names().count().min(width), width <= row.width, regular))
 }

@@ -43,6 +43,9 @@ impl Marks {
     /// The finite number that `text` spells, if any. Words such as `inf` and `nan` are not numbers.
     #[inline]
     pub(super) fn read(&mut self, text: &str, at: At) -> Option<f64> {
+        if let [digit @ b'0'..=b'9'] = text.as_bytes() {
+            return Some(f64::from(digit - b'0'));
+        }
         let Ok(number) = text.parse::<f64>() else { return self.read_formatted(text, at) };
         self.point.note(text, b'.', at);
         number.is_finite().then_some(number)

@@ -46,6 +46,29 @@ struct Chunk {
     marks: Marks,
 }
 
+/// The cells of a text column, held back so that they can be looked up together.
+#[derive(Clone, Default)]
+struct Pending {
+    rows: Vec<usize>,
+    text: String,
+    ends: Vec<usize>,
+}
+
+impl Pending {
+    #[inline]
+    fn push(&mut self, row: usize, text: &str) {
+        self.rows.push(row);
+        self.text.push_str(text);
+        self.ends.push(self.text.len());
+    }
+
+    fn store(&self, column: &mut Column) {
+        let texts =
+            self.ends.iter().scan(0, |start, &end| Some(&self.text[std::mem::replace(start, end)..end]));
+        column.set_texts(&self.rows, texts);
+    }
+}
+
 struct Parser<'a> {
     name: &'a str,
     header: &'a Header,
@@ -170,11 +193,11 @@ impl Parser<'_> {
         let columns = self.fields.iter().map(column).collect();
         let mut chunk = Chunk { columns, rows: 0, jumps: Vec::new(), marks: Marks::default() };
         let (mut reader, mut record) = (reader(text, self.header.delimiter), csv::StringRecord::new());
-        let mut next_line = 0;
+        let (mut next_line, mut pending) = (0, vec![Pending::default(); self.fields.len()]);
         // Reading cannot fail: the text is in memory and valid, and rows may differ in length.
         while reader.read_record(&mut record).unwrap_or(false) {
             let line = first_line + breaks_before(text, &record);
-            let filled = self.row(&record, &mut chunk).map_err(|field| {
+            let filled = self.row(&record, &mut chunk, &mut pending).map_err(|field| {
                 let text = text.lines().nth(line - first_line).unwrap_or("");
                 let remedy =
                     "name its column in the header, or put quotes around a cell that holds the delimiter";
@@ -192,23 +215,29 @@ impl Parser<'_> {
                 (chunk.rows, next_line) = (chunk.rows + 1, line + 1);
             }
         }
+        pending.iter().zip(&mut chunk.columns).for_each(|(pending, column)| pending.store(column));
         Ok(chunk)
     }
 
     /// Stores a record and tells whether it held anything. The error is a field that has no column.
     #[inline]
-    fn row(&self, record: &csv::StringRecord, chunk: &mut Chunk) -> Result<bool, usize> {
+    fn row(
+        &self,
+        record: &csv::StringRecord,
+        chunk: &mut Chunk,
+        pending: &mut [Pending],
+    ) -> Result<bool, usize> {
         let mut filled = false;
         for (index, text) in record.iter().map(trim).enumerate().filter(|field| !field.1.is_empty()) {
-            let cell = match self.fields.get(index) {
+            match self.fields.get(index) {
                 Some(Field::Index) => continue,
                 Some(Field::Nameless) | None => return Err(index),
-                Some(Field::Text(_)) => unguard(text).into(),
+                Some(Field::Text(_)) => pending[index].push(chunk.rows, unguard(text)),
                 Some(Field::Number) => {
-                    chunk.marks.read(text, (chunk.rows, index)).map_or(text.into(), Cell::Number)
+                    let cell = chunk.marks.read(text, (chunk.rows, index)).map_or(text.into(), Cell::Number);
+                    chunk.columns[index].set(chunk.rows, &cell);
                 }
-            };
-            chunk.columns[index].set(chunk.rows, &cell);
+            }
             filled = true;
         }
         Ok(filled)

@@ -9,15 +9,24 @@ fn whole_columns_make_a_net() {
     let mut document = Document::new(Model::Gelenbe);
     let neurons = [("name", Column::from_iter(["a", "7"])), ("rate", vec![1.0, 2.0].into())];
     *document.table_mut("neurons") = neurons.into_iter().collect();
-    let links = [("from", Column::coded(["7", "a"], [1, 1])), ("to", vec![7.0, 7.0].into()), ("excite", vec![0.5, 0.25].into())];
+    let links = [
+        ("from", Column::coded(["7", "a"], [1, 1])),
+        ("to", vec![7.0, 7.0].into()),
+        ("excite", vec![0.5, 0.25].into()),
+    ];
     *document.table_mut("synapses") = links.into_iter().collect();
-    let Network::Gelenbe(net) = Scenario::from_document(document.clone()).unwrap().build(&[]).unwrap().network else {
+    let Network::Gelenbe(net) =
+        Scenario::from_document(document.clone()).unwrap().build(&[]).unwrap().network
+    else {
         panic!("the wrong model")
     };
     assert_eq!(synapses(&net, 0), [(1, 0.5), (1, 0.25)]);
 
     document.table_mut("synapses").insert("excite", vec![0.5, f64::NAN].into());
-    assert_says(&Scenario::from_document(document.clone()).unwrap_err(), &["synapses, row 2", "not a number"]);
+    assert_says(
+        &Scenario::from_document(document.clone()).unwrap_err(),
+        &["synapses, row 2", "not a number"],
+    );
     document.set("parameter", "x", 1);
     assert_says(&Scenario::from_document(document).unwrap_err(), &["did you mean `parameters`"]);
 }
@@ -26,7 +35,10 @@ fn whole_columns_make_a_net() {
 fn comments_stand_above_their_rows() {
     let mut document = Document::new(Model::Eisman);
     document.comment = "Always on.\n\nMade by hand.".into();
-    document.table_mut("neurons").push([("name", "a".into()), ("threshold", 0.into())]).comment("It needs\rno input.");
+    document
+        .table_mut("neurons")
+        .push([("name", "a".into()), ("threshold", 0.into())])
+        .comment("It needs\rno input.");
     let text = document.to_toml();
     let expected = "# Always on.\n#\n# Made by hand.\nmodel = \"eisman\"\n\n# It needs\u{fffd}no input.\n[[neurons]]\nname = \"a\"\nthreshold = 0\n";
     assert_eq!(text, expected);

@@ -33,7 +33,10 @@ fn weights_are_shares_probabilities_or_rates() {
     ] {
         let net = gelenbe(&format!("{WIRING}{meaning}"), &[("e.csv", EDGES)]);
         assert!(net.names().iter().eq(["c", "007", "b", "d"]));
-        assert_eq!((net.neurons()[0].rate, net.neurons()[3].rate, net.neurons()[0].excitation), (5.0, 4.0, 0.1));
+        assert_eq!(
+            (net.neurons()[0].rate, net.neurons()[3].rate, net.neurons()[0].excitation),
+            (5.0, 4.0, 0.1)
+        );
         assert_eq!(synapses(&net, 1), [(2, from_007[0]), (0, from_007[1])]);
         assert_eq!(synapses(&net, 2), [(2, from_b)]);
     }

@@ -42,18 +42,25 @@ fn eisman(body: &str) -> eisman::Network {
 /// A neuron's synapses as (target, probability), which is negative where the synapse lowers.
 fn synapses(net: &gelenbe::Network, source: usize) -> Vec<(u32, f64)> {
     let sign = |effect| if effect == gelenbe::Effect::Raise { 1.0 } else { -1.0 };
-    net.synapses(source).iter().map(|synapse| (synapse.target, sign(synapse.effect) * synapse.probability)).collect()
+    net.synapses(source)
+        .iter()
+        .map(|synapse| (synapse.target, sign(synapse.effect) * synapse.probability))
+        .collect()
 }
 
 /// Everything that a simulation of the scenario could depend on, as text.
 fn content(scenario: &Scenario) -> String {
-    let Instance { network, outputs, parameters, settings } = scenario.build(&[]).unwrap_or_else(|error| panic!("{error}"));
+    let Instance { network, outputs, parameters, settings } =
+        scenario.build(&[]).unwrap_or_else(|error| panic!("{error}"));
     let parts = match &network {
         Network::Gelenbe(net) => {
-            let links: Vec<_> = (0..net.neurons().len()).map(|from| (net.synapses(from), net.delays(from))).collect();
+            let links: Vec<_> =
+                (0..net.neurons().len()).map(|from| (net.synapses(from), net.delays(from))).collect();
             format!("{:?}", (net.neurons(), links))
         }
-        Network::Eisman(net) => format!("{:?}", (&net.parts().neurons, &net.parts().inputs, net.parts().memory, net.units())),
+        Network::Eisman(net) => {
+            format!("{:?}", (&net.parts().neurons, &net.parts().inputs, net.parts().memory, net.units()))
+        }
     };
     format!("{:?}", (network.names().iter().collect::<Vec<_>>(), parts, outputs, parameters, settings))
 }

@@ -9,7 +9,9 @@ const TABLES: &str = include_str!("../../../../docs/reference/tables.md");
 /// The fenced blocks of both pages whose label starts with `language`: the label's rest, and the text.
 fn blocks(language: &str) -> Vec<(&'static str, &'static str)> {
     let fenced = [SCENARIOS, TABLES].into_iter().flat_map(|page| page.split("```").skip(1).step_by(2));
-    fenced.filter_map(|block| block.strip_prefix(language)?.trim_start_matches(' ').split_once('\n')).collect()
+    fenced
+        .filter_map(|block| block.strip_prefix(language)?.trim_start_matches(' ').split_once('\n'))
+        .collect()
 }
 
 /// The pages' scenarios, and the files that they name.
@@ -42,9 +44,13 @@ fn words(schema: &Value) -> Vec<String> {
 #[test]
 fn every_key_and_form_is_on_the_page() {
     let schema = spikewalk_scenario::schema();
-    let words: Vec<_> = schema["allOf"].as_array().unwrap().iter().flat_map(|case| words(&case["then"])).collect();
+    let words: Vec<_> =
+        schema["allOf"].as_array().unwrap().iter().flat_map(|case| words(&case["then"])).collect();
     assert!(["keep", "weibull", "threshold"].iter().all(|word| words.iter().any(|other| other == word)));
     for word in words {
-        assert!(["`", "[", "`\""].iter().any(|opening| SCENARIOS.contains(&format!("{opening}{word}"))), "{word}");
+        assert!(
+            ["`", "[", "`\""].iter().any(|opening| SCENARIOS.contains(&format!("{opening}{word}"))),
+            "{word}"
+        );
     }
 }

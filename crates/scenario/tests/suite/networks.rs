@@ -29,7 +29,10 @@ fn words_that_look_like_numbers_are_names() {
     let names = ["lambda", "inf", "nan", "NA", "007", "7", "n1", "n10", "1e3", "1000"];
     let neurons = format!("name,rate\n{},1\n", names.join(",1\n"));
     let files = [("n.csv", neurons.as_str()), ("s.csv", "from,to,excite\n007,1e3,1\n")];
-    let net = gelenbe("neurons = 'n.csv'\nsynapses = 's.csv'\ntriggers = [{ from = 7, to = 1000, probability = 1 }]", &files);
+    let net = gelenbe(
+        "neurons = 'n.csv'\nsynapses = 's.csv'\ntriggers = [{ from = 7, to = 1000, probability = 1 }]",
+        &files,
+    );
     assert!(net.names().iter().eq(names));
     assert_eq!(synapses(&net, 4), [(8, 1.0)]);
     assert_eq!(net.neurons()[5].features().triggers, [Trigger { target: 9, probability: 1.0 }]);
@@ -45,7 +48,9 @@ fn an_override_reaches_all_that_depends_on_it() {
         outputs = [{ name = "y", value = "x * q(a)" }]"#;
     let scenario = load(text, &[]).unwrap();
     assert_eq!(scenario.parameters().collect::<Vec<_>>(), [("twice", 2.0), ("x", 1.0)]);
-    let Instance { network: Network::Gelenbe(net), outputs, settings, .. } = scenario.build(&[("x".into(), 3.0)]).unwrap() else {
+    let Instance { network: Network::Gelenbe(net), outputs, settings, .. } =
+        scenario.build(&[("x".into(), 3.0)]).unwrap()
+    else {
         panic!("the wrong model")
     };
     assert_eq!(net.neurons()[0].rate, 6.0);
@@ -81,16 +86,32 @@ c,,geometric(p = 0.5),,,,uniform(spread: 0.5),
 ";
     let links = "from;to;excite;delay\na;b;0,1;k\na;b;0,1;\"uniform(low=1; high=3)\"\na;b;0,1;weibull(shape=3, mean=k)\n";
     let body = "neurons = 'n.csv'\nsynapses = 's.csv'\narrivals = 't.csv'\nparameters = { k = 2 }\ndefaults = { rate = 7 }";
-    let net = gelenbe(body, &[("n.csv", neurons), ("s.csv", links), ("t.csv", "time,to,sign\n5,c,\n1,c,positive\n2,c,negative\n")]);
+    let net = gelenbe(
+        body,
+        &[
+            ("n.csv", neurons),
+            ("s.csv", links),
+            ("t.csv", "time,to,sign\n5,c,\n1,c,positive\n2,c,negative\n"),
+        ],
+    );
     let [a, b, c] = net.neurons() else { panic!("three neurons") };
     assert_eq!((a.rate, b.rate, a.polarity, a.initial), (7.0, 3.0, Polarity::Negative, 2));
     let [a, b, c] = [a, b, c].map(Neuron::features);
-    assert_eq!([&a.batch, &b.batch, &c.batch], [&Batch::All, &Batch::Listed(vec![(1, 0.25), (2, 0.75)]), &Batch::Geometric { p: 0.5 }]);
+    assert_eq!(
+        [&a.batch, &b.batch, &c.batch],
+        [&Batch::All, &Batch::Listed(vec![(1, 0.25), (2, 0.75)]), &Batch::Geometric { p: 0.5 }]
+    );
     let shapes = [Shape::Gamma { shape: 4.0 }, Shape::Fixed, Shape::Uniform { spread: 0.5 }];
     assert_eq!([a, b, c].map(|features| features.firing.clone()), shapes.map(Timing::Renewal));
     assert_eq!(a.capacity, Some(5));
-    assert_eq!(a.excitation, Timing::Varying(Schedule { steps: vec![(0.0, 1.0), (2.0, 3.0)], period: Some(4.0) }.into()));
-    assert_eq!([&c.excitation, &c.inhibition], [&Timing::Replay([1.0, 5.0].into()), &Timing::Replay([2.0].into())]);
+    assert_eq!(
+        a.excitation,
+        Timing::Varying(Schedule { steps: vec![(0.0, 1.0), (2.0, 3.0)], period: Some(4.0) }.into())
+    );
+    assert_eq!(
+        [&c.excitation, &c.inhibition],
+        [&Timing::Replay([1.0, 5.0].into()), &Timing::Replay([2.0].into())]
+    );
     let shapes = [Shape::Fixed, Shape::Uniform { spread: 0.5 }, Shape::Weibull { shape: 3.0 }];
     assert_eq!(net.delays(0).unwrap(), shapes.map(|shape| Delay { mean: 2.0, shape }));
 }
@@ -123,7 +144,10 @@ fn an_eisman_net_keeps_its_axons_apart() {
     let (x, y) = (Source::Input(0), Source::Input(1));
     let axons = [(y, 0, 1), (y, 0, 1), (Source::Neuron(0), 2, -2), (x, 1, 3), (x, 2, 3)];
     assert_eq!(parts.axons, axons.map(|(from, to, weight)| Axon { from, to, weight }));
-    assert_eq!(eisman("memory = 'auto'\nneurons = [{ name = 'a', threshold = 0 }]").parts().memory, Memory::Auto);
+    assert_eq!(
+        eisman("memory = 'auto'\nneurons = [{ name = 'a', threshold = 0 }]").parts().memory,
+        Memory::Auto
+    );
 }
 
 #[test]

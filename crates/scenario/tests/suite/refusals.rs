@@ -4,7 +4,8 @@ use super::*;
 
 #[test]
 fn an_error_shows_the_line() {
-    let error = Scenario::parse("model = \"gelenbe\"\n[[neurons]]\nname = \"a\"\nrat = 2\n", ".").unwrap_err();
+    let error =
+        Scenario::parse("model = \"gelenbe\"\n[[neurons]]\nname = \"a\"\nrat = 2\n", ".").unwrap_err();
     let expected = "unknown key `rat`\n --> scenario:4:1\n  |\n4 | rat = 2\n  | ^^^\n  |\n  = help: did you mean `rate`?";
     assert_eq!(error.to_string(), expected);
 }
@@ -39,7 +40,9 @@ fn a_bad_value_of_a_neuron_is_pointed_at() {
         ("threshold = 1", "`model = \"eisman\"`"),
         ("synapses = 's.csv'", "top of the file"),
     ] {
-        let body = format!("parameters = {{ drive = 1 }}\ndefaults = {{ rate = 1 }}\n[[neurons]]\nname = 'a'\n{line}");
+        let body = format!(
+            "parameters = {{ drive = 1 }}\ndefaults = {{ rate = 1 }}\n[[neurons]]\nname = 'a'\n{line}"
+        );
         assert_says(&build("gelenbe", &body, &[]).unwrap_err(), &["net.toml:6:", cause]);
     }
 }
@@ -53,13 +56,19 @@ fn a_bad_table_of_a_gelenbe_net_is_pointed_at() {
         ("synapses = [{ from = 'alpha', to = 'alpha', excite = -1 }]", "from 0 to 1"),
         ("synapses = [{ from = 'alpha', to = 'alpha', excite = 1, excite_rate = 1 }]", "keep one"),
         ("synapses = [{ from = 'alpha', to = 'alpha', excite = 1, delay = 'uniform(1, 2)' }]", "low = …"),
-        ("synapses = [{ from = 'alpha', to = 'alpha', excite = 1, delay = 'uniform(low=-1, high=1)' }]", "from 0"),
+        (
+            "synapses = [{ from = 'alpha', to = 'alpha', excite = 1, delay = 'uniform(low=-1, high=1)' }]",
+            "from 0",
+        ),
         ("synapses = [{ from = 'P', to = 'alpha', excite = 1 }]", "is a population"),
         ("synapses = [{ from = 'P[9]', to = 'alpha', excite = 1 }]", "no member `P[9]`"),
         ("synapses = 'nowhere.csv'", "there is no file"),
         ("[synapses]", "`[[synapses]]`"),
         ("synapsis = []", "did you mean `synapses`"),
-        ("connections = [{ from = 'P', to = 'P', rule = 'fan_out(9)', excite = 1 }]", "9 different neurons out of 8"),
+        (
+            "connections = [{ from = 'P', to = 'P', rule = 'fan_out(9)', excite = 1 }]",
+            "9 different neurons out of 8",
+        ),
         ("connections = [{ from = 'P', to = 'alpha', rule = 'ring(1)', excite = 1 }]", "same size"),
         ("arrivals = [{ to = 'alpha', time = -1 }]", "from 0 upward"),
         ("outputs = [{ name = 'y', value = 'ratio(alpha)' }]", "unknown quantity"),
@@ -74,7 +83,9 @@ fn a_bad_table_of_a_gelenbe_net_is_pointed_at() {
         ("sweep = { x = '0:1:0.1' }", "not with a step"),
         ("sweep = { x = [1, 2] }", "unknown parameter `x`"),
     ] {
-        let body = format!("neurons = [{{ name = 'alpha', rate = 1 }}]\npopulations = [{{ name = 'P', size = 9, rate = 1 }}]\n{line}");
+        let body = format!(
+            "neurons = [{{ name = 'alpha', rate = 1 }}]\npopulations = [{{ name = 'P', size = 9, rate = 1 }}]\n{line}"
+        );
         assert_says(&build("gelenbe", &body, &[]).unwrap_err(), &["net.toml:4:", cause]);
     }
 }
@@ -88,7 +99,10 @@ fn a_bad_eisman_net_is_pointed_at() {
         ("inputs = [{ name = 'x', frequency = 2 }]", "from 0 to 1"),
         ("inputs = [{ name = 'a', ratio = 1 }]", "used twice"),
         ("axons = [{ from = 'a', to = 'a', weight = 0.5 }]", "whole number"),
-        ("axons = [{ from = 'a', to = 'x', weight = 1 }]\ninputs = [{ name = 'x', ratio = 1 }]", "is an input"),
+        (
+            "axons = [{ from = 'a', to = 'x', weight = 1 }]\ninputs = [{ name = 'x', ratio = 1 }]",
+            "is an input",
+        ),
     ] {
         let body = format!("neurons = [{{ name = 'a', threshold = 1 }}]\n{line}");
         assert_says(&build("eisman", &body, &[]).unwrap_err(), &["net.toml:3:", cause]);
@@ -104,17 +118,22 @@ fn a_fault_in_a_file_names_its_cell() {
         ("a,b,0,5\r\n", ["s.csv:3:7", "under no column"]),
         ("a,b,NA\r\n", ["s.csv:3:5", "`NA`"]),
     ] {
-        let files = [("n.csv", "name,rate\na,1\nb,1\n"), ("s.csv", &format!("Title\r\nfrom,to,excite\r\n{rows}"))];
+        let files =
+            [("n.csv", "name,rate\na,1\nb,1\n"), ("s.csv", &format!("Title\r\nfrom,to,excite\r\n{rows}"))];
         assert_says(&build("gelenbe", "neurons = 'n.csv'\nsynapses = 's.csv'", &files).unwrap_err(), &parts);
     }
-    let error = build("gelenbe", "neurons = 'n.csv'", &[("n.csv", "name,rate,exitation\na,1,1\n")]).unwrap_err();
+    let error =
+        build("gelenbe", "neurons = 'n.csv'", &[("n.csv", "name,rate,exitation\na,1,1\n")]).unwrap_err();
     assert_says(&error, &["n.csv:1:11", "did you mean `excitation`"]);
 }
 
 #[test]
 fn sizes_past_the_limits_are_refused_before_any_work() {
     let error = |body: &str| build("gelenbe", body, &[]).unwrap_err();
-    assert_says(&error("populations = [{ name = 'P', size = 1e15, rate = 1 }]"), &["more than 10000000 neurons"]);
+    assert_says(
+        &error("populations = [{ name = 'P', size = 1e15, rate = 1 }]"),
+        &["more than 10000000 neurons"],
+    );
     let dense = "populations = [{ name = 'P', size = 2e4, rate = 1 }]
         connections = [{ from = 'P', to = 'P', rule = 'all_to_all', excite = 1 }]";
     assert_says(&error(dense), &["the limit is 100000000"]);
@@ -125,5 +144,8 @@ fn sizes_past_the_limits_are_refused_before_any_work() {
 fn control_characters_stay_out_of_messages() {
     let files = [("n.csv", "name,rate\n\u{1b}[2J\u{9b}\u{202e},\u{7}\n")];
     let message = build("gelenbe", "neurons = 'n.csv'", &files).unwrap_err().to_string();
-    assert!(!message.contains(['\u{1b}', '\u{9b}', '\u{202e}', '\u{7}']) && message.contains("n.csv:2:"), "{message:?}");
+    assert!(
+        !message.contains(['\u{1b}', '\u{9b}', '\u{202e}', '\u{7}']) && message.contains("n.csv:2:"),
+        "{message:?}"
+    );
 }

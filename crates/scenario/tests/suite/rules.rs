@@ -25,7 +25,11 @@ fn spread(targets: &[Vec<u32>]) -> (f64, f64) {
     let mut counts = vec![0.0; size];
     for (source, targets) in targets.iter().enumerate() {
         targets.iter().for_each(|&target| counts[(target as usize + size - source) % size] += 1.0);
-        assert_eq!(targets.iter().collect::<std::collections::HashSet<_>>().len(), targets.len(), "no pair twice");
+        assert_eq!(
+            targets.iter().collect::<std::collections::HashSet<_>>().len(),
+            targets.len(),
+            "no pair twice"
+        );
     }
     assert_eq!(counts[0], 0.0, "no neuron is joined to itself");
     let total: f64 = counts.iter().sum();
@@ -44,10 +48,15 @@ fn fixed_rules_join_their_pairs() {
 
 #[test]
 fn random_rules_favour_no_pair() {
-    for (rule, slack) in [("fan_out(20)", 0.0), ("fan_in(20)", 0.0), ("probability(0.05)", 5.0 * 7619f64.sqrt())] {
+    for (rule, slack) in
+        [("fan_out(20)", 0.0), ("fan_in(20)", 0.0), ("probability(0.05)", 5.0 * 7619f64.sqrt())]
+    {
         let (statistic, total) = spread(&targets(401, rule, 1));
         // With one pair in 20 joined, the statistic has mean 0.95 × 399 and a deviation of 27.
-        assert!((statistic - 379.0).abs() < 5.0 * 27.0 && (total - 8020.0).abs() <= slack, "{rule}: {statistic}, {total}");
+        assert!(
+            (statistic - 379.0).abs() < 5.0 * 27.0 && (total - 8020.0).abs() <= slack,
+            "{rule}: {statistic}, {total}"
+        );
     }
     assert!(targets(50, "fan_out(7)", 1).iter().all(|targets| targets.len() == 7));
     let fan_in = targets(50, "fan_in(7)", 1).concat();

@@ -14,7 +14,8 @@ fn read(bytes: &[u8], columns: Columns) -> Result<Table, Error> {
 #[test]
 fn every_variant_gives_the_same_cells() {
     let clean = "name,firing_rate\n007,0.25\n=é,-1.5\n";
-    let utf16 = |order: fn(u16) -> [u8; 2]| format!("\u{feff}{clean}").encode_utf16().flat_map(order).collect();
+    let utf16 =
+        |order: fn(u16) -> [u8; 2]| format!("\u{feff}{clean}").encode_utf16().flat_map(order).collect();
     let texts = [
         clean,
         "\u{feff}name,firing_rate\r\n007,0.25\r\n'=é,-1.5",
@@ -29,14 +30,25 @@ fn every_variant_gives_the_same_cells() {
     for bytes in texts.map(Vec::from).into_iter().chain([utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)]) {
         let table = read(&bytes, KNOWN).unwrap_or_else(|error| panic!("{error}"));
         let names = table.require("name").unwrap();
-        let found = (table.header().len(), names.text(0), names.text(1), table.numbers("firing_rate").unwrap());
-        assert_eq!(found, (2, Some("007"), Some("=é"), vec![0.25, -1.5]), "{}", String::from_utf8_lossy(&bytes));
+        let found =
+            (table.header().len(), names.text(0), names.text(1), table.numbers("firing_rate").unwrap());
+        assert_eq!(
+            found,
+            (2, Some("007"), Some("=é"), vec![0.25, -1.5]),
+            "{}",
+            String::from_utf8_lossy(&bytes)
+        );
     }
 }
 
 #[test]
 fn unknown_columns_are_found_by_their_look() {
-    for text in ["x,y\n0.5,1\n", "Samples\nof 2 May, by hand, twice\n\nx;y\n0,5;1\n", "x\n0,5\n", "Samples,\nx,y\n0.5,a\n"] {
+    for text in [
+        "x,y\n0.5,1\n",
+        "Samples\nof 2 May, by hand, twice\n\nx;y\n0,5;1\n",
+        "x\n0,5\n",
+        "Samples,\nx,y\n0.5,a\n",
+    ] {
         let table = Table::parse("t.csv", text, Columns::default()).unwrap();
         assert_eq!(table.numbers("x"), Ok(vec![0.5]), "{text}");
     }
