@@ -1,3 +1,4 @@
 //! Builds networks that approximate functions, compute formulas or learn from data.
 
 pub mod compile;
+pub mod fit;

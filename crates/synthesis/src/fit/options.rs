@@ -1,0 +1,82 @@
+//! What the user asks of a fit, and the defaults for the rest.
+
+use super::{Error, Theorem, Variable, target::Surveys};
+use serde::{Deserialize, Serialize};
+
+/// The most hidden layers that the practical fitter may be allowed.
+pub const MAX_LAYERS: usize = 6;
+
+/// How to fit. The defaults scale with the function's range, its highest value less its lowest, so
+/// they give the same net in any units.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Options {
+    /// The box. For samples it picks the variables' columns, and defaults to the box around them all.
+    pub domain: Vec<Variable>,
+    /// The column of a table that holds the values (default: the last that is not a variable).
+    pub column: Option<String>,
+    /// The most events that a simulation may need for a standard error of 0.01 (default: 1e8·range²).
+    pub budget: Option<f64>,
+    /// The error at which to stop (default: range/2000, or a quarter of the samples' noise if more).
+    pub tolerance: Option<f64>,
+    /// The most hidden layers (default: one per variable).
+    pub layers: Option<usize>,
+    /// Use this construction of Gelenbe, Mao and Li in place of the practical fitter.
+    pub theorem: Option<Theorem>,
+}
+
+/// The options, with their defaults filled in for one function.
+pub(super) struct Goal {
+    pub budget: f64,
+    pub tolerance: f64,
+    pub layers: usize,
+    pub theorem: Option<Theorem>,
+    /// The function's highest value less its lowest.
+    pub range: f64,
+    /// The mean of those two.
+    pub middle: f64,
+}
+
+impl Goal {
+    /// Whether a constant is within the tolerance.
+    pub(super) fn is_flat(&self) -> bool {
+        self.range <= 2.0 * self.tolerance
+    }
+}
+
+impl Options {
+    pub(super) fn check(&self) -> Result<(), Error> {
+        for (key, value) in [("budget", self.budget), ("tolerance", self.tolerance)] {
+            if let Some(value) = value.filter(|value| !(value.is_finite() && *value > 0.0)) {
+                return Err(Error::input(format!("`{key}` is {value}"), "give a finite number above 0"));
+            }
+        }
+        if let Some(layers) = self.layers.filter(|layers| !(1..=MAX_LAYERS).contains(layers)) {
+            return Err(Error::input(
+                format!("`layers` is {layers}"),
+                format!("give one from 1 to {MAX_LAYERS}"),
+            ));
+        }
+        if let Some(theorem) = self.theorem.filter(|_| self.budget.is_some() || self.layers.is_some()) {
+            let cause = format!("the construction of {theorem} takes only a `tolerance`");
+            return Err(Error::input(cause, "drop `budget` and `layers`, or drop `theorem`"));
+        }
+        Ok(())
+    }
+
+    pub(super) fn goal(&self, surveys: &Surveys, noise: f64) -> Result<Goal, Error> {
+        self.theorem.map_or(Ok(()), |theorem| theorem.check(surveys.variables))?;
+        let (low, high) = surveys.fine.bounds();
+        let (range, middle) = (high - low, (low + high) / 2.0);
+        // What varies by less than this is rounding, as in sin(x)^2 + cos(x)^2.
+        let rounding = (1e-13 * middle.abs()).max(1e-60);
+        Ok(Goal {
+            budget: self.budget.unwrap_or(1e8 * range * range),
+            tolerance: self.tolerance.unwrap_or((range / 2000.0).max(noise / 4.0)).max(rounding),
+            layers: self.layers.unwrap_or(surveys.variables),
+            theorem: self.theorem,
+            range,
+            middle,
+        })
+    }
+}

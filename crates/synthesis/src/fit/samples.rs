@@ -1,0 +1,128 @@
+//! Reads a table of samples, and says how far a net lies from them.
+
+use super::{
+    Error, Options, Watch,
+    design::Design,
+    domain::{self, MAX_VARIABLES, Point, Survey, Variable},
+    spline::Spline,
+};
+use serde::Serialize;
+use spikewalk_scenario::Table;
+
+pub(super) struct Samples {
+    pub column: String,
+    /// The estimated standard deviation of the samples about a smooth function.
+    pub noise: f64,
+    survey: Survey,
+    outside: usize,
+}
+
+/// How a net relates to the samples that it was fitted to.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Residuals {
+    /// The column of the values.
+    pub column: String,
+    /// The samples in the domain.
+    pub count: usize,
+    /// The samples outside it, which were not used.
+    pub outside: usize,
+    /// Their estimated standard deviation about a smooth function.
+    pub noise: f64,
+    /// The root mean square of the net's distances from them.
+    pub rms: f64,
+    /// The greatest of those distances.
+    pub greatest: f64,
+}
+
+impl Samples {
+    /// The domain, the samples in it, and the smooth function that the net is to follow.
+    pub(super) fn smoothed(
+        table: &Table,
+        options: &Options,
+        watch: &Watch,
+    ) -> Result<(Vec<Variable>, Self, Spline), Error> {
+        let column = value_column(table, options)?;
+        let values = table.numbers(&column)?;
+        if let Some(row) = values.iter().position(|value| value.abs() > 1e60) {
+            return Err(table
+                .error(row, &column, "this value is too large", "rescale it to below 1e60")
+                .into());
+        }
+        let variables =
+            if options.domain.is_empty() { enclose(table, &column)? } else { options.domain.clone() };
+        domain::check(&variables)?;
+
+        let mut points = vec![Point::default(); values.len()];
+        for (axis, variable) in variables.iter().enumerate() {
+            let shares = table.numbers(&variable.name)?.into_iter().map(|value| variable.share(value));
+            points.iter_mut().zip(shares).for_each(|(point, share)| point[axis] = share);
+        }
+        // The margin keeps a sample at an end that was written with fewer digits, such as 3.1416 for pi.
+        let inside = |(point, _): &(Point, f64)| point.iter().all(|share| (-1e-4..=1.0001).contains(share));
+        let (points, values): (Vec<_>, Vec<_>) = points.into_iter().zip(values).filter(inside).unzip();
+        if values.len() <= variables.len() {
+            let cause = format!("only {} of the {} samples lie in the domain", values.len(), table.rows());
+            return Err(Error::input(cause, format!("give at least {}", variables.len() + 1)));
+        }
+        let points = points.into_iter().map(|point| point.map(|share| share.clamp(0.0, 1.0))).collect();
+        let (outside, survey) = (table.rows() - values.len(), Survey { points, values });
+        let spline = Spline::through(&survey, variables.len(), watch)?;
+        Ok((variables, Self { column, noise: spline.noise, survey, outside }, spline))
+    }
+
+    pub(super) fn residuals(self, design: &Design) -> Residuals {
+        let Self { column, noise, survey, outside } = self;
+        let (fitted, count) = (design.behaviour(&survey.points).values, survey.values.len());
+        let squares: f64 =
+            fitted.iter().zip(&survey.values).map(|(fitted, value)| (fitted - value).powi(2)).sum();
+        Residuals {
+            column,
+            count,
+            outside,
+            noise,
+            rms: (squares / count as f64).sqrt(),
+            greatest: survey.worst(&fitted).1,
+        }
+    }
+}
+
+fn value_column(table: &Table, options: &Options) -> Result<String, Error> {
+    let is_variable = |name: &str| options.domain.iter().any(|variable| variable.name == name);
+    if table.header().all(|name| name.parse::<f64>().is_ok()) {
+        return Err(Error::input(
+            "the table has no header",
+            "start it with a row of column names, such as x,y",
+        ));
+    }
+    if table.rows() == 0 || table.header().len() < 2 {
+        let remedy = "give a column for each variable and one for the values, with a row for each sample";
+        return Err(Error::input("the table holds no samples of a function", remedy));
+    }
+    for variable in &options.domain {
+        table.require(&variable.name)?;
+    }
+    let column = options.column.as_deref().or(table.header().filter(|name| !is_variable(name)).last());
+    column.filter(|name| !is_variable(name)).map(String::from).ok_or_else(|| {
+        Error::input("the column of the values has a domain", "give one only for each variable")
+    })
+}
+
+/// The smallest box around the samples, with every column but the values' as a variable.
+fn enclose(table: &Table, column: &str) -> Result<Vec<Variable>, Error> {
+    if table.header().len() > MAX_VARIABLES + 1 {
+        let cause = format!("the table has {} columns besides the values", table.header().len() - 1);
+        return Err(Error::input(cause, "choose up to three as variables, by giving each a domain"));
+    }
+    let side = |name: &str| {
+        let (low, high) = domain::bounds(&table.numbers(name)?);
+        if low == high {
+            let cause = format!("{name:?} is {low} in every sample");
+            return Err(Error::input(
+                cause,
+                "remove that column, or give a domain for each of the other variables",
+            ));
+        }
+        Ok(Variable { name: name.into(), low, high })
+    };
+    table.header().filter(|name| *name != column).map(side).collect()
+}
