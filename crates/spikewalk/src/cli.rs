@@ -2,6 +2,7 @@
 
 mod algebra;
 mod example;
+mod fit;
 mod follow;
 mod options;
 mod study;
@@ -50,6 +51,9 @@ enum Command {
     /// Build an Eisman net that computes a formula, or a root of a polynomial
     #[command(after_help = "Example:\n  spikewalk compile 'sqrt(a^2 + b^2)' --output net.toml")]
     Compile(algebra::Compile),
+    /// Build a Gelenbe net that approximates a formula or a table of samples
+    #[command(after_help = "Example:\n  spikewalk fit 'sin(pi*x)' --domain x=0:1 --output net.toml")]
+    Fit(fit::Args),
     /// List the bundled scenarios, or print one
     #[command(after_help = "Example:\n  spikewalk example jackson > jackson.toml")]
     Example(example::Args),
@@ -91,6 +95,7 @@ impl Command {
             Self::Distribution(args) => args.execute(),
             Self::Inspect(args) => args.execute(),
             Self::Compile(args) => args.execute(),
+            Self::Fit(args) => args.execute(),
             Self::Example(args) => args.execute(),
             Self::Completions { shell } => {
                 let mut script = Vec::new();

@@ -26,6 +26,7 @@ pub mod cli;
 mod compile;
 mod error;
 pub mod examples;
+pub mod fit;
 mod gelenbe;
 mod inspect;
 mod outcome;
@@ -35,6 +36,7 @@ mod study;
 
 pub use compile::{CompileOptions, compile};
 pub use error::Error;
+pub use fit::fit;
 pub use gelenbe::{Change, Distribution, Statistic, Trace, TraceOptions, distribution};
 pub use inspect::{Algebra, Drawing, Exact, InspectOptions, Inspection, Rank, Section, inspect};
 pub use outcome::{Finding, Outcome, RunRecord, Simulated, Theory, Timing, Verdict};

@@ -30,8 +30,8 @@ impl Spline {
         let mut spline = Self { variables, side, mean, coefficients: Vec::new(), noise: 0.0 };
 
         let (mut gram, mut moments) = (Band::new(size, reach), vec![0.0; size]);
-        for (point, value) in samples.points.iter().zip(&samples.values) {
-            watch.check()?;
+        for sample in watched(samples, watch) {
+            let (point, value) = sample?;
             let stencil = spline.stencil(point);
             gram.add_square(&stencil, 1.0);
             stencil.iter().for_each(|&(index, weight)| moments[index] += weight * (value - mean));
@@ -48,8 +48,8 @@ impl Spline {
             let Some(log_determinant) = system.factorize() else { continue };
             spline.coefficients = system.solve(moments.clone());
             let mut misfit = stiffness * bends.iter().map(|bend| spline.apply(bend).powi(2)).sum::<f64>();
-            for (point, value) in samples.points.iter().zip(&samples.values) {
-                watch.check()?;
+            for sample in watched(samples, watch) {
+                let (point, value) = sample?;
                 misfit += (spline.at(point) - value).powi(2);
             }
             let deviance = freedom * misfit.ln() + log_determinant - (size - plane) as f64 * stiffness.ln();
@@ -110,6 +110,19 @@ impl Spline {
         }
         bends
     }
+}
+
+/// The samples, with a look at the watch every so often.
+fn watched<'a>(
+    samples: &'a Survey,
+    watch: &'a Watch,
+) -> impl Iterator<Item = Result<(Point, f64), Error>> + 'a {
+    let check = |index: usize| if index.is_multiple_of(4096) { watch.check() } else { Ok(()) };
+    samples
+        .values
+        .iter()
+        .enumerate()
+        .map(move |(at, &value)| check(at).map(|()| (samples.points.get(at), value)))
 }
 
 /// Whether just one plane fits the samples best. The penalty settles everything else.

@@ -88,8 +88,8 @@ impl Summary {
         let behaviour = design.behaviour(&surveys.fine.points);
         let (worst, error) = surveys.fine.worst(&behaviour.values);
         let budget = (goal.theorem.is_none() && !goal.is_flat()).then_some(goal.budget);
-        let useless = error > goal.tolerance.max(0.49 * goal.range);
-        if budget.is_some_and(|budget| useless || behaviour.events > 1.5 * budget) {
+        let useless = error > goal.tolerance.max(0.45 * goal.range);
+        if budget.is_some_and(|budget| useless || behaviour.events > 1.05 * budget) {
             return Err(no_better_than_constant(goal));
         }
         // A 95% interval reaches about two standard errors each way.
@@ -185,7 +185,7 @@ impl Summary {
 
 pub(super) fn no_better_than_constant(goal: &Goal) -> Error {
     let cause = format!(
-        "within a budget of {:e} events no net does better than a constant, which is off by {:?}",
+        "within a budget of {:e} events no net does much better than a constant, which is off by {:?}",
         round(goal.budget, 2),
         round(goal.range / 2.0, 3)
     );

@@ -27,11 +27,20 @@ impl TryFrom<u8> for Theorem {
     type Error = Error;
 
     fn try_from(number: u8) -> Result<Self, Error> {
-        if !(3..=11).contains(&number) {
-            return Err(Error::input(format!("Theorem {number} builds no net"), "choose one from 3 to 11"));
-        }
-        Ok(Self(number))
+        if (3..=11).contains(&number) { Ok(Self(number)) } else { Err(unknown(number)) }
     }
+}
+
+impl std::str::FromStr for Theorem {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        text.parse::<u8>().map_err(|_| unknown(text))?.try_into()
+    }
+}
+
+fn unknown(name: impl std::fmt::Display) -> Error {
+    Error::input(format!("there is no construction for Theorem {name}"), "choose one from 3 to 11")
 }
 
 impl std::fmt::Display for Theorem {

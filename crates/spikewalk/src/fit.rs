@@ -1,0 +1,116 @@
+//! Function approximation: from a formula or a table of samples to a net, and its report.
+//!
+//! ```
+//! use spikewalk::{Control, Scenario, fit};
+//!
+//! let options = fit::Options { domain: vec!["x=0:4".parse()?], ..Default::default() };
+//! let net = fit(fit::Target::Formula("sqrt(x)"), &options, Control::default())?;
+//! assert!(net.summary.error <= 0.001);
+//! let scenario = Scenario::from_document(net.document)?;
+//! # Ok::<(), spikewalk::Error>(())
+//! ```
+
+use spikewalk_synthesis::fit as synthesis;
+pub use synthesis::{
+    Curve, Fit, MAX_LAYERS, MAX_VARIABLES, Options, RESULT, Residuals, Summary, Target, Theorem, Variable,
+};
+
+use crate::output::{printable, rounded};
+use crate::rows::Cell;
+use crate::{Control, Error, Phase, Progress, Render};
+use std::io::{self, Write};
+
+/// Builds a Gelenbe net that approximates a function. Of the progress, only the fraction has a meaning.
+///
+/// # Errors
+/// The function or an option cannot be used, or the work was interrupted. A net that misses the
+/// tolerance is still returned, with a [`Summary::shortfall`].
+pub fn fit(target: Target, options: &Options, control: Control) -> Result<Fit, Error> {
+    let proceed = |fraction| {
+        (control.progress)(Progress { phase: Phase::Measuring, fraction, events: 0 });
+        control.interrupt.check().is_ok()
+    };
+    Ok(synthesis::fit(target, options, &proceed)?)
+}
+
+impl From<synthesis::Error> for Error {
+    fn from(error: synthesis::Error) -> Self {
+        match error {
+            synthesis::Error::Scenario(error) => Self::Scenario(error),
+            synthesis::Error::Interrupted => Self::Interrupted,
+            other => Self::refused(other),
+        }
+    }
+}
+
+/// The lines of the summary, each with its label.
+fn lines(summary: &Summary) -> Vec<(&'static str, String)> {
+    let Summary { neurons, hidden_layers, grid_points, .. } = summary;
+    let (two, three) = (|value| rounded(value, 2), |value| rounded(value, 3));
+    let coordinates = summary.variables.iter().zip(&summary.worst_at);
+    let place: Vec<_> = coordinates.map(|(v, &at)| format!("{} = {}", v.name, rounded(at, 6))).collect();
+    let budget = summary.budget.map(|budget| format!(" (budget {})", two(budget))).unwrap_or_default();
+
+    let mut lines = Vec::new();
+    if let Some((theorem, degree)) = summary.theorem.zip(summary.degree) {
+        lines.push(("construction", format!("{theorem}, degree {degree}")));
+    }
+    if let Some(samples @ Residuals { column, count, outside, .. }) = &summary.samples {
+        let unused =
+            if *outside > 0 { format!(" ({outside} more lie outside the domain)") } else { String::new() };
+        lines.push((
+            "samples",
+            format!("{count} of {column}{unused}, with noise of about {}", two(samples.noise)),
+        ));
+        lines.push(("residuals", format!("{} rms, {} at most", three(samples.rms), three(samples.greatest))));
+    }
+    let from = if summary.samples.is_some() { " from the smoothed samples" } else { "" };
+    lines.extend([
+        (
+            "error",
+            format!(
+                "{}{from}, at {}; the worst of {grid_points} points",
+                three(summary.error),
+                place.join(", ")
+            ),
+        ),
+        ("neurons", neurons.to_string()),
+        ("hidden layers", hidden_layers.to_string()),
+        ("highest q", three(summary.highest_q)),
+        ("events", format!("{} for a standard error of 0.01{budget}", two(summary.events))),
+        (
+            "default run",
+            format!(
+                "up to {} events, for {RESULT} ± {}",
+                two(summary.run_events),
+                two(summary.output_precision)
+            ),
+        ),
+    ]);
+    lines
+}
+
+/// The table and the JSON are the summary, and the rows are the curve.
+impl Render for Fit {
+    fn table(&self, out: &mut dyn Write) -> io::Result<()> {
+        lines(&self.summary)
+            .iter()
+            .try_for_each(|(label, text)| writeln!(out, "{label:15}{}", printable(text)))
+    }
+
+    fn header(&self) -> Vec<String> {
+        let variables = self.summary.variables.iter().map(|variable| variable.name.as_str());
+        variables.chain(["target", RESULT]).map(String::from).collect()
+    }
+
+    fn rows(&self) -> impl Iterator<Item = impl IntoIterator<Item = Cell<'_>>> {
+        let Curve { axes, target, fitted } = &self.curve;
+        target.iter().zip(fitted).enumerate().map(move |(index, (&target, &fitted))| {
+            let inputs =
+                axes.iter().zip(0..).map(move |(axis, v)| axis[index / axis.len().pow(v) % axis.len()]);
+            inputs
+                .chain([target, fitted])
+                .map(|value| if value.is_finite() { Cell::Number(value) } else { Cell::Empty })
+        })
+    }
+}
