@@ -1,0 +1,105 @@
+//! Random pulses: an input's exact odds, and random digits drawn in bulk.
+
+use rand::RngExt;
+use spikewalk_model::eisman::Input;
+use spikewalk_stats::Generator;
+
+/// An input as the chance of its rarer pulse, which a float holds to full relative accuracy.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Odds {
+    pub chance: f64,
+    /// Whether the rarer pulse is the 0.
+    pub inverted: bool,
+}
+
+impl From<Input> for Odds {
+    fn from(input: Input) -> Self {
+        match input {
+            Input::Ratio(ratio) => Self { chance: ratio.min(1.0) / (1.0 + ratio), inverted: ratio > 1.0 },
+            Input::Frequency(ones) => Self { chance: ones.min(1.0 - ones), inverted: ones > 0.5 },
+        }
+    }
+}
+
+/// A generator with a stock of 16-bit digits, which cost a fraction of single draws.
+pub(crate) struct Digits {
+    pub generator: Generator,
+    stock: Vec<u16>,
+    used: usize,
+}
+
+impl Digits {
+    /// The number of values of a digit.
+    pub(crate) const BASE: f64 = 65536.0;
+
+    pub(crate) fn new(generator: Generator) -> Self {
+        Self { generator, stock: Vec::new(), used: 0 }
+    }
+
+    /// The next `count` digits, and the generator for whatever they leave open.
+    #[inline]
+    pub(crate) fn take(&mut self, count: usize) -> (&[u16], &mut Generator) {
+        self.peek(count);
+        self.skip(count);
+        (&self.stock[self.used - count..self.used], &mut self.generator)
+    }
+
+    /// The whole stock, of at least `count` digits. Those that get used must then be [skipped](Self::skip).
+    #[inline]
+    pub(crate) fn peek(&mut self, count: usize) -> &[u16] {
+        if self.stock.len() - self.used < count {
+            self.restock(count);
+        }
+        &self.stock[self.used..]
+    }
+
+    #[inline]
+    pub(crate) fn skip(&mut self, count: usize) {
+        self.used += count;
+    }
+
+    #[cold]
+    fn restock(&mut self, count: usize) {
+        self.stock.resize((8 * count).next_multiple_of(4096).max(self.stock.len()), 0);
+        self.generator.fill(&mut self.stock[..]);
+        self.used = 0;
+    }
+
+    /// An exactly uniform number below `bound`.
+    #[inline]
+    pub(crate) fn below(&mut self, bound: u32) -> u32 {
+        let (digits, generator) = self.take(2);
+        below([digits[0], digits[1]], bound, generator)
+    }
+}
+
+/// Lemire's method: the number below `bound` that two digits stand for. With a chance of `bound` in 2³²
+/// they may have to be rejected, and the error holds the product that tells.
+#[inline]
+pub(crate) fn share_out([low, high]: [u16; 2], bound: u32) -> Result<u32, u64> {
+    let product = (u64::from(high) << 16 | u64::from(low)) * u64::from(bound);
+    if (product as u32) < bound { Err(product) } else { Ok((product >> 32) as u32) }
+}
+
+/// An exactly uniform number below `bound`, nearly always from the two digits alone.
+#[inline]
+pub(crate) fn below(mut digits: [u16; 2], bound: u32, generator: &mut Generator) -> u32 {
+    loop {
+        match share_out(digits, bound) {
+            Ok(number) => return number,
+            Err(product) if product as u32 >= bound.wrapping_neg() % bound => return (product >> 32) as u32,
+            Err(_) => digits = generator.random(),
+        }
+    }
+}
+
+/// True with exactly the given chance: a uniform number is compared with it digit by digit.
+pub(crate) fn happens(mut chance: f64, generator: &mut Generator) -> bool {
+    loop {
+        let (digit, scaled) = (f64::from(generator.random::<u16>()), chance * Digits::BASE);
+        if digit != scaled.floor() {
+            return digit < scaled;
+        }
+        chance = scaled.fract();
+    }
+}
