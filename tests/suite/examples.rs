@@ -5,7 +5,7 @@ use spikewalk::{Quantity, Scenario, Verdict, examples};
 use std::collections::BTreeSet;
 
 /// The examples that show a theory failing.
-const DISAGREEING: &[&str] = &[];
+const DISAGREEING: &[&str] = &["short-memory"];
 
 #[test]
 fn every_file_in_the_folder_is_bundled() {

@@ -3,6 +3,7 @@
 //! With independent pulses the frequencies follow df/dt = F(f) − f, where F is equation (1) and time is
 //! counted in memories. The prediction is the stable equilibrium that this flow reaches.
 
+mod chain;
 mod diagram;
 mod equation;
 mod fate;
@@ -13,6 +14,7 @@ mod linear;
 #[cfg(test)]
 mod tests;
 
+pub use chain::MemoryChain;
 pub use diagram::Semiring;
 pub use equation::{Equations, Origin};
 pub use fate::{Equilibrium, Fate};

@@ -2,16 +2,16 @@
 
 mod gates;
 mod state;
-mod wiring;
 
+use crate::levels::{Levels, Process};
 use crate::source::Digits;
+use crate::wiring::Wiring;
 use gates::Gates;
 use rand::RngExt;
 use rand_distr::{Distribution, Poisson};
 use spikewalk_model::eisman::{Network, Update};
-use spikewalk_stats::{Effort, Generator, Halt, Interrupt, Layout, Replica, Simulator, Tally};
+use spikewalk_stats::{Effort, Generator, Halt, Interrupt, Layout, Replica, Simulator};
 use state::State;
-use wiring::Wiring;
 
 /// The most ticks that one Poisson draw covers on average.
 const LONGEST_DRAW: f64 = 1e9;
@@ -47,8 +47,7 @@ impl<'a> Exact<'a> {
 
 impl Simulator for Exact<'_> {
     fn layout(&self) -> Layout {
-        let neurons = self.wiring.net.names().len();
-        Layout { channels: neurons, gauges: neurons }
+        self.wiring.layout()
     }
 
     fn pace(&self) -> f64 {
@@ -61,7 +60,9 @@ impl Simulator for Exact<'_> {
 
     fn replica(&self, mut generator: Generator) -> Box<dyn Replica + '_> {
         let state = State::new(&self.wiring, &mut generator);
-        Box::new(Run { net: self, state, digits: Digits::new(generator), changes: Vec::new(), readjusted: 0 })
+        let process =
+            Run { net: self, state, digits: Digits::new(generator), changes: Vec::new(), readjusted: 0 };
+        Box::new(Levels { process, memory: self.wiring.memory.into() })
     }
 }
 
@@ -76,8 +77,27 @@ struct Run<'a> {
 }
 
 impl Run<'_> {
-    /// Runs for `time`, and after every few ticks calls `look` with their number and the counts of ones.
-    fn run(&mut self, time: f64, interrupt: &Interrupt, mut look: impl FnMut(f64, &[u32])) -> Result<(), Halt> {
+    fn tick(&mut self, ticks: usize) {
+        let (state, net) = (&mut self.state, self.net.wiring.net);
+        if net.parts().update == Update::Asynchronous {
+            self.readjusted += self.net.gates.readjust(ticks, state, &mut self.digits);
+            return;
+        }
+        for _ in 0..ticks {
+            self.changes.extend((0..net.units().len()).map(|unit| state.decide(unit, &mut self.digits)));
+            self.readjusted += self.changes.drain(..).map(|change| state.apply(change)).sum::<u64>();
+        }
+    }
+}
+
+impl Process for Run<'_> {
+    /// The clocks' rate does not depend on the state, so an average over ticks is one over time.
+    fn run(
+        &mut self,
+        time: f64,
+        interrupt: &Interrupt,
+        mut look: impl FnMut(f64, &[u32]),
+    ) -> Result<(), Halt> {
         let (mut expected, gap) = (time * self.net.rate, self.net.gap);
         while let Ok(law) = Poisson::new(expected.min(LONGEST_DRAW)) {
             expected = (expected - LONGEST_DRAW).max(0.0);
@@ -94,55 +114,8 @@ impl Run<'_> {
         Ok(())
     }
 
-    fn tick(&mut self, ticks: usize) {
-        let (state, net) = (&mut self.state, self.net.wiring.net);
-        if net.parts().update == Update::Asynchronous {
-            self.readjusted += self.net.gates.readjust(ticks, state, &mut self.digits);
-            return;
-        }
-        for _ in 0..ticks {
-            self.changes.extend((0..net.units().len()).map(|unit| state.decide(unit, &mut self.digits)));
-            self.readjusted += self.changes.drain(..).map(|change| state.apply(change)).sum::<u64>();
-        }
-    }
-
-    fn levels(&self) -> impl Iterator<Item = f64> {
-        self.state.counts().iter().map(|&count| f64::from(count) / f64::from(self.net.wiring.memory))
-    }
-}
-
-impl Replica for Run<'_> {
-    /// The clocks' rate does not depend on the state, so an average over ticks is one over time.
-    fn advance(&mut self, time: f64, tally: &mut Tally, interrupt: &Interrupt) -> Result<(), Halt> {
-        let (Tally { means, squares }, mut total) = (tally, 0.0);
-        let mut look = |ticks: f64, counts: &[u32]| {
-            if total == 0.0 {
-                means.fill(0.0);
-                squares.fill(0.0);
-            }
-            total += ticks;
-            for ((mean, square), &count) in means.iter_mut().zip(squares.iter_mut()).zip(counts) {
-                // The signed conversion is a single vector instruction.
-                let count = f64::from(count as i32);
-                *mean += ticks * count;
-                *square += ticks * count * count;
-            }
-        };
-        let before = self.readjusted;
-        self.run(time, interrupt, &mut look)?;
-        if self.readjusted == before {
-            look(1.0, self.state.counts());
-        }
-        let memory = f64::from(self.net.wiring.memory);
-        means.iter_mut().for_each(|mean| *mean /= total * memory);
-        squares.iter_mut().for_each(|square| *square /= total * memory * memory);
-        Ok(())
-    }
-
-    fn sample(&mut self, time: f64, values: &mut [f64], interrupt: &Interrupt) -> Result<(), Halt> {
-        self.run(time, interrupt, |_, _| {})?;
-        values.iter_mut().zip(self.levels()).for_each(|(value, level)| *value = level);
-        Ok(())
+    fn counts(&self) -> &[u32] {
+        self.state.counts()
     }
 
     fn effort(&self) -> Effort {

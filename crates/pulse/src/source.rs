@@ -103,3 +103,17 @@ pub(crate) fn happens(mut chance: f64, generator: &mut Generator) -> bool {
         chance = scaled.fract();
     }
 }
+
+/// 64 independent pulses, each a 1 with exactly the given chance. Each bit compares a uniform number of
+/// its own with the chance, one binary digit at a time, until they differ.
+#[inline]
+pub(crate) fn pulses(mut chance: f64, generator: &mut Generator) -> u64 {
+    let (mut ones, mut open) = (0, u64::MAX);
+    while open != 0 && chance > 0.0 {
+        let (tied, digit) = (generator.random::<u64>(), chance >= 0.5);
+        chance = 2.0 * chance - f64::from(u8::from(digit));
+        ones |= open & !tied & u64::from(digit).wrapping_neg();
+        open &= tied;
+    }
+    ones
+}

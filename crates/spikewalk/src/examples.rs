@@ -36,6 +36,18 @@ pub const ALL: &[Example] = bundle![
     "tables" with "neurons" and "synapses",
     // Beyond the textbook
     // Eisman nets
+    "and",
+    "or",
+    "exclusive-or",
+    "synchronized",
+    "unsynchronized",
+    "reciprocal",
+    "one",
+    "sum",
+    "product",
+    "square-root",
+    "short-memory",
+    "quintic",
     // Sweeps
 ];
 

@@ -24,6 +24,7 @@
 
 pub mod cli;
 mod compile;
+mod eisman;
 mod error;
 pub mod examples;
 pub mod fit;

@@ -60,6 +60,9 @@ pub struct Simulated {
     pub replicas: usize,
     /// The engine that ran.
     pub engine: &'static str,
+    /// The memory at which an Eisman net ran; with `"auto"`, the longer of two.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub memory: Option<u32>,
     /// The model time discarded in each replica.
     pub warmup: f64,
     /// The model time measured in each replica.

@@ -19,7 +19,9 @@ pub use verdict::FALSE_ALARM_LEVEL;
 pub(crate) use verdict::{Claim, Test};
 
 use crate::rows::{Cells, Index};
-use crate::{Control, Error, Instance, Outcome, Rows, RunRecord, Scenario, Settings, Timing, gelenbe};
+use crate::{
+    Control, Error, Instance, Outcome, Rows, RunRecord, Scenario, Settings, Timing, eisman, gelenbe,
+};
 use spikewalk_model::Network;
 use std::time::Instant;
 
@@ -121,7 +123,8 @@ impl<'a> Study<'a> {
         let index = Index::new(instance, &goal.times);
 
         let start = Instant::now();
-        let prediction = (self.mode != Mode::Run).then(|| self.predict(instance, &index)).transpose()?;
+        let prediction =
+            (self.mode != Mode::Run).then(|| self.predict(instance, &index, control)).transpose()?;
         let solve_seconds = start.elapsed().as_secs_f64();
         let observation = (self.mode != Mode::Solve).then(|| observe(&goal, control)).transpose()?;
 
@@ -158,11 +161,11 @@ impl<'a> Study<'a> {
         Ok(outcome)
     }
 
-    fn predict(&self, instance: &Instance, index: &Index) -> Result<Prediction, Error> {
+    fn predict(&self, instance: &Instance, index: &Index, control: Control) -> Result<Prediction, Error> {
         match (self.expectation, &instance.network) {
             (Some(expectation), _) => expectation.predict(index),
             (None, Network::Gelenbe(net)) => gelenbe::predict(net, &index.times),
-            (None, Network::Eisman(_)) => Err(Error::refused("Eisman nets have no theory yet")),
+            (None, Network::Eisman(net)) => eisman::predict(net, &index.times, control),
         }
     }
 }
@@ -170,6 +173,6 @@ impl<'a> Study<'a> {
 fn observe<'n>(goal: &Goal<'n>, control: Control) -> Result<Observation<'n>, Error> {
     match &goal.instance.network {
         Network::Gelenbe(net) => gelenbe::observe(net, goal, control),
-        Network::Eisman(_) => Err(Error::refused("Eisman nets have no simulator yet")),
+        Network::Eisman(net) => eisman::observe(net, goal, control),
     }
 }

@@ -26,6 +26,8 @@ pub struct Measurement {
     groups: usize,
     /// Per channel: the mean, its squared error, and the quantum.
     channels: Vec<[f64; 3]>,
+    /// Per channel, the bias that its error allows for; empty if none has any.
+    biases: Vec<f64>,
 }
 
 impl Measurement {
@@ -46,6 +48,7 @@ impl Measurement {
             mixing,
             groups,
             channels: Vec::new(),
+            biases: Vec::new(),
         };
         measurement.channels = by_blocks(measurement.series.layout.channels, |block| {
             let summary = measurement.summarize(block.len(), |batch, sums| {
@@ -98,10 +101,20 @@ impl Measurement {
         Estimate { mean, error: (square + grain * grain).sqrt(), grain, freedom: self.freedom() }
     }
 
+    /// Widens every error that involves a channel, to allow for a bias of about this size.
+    pub fn allow(&mut self, channel: usize, bias: f64) {
+        self.biases.resize(self.channels.len(), 0.0);
+        self.biases[channel] = bias;
+    }
+
+    fn bias(&self, channel: usize) -> f64 {
+        self.biases.get(channel).copied().unwrap_or(0.0)
+    }
+
     /// The long-run mean of a channel.
     pub fn estimate(&self, channel: usize) -> Estimate {
         let [mean, square, quantum] = self.channels[channel];
-        self.with_grain(mean, square, quantum)
+        self.with_grain(mean, square + self.bias(channel).powi(2), quantum)
     }
 
     /// The long-run mean of a weighted sum of channels, with their correlations allowed for.
@@ -111,7 +124,8 @@ impl Measurement {
         };
         let (mean, square) = self.summarize(1, add).next().unwrap_or_default();
         let quanta = terms.iter().map(|&(channel, weight)| weight.abs() * self.channels[channel][2]);
-        self.with_grain(mean, square, quanta.fold(0.0, f64::max))
+        let bias: f64 = terms.iter().map(|&(channel, weight)| weight.abs() * self.bias(channel)).sum();
+        self.with_grain(mean, square + bias * bias, quanta.fold(0.0, f64::max))
     }
 
     /// The mean of a channel in each replica.
@@ -122,10 +136,9 @@ impl Measurement {
         self.series.tracks.iter().map(|track| mean(&track.batches)).collect()
     }
 
-    /// The variance of a gauge from moment to moment, within batches.
+    /// The variance of a gauge, over all moments and replicas.
     pub fn variance(&self, gauge: usize) -> f64 {
-        let parts = self.series.tracks.iter().map(|track| f64::from(track.scatter[gauge] / track.covered));
-        parts.sum::<f64>() / self.series.tracks.len() as f64
+        self.mixing.variances[gauge]
     }
 
     /// What a gauge did.

@@ -27,6 +27,7 @@ pub enum Trend {
 #[derive(Debug, Clone)]
 pub(crate) struct Mixing {
     pub(crate) trends: Vec<Trend>,
+    pub(crate) variances: Vec<f64>,
     /// The independent samples per replica of the slowest part of the state, growing gauges aside.
     pub(crate) samples: f64,
     /// The gauge with the fewest.
@@ -67,6 +68,7 @@ impl Mixing {
             samples: single.min(collective_samples(series, &gauges)),
             slowest: slowest.map(|(index, _)| index),
             cold_start: start > critical_value(1e-4 / count as f64, freedom),
+            variances: gauges.iter().map(|gauge| gauge.variance).collect(),
             trends: gauges.into_iter().map(|gauge| gauge.trend).collect(),
         }
     }

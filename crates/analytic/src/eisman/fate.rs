@@ -1,10 +1,10 @@
 //! The prediction: the stable equilibrium that a net reaches, or the reason why there is none.
 
 use super::Error;
-use super::equation::{Equations, Origin};
+use super::equation::Equations;
 use super::field::Field;
 use super::flow::{End, Flow};
-use petgraph::graph::DiGraph;
+use crate::structure::Graph;
 
 /// A growth rate this close to 0 is lost in rounding, so the equilibrium is tried by nudging it.
 const NEUTRAL: f64 = 1e-11;
@@ -122,16 +122,9 @@ impl Equations<'_> {
 
     /// The units, each after all that it reads; `None` if there is feedback.
     fn feedforward_order(&self) -> Option<Vec<usize>> {
-        let mut graph = DiGraph::<(), (), usize>::default();
-        let nodes: Vec<_> = self.net().units().iter().map(|_| graph.add_node(())).collect();
-        for (unit, &node) in nodes.iter().enumerate() {
-            for origin in self.origins(unit) {
-                if let Origin::Unit(source) = *origin {
-                    graph.add_edge(nodes[source], node, ());
-                }
-            }
-        }
-        Some(petgraph::algo::toposort(&graph, None).ok()?.iter().map(|node| node.index()).collect())
+        let sections = Graph::of_units(self.net()).sections();
+        let recurrent = (0..sections.members.len()).any(|section| sections.is_recurrent(section));
+        (!recurrent).then(|| sections.members.iter().map(|members| members[0] as usize).collect())
     }
 }
 

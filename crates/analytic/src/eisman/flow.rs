@@ -2,6 +2,7 @@
 
 use super::Error;
 use super::field::Field;
+use crate::sparse::add;
 
 /// The error allowed in one step, relative to each share. It only has to keep the flow in the right
 /// basin: the last, enormous steps are Newton's method and converge to rounding error.
@@ -123,7 +124,7 @@ impl<'a> Flow<'a> {
 /// `base` plus `factor` times the weighted stages.
 fn combine(mut base: Vec<f64>, weights: &[f64], factor: f64, stages: &[Vec<f64>]) -> Vec<f64> {
     for (weight, stage) in weights.iter().zip(stages) {
-        base.iter_mut().zip(stage).for_each(|(sum, term)| *sum += factor * weight * term);
+        add(&mut base, factor * weight, stage);
     }
     base
 }

@@ -2,7 +2,8 @@
 
 use super::fate::scatter;
 use super::linear::{Lu, gmres};
-use petgraph::graph::DiGraph;
+use crate::graph::Components;
+use crate::sparse::{add, dot};
 
 /// Sections up to this size are handled as dense matrices.
 const DENSE: usize = 160;
@@ -24,14 +25,10 @@ struct Section {
 impl Jacobian {
     /// Entries in the same place add up.
     pub(super) fn new(rows: Vec<Vec<(usize, f64)>>) -> Self {
-        let mut graph = DiGraph::<(), (), usize>::default();
-        let nodes: Vec<_> = rows.iter().map(|_| graph.add_node(())).collect();
-        for (row, &node) in rows.iter().zip(&nodes) {
-            graph.extend_with_edges(row.iter().map(|&(column, _)| (node, nodes[column])));
-        }
+        let components = Components::new(rows.len(), |row| rows[row].iter().map(|entry| entry.0 as u32));
         let (mut places, mut sections) = (vec![(usize::MAX, 0); rows.len()], Vec::new());
-        for (section, nodes) in petgraph::algo::kosaraju_scc(&graph).into_iter().enumerate() {
-            let members: Vec<usize> = nodes.iter().map(|node| node.index()).collect();
+        for (section, nodes) in components.iter().rev().enumerate() {
+            let members: Vec<usize> = nodes.iter().map(|&node| node as usize).collect();
             members.iter().enumerate().for_each(|(place, &member)| places[member] = (section, place));
             let mut entries = Vec::new();
             for (row, &member) in members.iter().enumerate() {
@@ -162,7 +159,7 @@ fn square(matrix: &[f64], size: usize) -> Vec<f64> {
     let mut product = vec![0.0; matrix.len()];
     for (sums, weights) in product.chunks_mut(size).zip(matrix.chunks(size)) {
         for (weight, terms) in weights.iter().zip(matrix.chunks(size)) {
-            sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += weight * term);
+            add(sums, *weight, terms);
         }
     }
     product
@@ -170,7 +167,7 @@ fn square(matrix: &[f64], size: usize) -> Vec<f64> {
 
 /// Scales to length 1, and returns the logarithm of the former length.
 fn normalize(values: &mut [f64]) -> f64 {
-    let length = values.iter().map(|value| value * value).sum::<f64>().sqrt();
+    let length = dot(values, values).sqrt();
     values.iter_mut().for_each(|value| *value /= length);
     length.ln()
 }

@@ -1,4 +1,6 @@
-//! Dense and matrix-free solvers of linear equations.
+//! Linear solvers for a Jacobian, whose pivots may have any sign, unlike those of balance equations.
+
+use crate::sparse::{add, dot};
 
 /// The factors of a dense matrix, with partial pivoting.
 pub(super) struct Lu {
@@ -18,7 +20,7 @@ impl Lu {
             for row in rest.iter_mut().filter(|row| row[k] != 0.0) {
                 let factor = row[k] / done[k][k];
                 row[k] = factor;
-                row[k + 1..].iter_mut().zip(&done[k][k + 1..]).for_each(|(x, y)| *x -= factor * y);
+                add(&mut row[k + 1..], -factor, &done[k][k + 1..]);
             }
         }
         Self { rows, order }
@@ -34,10 +36,6 @@ impl Lu {
         }
         x
     }
-}
-
-fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
 }
 
 /// The best solution within `limit` products, or the first whose relative residual is below `tolerance`.
@@ -56,7 +54,7 @@ pub(super) fn gmres(
         let mut column = Vec::new();
         for vector in &basis {
             let along = dot(&next, vector);
-            next.iter_mut().zip(vector).for_each(|(x, y)| *x -= along * y);
+            add(&mut next, -along, vector);
             column.push(along);
         }
         let across = dot(&next, &next).sqrt();
@@ -76,8 +74,8 @@ pub(super) fn gmres(
     let mut solution = vec![0.0; side.len()];
     for (k, column) in columns.iter().enumerate().rev() {
         let weight = rest[k] / column[k];
-        rest.iter_mut().zip(column).for_each(|(x, y)| *x -= weight * y);
-        solution.iter_mut().zip(&basis[k]).for_each(|(x, y)| *x += weight * y);
+        add(&mut rest, -weight, column);
+        add(&mut solution, weight, &basis[k]);
     }
     solution
 }

@@ -1,6 +1,6 @@
 //! The theory against closed forms and brute force.
 
-use super::{Equations, Equilibrium, Fate};
+use super::{Equations, Equilibrium, Fate, MemoryChain};
 use rand::{RngExt, SeedableRng};
 use spikewalk_model::eisman::{Input, Network, Sketch, Source};
 
@@ -161,4 +161,32 @@ fn roots_of_zero_freeze_and_roots_of_little_do_not() {
         let found = last_ratio(net);
         assert!((found - ratio.powf(0.25)).abs() <= 1e-8 * found, "{found}");
     }
+}
+
+#[test]
+fn the_exact_chain_gives_the_birth_and_death_law_of_the_square_root() {
+    for (ratio, memory, wanted) in
+        [(2.0, 1, 2.0), (2.0, 2, 22.0 / 13.0), (9.0, 8, 3.845243), (100.0, 4096, 10.06121)]
+    {
+        let mut net = Sketch::default();
+        let x = net.input(Input::Ratio(ratio));
+        root(&mut net, x);
+        let net = net.finish().unwrap();
+        let f = MemoryChain::new(&Equations::new(&net).unwrap(), memory).unwrap().stationary().unwrap()[0];
+        close(f / (1.0 - f), wanted, 1e-6);
+    }
+}
+
+#[test]
+fn a_relay_forgets_its_start_in_one_memory() {
+    let mut net = Sketch::default();
+    let x = net.input(Input::Frequency(0.9));
+    net.block(&[(1, &[(x, 1)]), (0, &[(x, -1)])]);
+    net.parts.neurons[0].initial = 0.2;
+    let net = net.finish().unwrap();
+    let equations = Equations::new(&net).unwrap();
+    let levels = MemoryChain::new(&equations, 5).unwrap().transient(&[0.0, 5.0]).unwrap();
+    close(levels[0][0], 0.2, 1e-10);
+    close(levels[1][0], 0.9 - 0.7 / std::f64::consts::E, 1e-10);
+    assert!(MemoryChain::new(&equations, 1000).is_err());
 }

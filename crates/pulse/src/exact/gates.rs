@@ -1,8 +1,8 @@
 //! The asynchronous inner loop, in which a neuron with few axons is a truth table.
 
 use super::state::{Cells, State, lead};
-use super::wiring::{Unit, Wiring};
 use crate::source::{Digits, share_out};
+use crate::wiring::{Unit, Wiring};
 
 /// The most axons of a truth table, which fills one word.
 const WIDEST: usize = 6;
@@ -25,8 +25,10 @@ pub(super) struct Gates {
 
 impl Gates {
     pub(super) fn new(wiring: &Wiring) -> Self {
-        let fits = |unit: &Unit| unit.members.len() == 1 && unit.blocks.is_empty() && unit.cells.len() <= WIDEST;
-        let width = wiring.units.iter().filter(|unit| fits(unit)).map(|unit| unit.cells.len()).fold(3, usize::max);
+        let fits =
+            |unit: &Unit| unit.members.len() == 1 && unit.blocks.is_empty() && unit.cells.len() <= WIDEST;
+        let width =
+            wiring.units.iter().filter(|unit| fits(unit)).map(|unit| unit.cells.len()).fold(3, usize::max);
         let gate = |unit: &Unit| {
             let mut gate = Gate { table: 0, neuron: u32::MAX, cells: [wiring.blank() as u32; WIDEST] };
             if fits(unit) {

@@ -1,7 +1,7 @@
 //! What the units remember, and the readjustment of any unit.
 
-use super::wiring::{Unit, Wiring};
 use crate::source::{Digits, below, happens};
+use crate::wiring::{Unit, Wiring};
 use rand::RngExt;
 use rand_distr::{Binomial, Distribution};
 use spikewalk_stats::Generator;
@@ -76,7 +76,8 @@ impl<'a> State<'a> {
         let counts = vec![0; neurons.len()];
         let inputs = wiring.inputs.iter().map(|input| (input.chance * Digits::BASE) as u32);
         let leads = counts.iter().copied().chain(inputs).chain([Digits::BASE as u32]).collect();
-        let mut cells = Cells { wiring, counts, leads, reciprocal: (1_u128 << 80).div_ceil(wiring.memory.into()) };
+        let mut cells =
+            Cells { wiring, counts, leads, reciprocal: (1_u128 << 80).div_ceil(wiring.memory.into()) };
         let mut trees = vec![0; wiring.branches];
         for unit in &wiring.units {
             let mut sizes = vec![wiring.memory];
@@ -124,7 +125,10 @@ impl<'a> State<'a> {
         let mut drives = [0; spikewalk_model::eisman::MAX_BLOCK];
         for (tap, (&cell, &digit)) in unit.cells.iter().zip(digits).enumerate() {
             let pulse = i64::from(self.cells.read(cell as usize, digit, generator));
-            drives.iter_mut().zip(&unit.members).for_each(|(drive, member)| *drive += pulse * member.weights[tap]);
+            drives
+                .iter_mut()
+                .zip(&unit.members)
+                .for_each(|(drive, member)| *drive += pulse * member.weights[tap]);
         }
         let outputs = unit.members.iter().zip(drives).map(|(member, drive)| drive >= member.threshold);
         Change { unit: index, new: outputs.rfold(0, |bits, fires| bits << 1 | usize::from(fires)), old }

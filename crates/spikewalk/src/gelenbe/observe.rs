@@ -48,7 +48,14 @@ pub(crate) fn observe<'n>(net: &'n Network, goal: &Goal, control: Control) -> Re
     let doubt = (goal.times.is_empty() && net.steady_from().is_none()).then(|| {
         "periodic rates and replayed arrivals have no steady state, so the estimates are time averages".into()
     });
-    Ok(Observation { evidence, readout: Box::new(readout), engine: simulation.kind().name(), notes, doubt })
+    Ok(Observation {
+        evidence,
+        readout: Box::new(readout),
+        engine: simulation.kind().name(),
+        memory: None,
+        notes,
+        doubt,
+    })
 }
 
 fn clocks(net: &Network) -> impl Iterator<Item = &Timing> {

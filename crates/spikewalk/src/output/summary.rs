@@ -77,7 +77,10 @@ impl Outcome {
         let mut lines = Vec::new();
         if let Some(theory) = &self.theory {
             let kind = if theory.exact { "" } else { ", an approximation for this net" };
-            let error = theory.error.filter(|&error| error > 0.0).map(|error| format!(" (numerical error {})", rounded(error, 1)));
+            let error = theory
+                .error
+                .filter(|&error| error > 0.0)
+                .map(|error| format!(" (numerical error {})", rounded(error, 1)));
             lines.push(format!("theory: {}{kind}{}", theory.method, error.unwrap_or_default()));
         }
         lines.extend(self.run.simulated.iter().map(describe));
@@ -92,9 +95,10 @@ impl Outcome {
 
 fn describe(run: &Simulated) -> String {
     let Simulated { seed, replicas, engine, .. } = run;
+    let memory = run.memory.map(|memory| format!(", memory {memory}")).unwrap_or_default();
     let [time, warmup, events] = [run.time, run.warmup, run.events as f64].map(|value| rounded(value, 3));
     format!(
-        "run: seed {seed}, {replicas} × time {time} after warm-up {warmup}, {events} events, {engine} engine"
+        "run: seed {seed}, {replicas} × time {time} after warm-up {warmup}, {events} events, {engine} engine{memory}"
     )
 }
 

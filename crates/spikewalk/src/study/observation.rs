@@ -27,6 +27,24 @@ pub(crate) struct Course<'a> {
     pub(crate) unit: f64,
 }
 
+impl Course<'_> {
+    /// Lends the plan for measuring a steady state.
+    pub(crate) fn plan<T>(&self, readout: &dyn Readout, goal: &Goal, follow: impl FnOnce(&Plan) -> T) -> T {
+        let plan = Plan {
+            replicas: goal.replicas,
+            seed: goal.seed,
+            warmup: goal.settings.warmup,
+            steady_from: self.steady_from,
+            time: goal.settings.time,
+            budget: goal.budget(self.step_cost),
+            samples: self.samples,
+            growth_floor: self.growth_floor,
+            shortfall: &|measurement| goal.width(readout, measurement).for_power,
+        };
+        follow(&plan)
+    }
+}
+
 /// The raw result of a simulation.
 pub(crate) enum Evidence {
     Steady { measurement: Box<Measurement>, budget: f64 },
@@ -91,18 +109,8 @@ impl Evidence {
             let means = transient(simulator, &goal.times, replicas, goal.seed, control)?;
             return Ok(Self::Transient { means, unit: course.unit });
         }
-        let plan = Plan {
-            replicas: goal.replicas,
-            seed: goal.seed,
-            warmup: settings.warmup,
-            steady_from: course.steady_from,
-            time: settings.time,
-            budget,
-            samples: course.samples,
-            growth_floor: course.growth_floor,
-            shortfall: &|measurement| goal.width(readout, measurement).for_power,
-        };
-        Ok(Self::Steady { measurement: Box::new(measure(simulator, &plan, control)?), budget })
+        let measurement = course.plan(readout, goal, |plan| measure(simulator, plan, control))?;
+        Ok(Self::Steady { measurement: Box::new(measurement), budget })
     }
 
     /// The long-run measurement; `None` for a transient.
@@ -144,6 +152,7 @@ pub(crate) struct Observation<'n> {
     pub(crate) evidence: Evidence,
     pub(crate) readout: Box<dyn Readout + 'n>,
     pub(crate) engine: &'static str,
+    pub(crate) memory: Option<u32>,
     pub(crate) notes: Vec<String>,
     /// Why the estimates are not those of a steady state, however long the run.
     pub(crate) doubt: Option<String>,
@@ -183,6 +192,7 @@ impl Observation<'_> {
             seed: goal.settings.seed.unwrap_or_default(),
             replicas,
             engine: self.engine,
+            memory: self.memory,
             warmup,
             time,
             events: self.evidence.effort().events,

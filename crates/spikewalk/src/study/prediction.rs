@@ -1,7 +1,7 @@
 //! The theory's side of a study.
 
 use crate::rows::Subject;
-use crate::{Mark, Outcome, Theory};
+use crate::{Mark, Outcome, Rows, Theory};
 use spikewalk_model::Output;
 
 /// What a theory says about a net.
@@ -20,7 +20,11 @@ pub(crate) struct Prediction {
     pub(crate) notes: Vec<String>,
     /// Why no simulation could confirm or refute it, such as a net without a steady state.
     pub(crate) doubt: Option<String>,
+    pub(crate) excuse: Option<Excuse>,
 }
+
+/// Finds in rows that differ a reason why the theory may still be true, such as another equilibrium.
+type Excuse = Box<dyn Fn(&Rows) -> Option<String> + Send + Sync>;
 
 impl Prediction {
     pub(crate) fn new(theory: Theory, values: Vec<f64>) -> Self {
@@ -32,6 +36,7 @@ impl Prediction {
             product_law: false,
             notes: Vec::new(),
             doubt: None,
+            excuse: None,
         }
     }
 

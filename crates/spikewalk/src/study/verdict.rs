@@ -57,6 +57,11 @@ pub(super) fn judge(
                 ((0, _), _) => {
                     (Verdict::Inconclusive, "the theory predicts nothing that was measured".into())
                 }
+                ((_, 1..), _)
+                    if let Some(why) = prediction.excuse.as_ref().and_then(|find| find(&outcome.results)) =>
+                {
+                    (Verdict::Inconclusive, why)
+                }
                 ((total, failed @ 1..), _) => (
                     Verdict::Disagree,
                     format!("{failed} of {total} comparisons differ by more than chance explains"),

@@ -1,0 +1,194 @@
+//! A long memory at a fortieth of the cost: 64 readjustments at once, one in each bit of a word.
+//!
+//! A unit's memory is a row of words. In a *volley* each tap reads a random word, turned by a random
+//! number of bits, and the 64 outputs overwrite a random word. So every single pulse still comes from a
+//! random slot, independently of the other taps, and meets the real weights and threshold. Only the
+//! timing differs from [`Exact`](crate::Exact), by an effect of order 1 / memory: both have the same limit.
+
+use crate::levels::{Levels, Process};
+use crate::source::{Digits, pulses};
+use crate::wiring::{Member, Unit, Wiring};
+use spikewalk_model::eisman::Network;
+use spikewalk_stats::{Effort, Generator, Halt, Interrupt, Layout, Replica, Simulator};
+
+/// The readjustments in a volley.
+const WIDTH: u32 = u64::BITS;
+/// The cost of a volley, in single readjustments.
+const COST: f64 = 3.0;
+
+/// A simulator in which the units fire volleys in turn, each once in 64 units of time.
+pub(crate) struct Volleys<'a> {
+    wiring: Wiring<'a>,
+    circuits: Vec<Circuit>,
+}
+
+/// A unit, for words of pulses.
+struct Circuit {
+    /// The cells to read, and whether each is read at the same place as the one before, as are the
+    /// members of a block.
+    reads: Vec<(usize, bool)>,
+    adders: Vec<Adder>,
+}
+
+/// A neuron as a binary counter that overflows when the threshold is reached.
+struct Adder {
+    neuron: usize,
+    threshold: u64,
+    /// Per read: a mask that turns inhibition into excitation by the opposite pulse, and the weight.
+    terms: Vec<(u64, u64)>,
+}
+
+impl<'a> Volleys<'a> {
+    /// `memory` is a power of two, and at least 64.
+    pub(crate) fn new(net: &'a Network, memory: u32) -> Self {
+        let wiring = Wiring::new(net, memory);
+        Self { circuits: wiring.units.iter().map(|unit| Circuit::new(unit, &wiring)).collect(), wiring }
+    }
+
+    fn words(&self) -> usize {
+        (self.wiring.memory / WIDTH) as usize
+    }
+}
+
+impl Circuit {
+    fn new(unit: &Unit, wiring: &Wiring) -> Self {
+        let mut reads: Vec<_> = unit.cells.iter().map(|&cell| (cell as usize, false)).collect();
+        for (block, _) in &unit.blocks {
+            let members = wiring.units[*block].members.iter().enumerate();
+            reads.extend(members.map(|(place, member)| (member.neuron, place > 0)));
+        }
+        let adder = |member: &Member| {
+            let weights = member.weights.iter().chain(unit.blocks.iter().flat_map(|block| &block.1));
+            let lowest: i64 = weights.clone().map(|&weight| weight.min(0)).sum();
+            let threshold = (member.threshold - lowest).max(0) as u64;
+            let term = |&weight: &i64| ((weight >> 63) as u64, weight.unsigned_abs().min(threshold));
+            Adder { neuron: member.neuron, threshold, terms: weights.map(term).collect() }
+        };
+        Self { reads, adders: unit.members.iter().map(adder).collect() }
+    }
+}
+
+impl Adder {
+    fn fires(&self, pulses: &[u64]) -> u64 {
+        match self.threshold {
+            0 => u64::MAX,
+            1..4 => self.overflows::<2>(pulses),
+            4..16 => self.overflows::<4>(pulses),
+            16..256 => self.overflows::<8>(pulses),
+            256..65536 => self.overflows::<16>(pulses),
+            _ => self.overflows::<56>(pulses),
+        }
+    }
+
+    /// Adds in 64 counters at once. Word `k` of the sum holds bit `k` of them all.
+    #[inline]
+    fn overflows<const BITS: usize>(&self, pulses: &[u64]) -> u64 {
+        let spread = |number: u64, bit: usize| (number >> bit & 1).wrapping_neg();
+        let mut sum: [u64; BITS] = std::array::from_fn(|bit| spread(self.threshold.wrapping_neg(), bit));
+        self.terms.iter().zip(pulses).fold(0, |overflowed, (&(flip, weight), pulses)| {
+            let mut carry = 0;
+            for (bit, sum) in sum.iter_mut().enumerate() {
+                let term = (pulses ^ flip) & spread(weight, bit);
+                (*sum, carry) = (*sum ^ term ^ carry, *sum & term | (*sum ^ term) & carry);
+            }
+            overflowed | carry
+        })
+    }
+}
+
+impl Simulator for Volleys<'_> {
+    fn layout(&self) -> Layout {
+        self.wiring.layout()
+    }
+
+    fn pace(&self) -> f64 {
+        self.wiring.steps * COST / f64::from(WIDTH)
+    }
+
+    fn quantum(&self, _: usize) -> f64 {
+        1.0
+    }
+
+    fn replica(&self, mut generator: Generator) -> Box<dyn Replica + '_> {
+        let neurons = &self.wiring.net.parts().neurons;
+        let starts = neurons.iter().flat_map(|neuron| std::iter::repeat_n(neuron.initial, self.words()));
+        let rows: Vec<u64> = starts.map(|initial| pulses(initial, &mut generator)).collect();
+        let counts =
+            rows.chunks(self.words()).map(|row| row.iter().map(|word| word.count_ones()).sum()).collect();
+        let read = vec![0; self.circuits.iter().map(|circuit| circuit.reads.len()).fold(0, usize::max)];
+        let process =
+            Run { net: self, rows, counts, read, digits: Digits::new(generator), due: 0.0, rounds: 0 };
+        Box::new(Levels { process, memory: self.wiring.memory.into() })
+    }
+}
+
+struct Run<'a> {
+    net: &'a Volleys<'a>,
+    /// The memories, neuron after neuron.
+    rows: Vec<u64>,
+    counts: Vec<u32>,
+    /// The words that the present unit has read.
+    read: Vec<u64>,
+    digits: Digits,
+    /// The rounds that time has reached and that are yet to be run.
+    due: f64,
+    rounds: u64,
+}
+
+impl Run<'_> {
+    /// One volley of every unit.
+    fn round(&mut self) {
+        let (words, neurons) = (self.net.words(), self.counts.len());
+        for circuit in &self.net.circuits {
+            let (digits, generator) = self.digits.take(2 * circuit.reads.len() + 2);
+            let mut slots =
+                digits.as_chunks().0.iter().map(|&[low, high]| u32::from(high) << 16 | u32::from(low));
+            let place = |slot: u32| (slot / WIDTH) as usize & (words - 1);
+            let (target, mut slot) = (slots.next().map_or(0, place), 0);
+            for ((word, &(cell, joined)), fresh) in self.read.iter_mut().zip(&circuit.reads).zip(slots) {
+                slot = if joined { slot } else { fresh };
+                *word = match cell.checked_sub(neurons) {
+                    None => self.rows[cell * words + place(slot)].rotate_left(slot),
+                    Some(input) => pulses(self.net.wiring.inputs[input].chance, generator),
+                };
+            }
+            for adder in &circuit.adders {
+                let new = adder.fires(&self.read);
+                let old = std::mem::replace(&mut self.rows[adder.neuron * words + target], new);
+                self.counts[adder.neuron] = self.counts[adder.neuron] + new.count_ones() - old.count_ones();
+            }
+        }
+        self.rounds += 1;
+    }
+}
+
+impl Process for Run<'_> {
+    fn run(
+        &mut self,
+        time: f64,
+        interrupt: &Interrupt,
+        mut look: impl FnMut(f64, &[u32]),
+    ) -> Result<(), Halt> {
+        self.due += time / f64::from(WIDTH);
+        while self.due >= 1.0 {
+            // A level changes little in an eighth of a memory.
+            let rounds = (self.due as usize).min(self.net.words() / 8).max(1);
+            for _ in 0..rounds {
+                interrupt.check()?;
+                self.round();
+            }
+            look(rounds as f64, &self.counts);
+            self.due -= rounds as f64;
+        }
+        Ok(())
+    }
+
+    fn counts(&self) -> &[u32] {
+        &self.counts
+    }
+
+    fn effort(&self) -> Effort {
+        let time = self.rounds * u64::from(WIDTH);
+        Effort { events: time * self.counts.len() as u64, steps: (time as f64 * self.net.pace()) as u64 }
+    }
+}
