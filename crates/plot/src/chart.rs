@@ -1,0 +1,120 @@
+//! A chart: two axes around some marks, with margins that follow the labels.
+
+use crate::axis::Scale;
+use crate::heat::Key;
+use crate::legend::Legend;
+use crate::svg::{self, INK, LINE, Label, MARGIN, Path};
+use crate::{Axis, Heat, Mark, Pen, Point};
+use maud::{Markup, html};
+
+const WIDTH: f64 = 560.0;
+/// The height between the axes.
+const HEIGHT: f64 = 270.0;
+/// The length of a tick, and the gap between it and its label.
+pub(crate) const TICK: f64 = 4.0;
+
+/// Marks over a pair of axes, drawn in the order in which they were added.
+#[derive(Debug, Clone)]
+pub struct Chart {
+    x: Axis,
+    y: Axis,
+    heat: Option<Heat>,
+    marks: Vec<(Pen, Mark)>,
+    /// The legend's texts, each with the position of its mark.
+    names: Vec<(String, usize)>,
+    size: (f64, f64),
+}
+
+impl Chart {
+    /// An empty chart. If its y axis is one of names, its height follows their number.
+    pub fn new(x: Axis, y: Axis) -> Self {
+        let height = y.count().map_or(HEIGHT, |rows| (24.0 * rows as f64).clamp(72.0, 500.0));
+        Self { x, y, heat: None, marks: Vec::new(), names: Vec::new(), size: (WIDTH, height) }
+    }
+
+    /// A heat map, over which marks can be drawn.
+    pub fn heat(x: Axis, y: Axis, heat: Heat) -> Self {
+        Self { heat: Some(heat), size: (WIDTH, 340.0), ..Self::new(x, y) }
+    }
+
+    /// Doubles the width, for a long series.
+    pub fn wide(self) -> Self {
+        Self { size: (2.0 * WIDTH, self.size.1), ..self }
+    }
+
+    /// Halves the height, for one of a stack.
+    pub fn low(self) -> Self {
+        Self { size: (self.size.0, HEIGHT / 2.0), ..self }
+    }
+
+    /// Adds a mark.
+    pub fn add(&mut self, pen: Pen, mark: Mark) -> &mut Self {
+        self.marks.push((pen, mark));
+        self
+    }
+
+    /// Adds a mark that stands in the legend, unless it has no data.
+    pub fn named(&mut self, name: impl ToString, pen: Pen, mark: Mark) -> &mut Self {
+        let known = |point: &Point| !point.1.is_nan() || matches!(mark, Mark::Plumb(_) | Mark::Before(_));
+        if mark.extent().iter().any(known) {
+            self.names.push((name.to_string(), self.marks.len()));
+        }
+        self.add(pen, mark)
+    }
+
+    fn scales(&self) -> (Scale<'_>, Scale<'_>) {
+        if let Some(heat) = &self.heat {
+            let (xs, ys) = heat.edges(&self.x, &self.y);
+            return (self.x.fit(xs.into_iter(), 0.0), self.y.fit(ys.into_iter(), 0.0));
+        }
+        let points: Vec<_> = self.marks.iter().flat_map(|(_, mark)| mark.extent()).collect();
+        (self.x.fit(points.iter().map(|p| p.0), 0.035), self.y.fit(points.iter().map(|p| p.1), 0.05))
+    }
+
+    /// The chart as a standalone SVG document.
+    pub fn svg(&self) -> String {
+        let ((width, height), (x, y)) = (self.size, self.scales());
+        let rows = |y: &Scale| y.ticks(|_| LINE - 3.0);
+        let labels = rows(&y.upright(0.0, height)).iter().map(|tick| tick.1.width()).fold(28.0, f64::max);
+        let left = MARGIN + LINE + 2.0 + labels + 2.0 * TICK;
+        let key = self.heat.as_ref().map(|heat| Key::new(heat, height));
+        let right = width - MARGIN - key.as_ref().map_or(12.0, Key::width);
+
+        let legend = Legend::new(self.names.iter().map(|name| &*name.0), left, width - MARGIN);
+        let (top, bottom) = (legend.bottom(), legend.bottom() + height);
+        let (x, y) = (x.across(left, right), y.upright(top, bottom));
+        let mut columns = x.ticks(|label| label.width() + 14.0);
+        columns.retain(|(at, label)| (0.0..width - at).contains(&(label.width() / 2.0)));
+        let (rows, below) = (rows(&y), bottom + TICK + LINE / 2.0 + 2.0);
+
+        let body = html! {
+            (grid(&x, &columns, &y, &rows))
+            @if let Some(key) = &key { (key.cells(&x, &y)) (key.draw(right, top)) }
+            @for (pen, mark) in &self.marks { (mark.draw(*pen, &x, &y)) }
+            (frame((left, right), &columns, (top, bottom), &rows))
+            @for (at, label) in &columns { (label.at(*at, below, "middle")) }
+            @for (at, label) in &rows { (label.at(left - 2.0 * TICK, *at, "end")) }
+            (Label::new(&self.x.title, right - left).at((left + right) / 2.0, below + LINE + 2.0, "middle"))
+            (Label::new(&self.y.title, height + 2.0 * top).upright(MARGIN + LINE / 2.0, top + height / 2.0))
+            (legend.draw(|entry, centre| {
+                let (pen, mark) = &self.marks[self.names[entry].1];
+                mark.sample(*pen, centre)
+            }))
+        };
+        svg::document(width, below + 1.5 * LINE + MARGIN, body)
+    }
+}
+
+fn grid(x: &Scale, columns: &[(f64, Label)], y: &Scale, rows: &[(f64, Label)]) -> Markup {
+    let mut path = Path::default();
+    columns.iter().for_each(|tick| _ = path.through([(tick.0, y.from), (tick.0, y.to)]));
+    rows.iter().for_each(|tick| _ = path.through([(x.from, tick.0), (x.to, tick.0)]));
+    path.stroke("#e8e8e8", 1.0, None)
+}
+
+fn frame(sides: (f64, f64), columns: &[(f64, Label)], ends: (f64, f64), rows: &[(f64, Label)]) -> Markup {
+    let mut path = Path::default();
+    columns.iter().for_each(|tick| _ = path.push('M', &[tick.0, ends.1]).push('v', &[TICK]));
+    rows.iter().for_each(|tick| _ = path.push('M', &[sides.0, tick.0]).push('h', &[-TICK]));
+    path.rectangle(sides, ends).stroke(INK, 0.8, None)
+}
