@@ -20,8 +20,7 @@ pub struct Chart {
     y: Axis,
     heat: Option<Heat>,
     marks: Vec<(Pen, Mark)>,
-    /// The legend's texts, each with the position of its mark.
-    names: Vec<(String, usize)>,
+    legend: Vec<(String, Pen, Mark)>,
     size: (f64, f64),
 }
 
@@ -29,7 +28,7 @@ impl Chart {
     /// An empty chart. If its y axis is one of names, its height follows their number.
     pub fn new(x: Axis, y: Axis) -> Self {
         let height = y.count().map_or(HEIGHT, |rows| (24.0 * rows as f64).clamp(72.0, 500.0));
-        Self { x, y, heat: None, marks: Vec::new(), names: Vec::new(), size: (WIDTH, height) }
+        Self { x, y, heat: None, marks: Vec::new(), legend: Vec::new(), size: (WIDTH, height) }
     }
 
     /// A heat map, over which marks can be drawn.
@@ -57,9 +56,15 @@ impl Chart {
     pub fn named(&mut self, name: impl ToString, pen: Pen, mark: Mark) -> &mut Self {
         let known = |point: &Point| !point.1.is_nan() || matches!(mark, Mark::Plumb(_) | Mark::Before(_));
         if mark.extent().iter().any(known) {
-            self.names.push((name.to_string(), self.marks.len()));
+            self.explain(name, pen, mark.clone());
         }
         self.add(pen, mark)
+    }
+
+    /// Adds an entry to the legend only. The mark's data do not matter.
+    pub fn explain(&mut self, name: impl ToString, pen: Pen, mark: Mark) -> &mut Self {
+        self.legend.push((name.to_string(), pen, mark));
+        self
     }
 
     fn scales(&self) -> (Scale<'_>, Scale<'_>) {
@@ -80,7 +85,7 @@ impl Chart {
         let key = self.heat.as_ref().map(|heat| Key::new(heat, height));
         let right = width - MARGIN - key.as_ref().map_or(12.0, Key::width);
 
-        let legend = Legend::new(self.names.iter().map(|name| &*name.0), left, width - MARGIN);
+        let legend = Legend::new(self.legend.iter().map(|entry| &*entry.0), left, width - MARGIN);
         let (top, bottom) = (legend.bottom(), legend.bottom() + height);
         let (x, y) = (x.across(left, right), y.upright(top, bottom));
         let mut columns = x.ticks(|label| label.width() + 14.0);
@@ -97,7 +102,7 @@ impl Chart {
             (Label::new(&self.x.title, right - left).at((left + right) / 2.0, below + LINE + 2.0, "middle"))
             (Label::new(&self.y.title, height + 2.0 * top).upright(MARGIN + LINE / 2.0, top + height / 2.0))
             (legend.draw(|entry, centre| {
-                let (pen, mark) = &self.marks[self.names[entry].1];
+                let (_, pen, mark) = &self.legend[entry];
                 mark.sample(*pen, centre)
             }))
         };

@@ -5,6 +5,7 @@ mod example;
 mod fit;
 mod follow;
 mod options;
+mod report;
 mod study;
 mod watch;
 

@@ -20,7 +20,8 @@
 //! ```
 //!
 //! A [`Study`] is the same job with every choice open: parameters, a theory of one's own, progress
-//! and interruption. Each result can be written in any [`Format`] through [`Render`].
+//! and interruption. Each result can be written in any [`Format`] through [`Render`],
+//! and drawn through a [`Report`].
 
 pub mod cli;
 mod compile;
@@ -32,6 +33,7 @@ mod gelenbe;
 mod inspect;
 mod outcome;
 mod output;
+mod report;
 mod rows;
 mod study;
 
@@ -42,6 +44,7 @@ pub use gelenbe::{Change, Distribution, Statistic, Trace, TraceOptions, distribu
 pub use inspect::{Algebra, Drawing, Exact, InspectOptions, Inspection, Rank, Section, inspect};
 pub use outcome::{Finding, Outcome, RunRecord, Simulated, Theory, Timing, Verdict};
 pub use output::{Destination, Format, Render};
+pub use report::{Excerpt, Figure, Report};
 pub use rows::{Cell, Mark, Row, Rows};
 pub use spikewalk_model::{self as model, Quantity};
 pub use spikewalk_scenario::{self as scenario, Engine, Instance, Scenario, Settings};

@@ -1,5 +1,6 @@
 //! All that a study reports. Its JSON form is the `--format json` output.
 
+use crate::study::Tail;
 use crate::{Mode, Rows, Settings};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -139,4 +140,7 @@ pub struct Outcome {
     /// The mean potential or frequency of the whole net against model time, through the warm-up and on.
     #[serde(skip)]
     pub history: Vec<(f64, f64)>,
+    /// The tails of the first neurons' potentials, for a report.
+    #[serde(skip)]
+    pub(crate) tails: Vec<Tail>,
 }

@@ -14,7 +14,7 @@ pub use expectation::Expectation;
 pub(crate) use goal::Goal;
 pub(crate) use observation::{Course, Evidence, Observation};
 pub(crate) use prediction::Prediction;
-pub(crate) use readout::{Channels, Map, Meter, Readout};
+pub(crate) use readout::{Channels, Map, Meter, Readout, Tail};
 pub use verdict::FALSE_ALARM_LEVEL;
 pub(crate) use verdict::{Claim, Test};
 
@@ -145,6 +145,7 @@ impl<'a> Study<'a> {
             interrupted: false,
             failure: None,
             history: Vec::new(),
+            tails: Vec::new(),
         };
         if let Some(prediction) = &prediction {
             prediction.enter(&instance.outputs, &mut outcome);

@@ -2,7 +2,8 @@
 
 use super::Status;
 use super::options::Source;
-use crate::{CompileOptions, Destination, Drawing, Error, Format, InspectOptions, Render};
+use super::report::ReportFile;
+use crate::{CompileOptions, Destination, Drawing, Error, Format, InspectOptions, Render, Report};
 use std::path::{Path, PathBuf};
 
 /// The usual formats, and a drawing.
@@ -45,19 +46,27 @@ pub(super) struct Inspect {
     /// Write the results to this file in place of standard output
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
+    #[command(flatten)]
+    report: ReportFile,
 }
 
 impl Inspect {
     pub(super) fn execute(self) -> Result<Status, Error> {
         let scenario = self.source.load()?;
         let destination = Destination::open(self.output.as_deref(), scenario.files())?;
+        let page = self.report.open(scenario.files(), self.output.as_deref())?;
         let instance = scenario.into_instance(&self.source.set)?;
-        match View::format(self.format, self.output.as_deref()) {
-            Some(format) => {
-                let inspection = crate::inspect(&instance, &self.options)?;
-                destination.write(|out| inspection.render(format, out))?;
-            }
+        let format = View::format(self.format, self.output.as_deref());
+        let needed = format.is_some() || page.is_wanted();
+        let inspection = needed.then(|| crate::inspect(&instance, &self.options)).transpose()?;
+        match format.zip(inspection.as_ref()) {
+            Some((format, inspection)) => destination.write(|out| inspection.render(format, out))?,
             None => destination.write(|out| write!(out, "{}", Drawing(&instance.network)))?,
+        }
+        if let Some(inspection) = &inspection {
+            page.write(|| {
+                Report::of_inspection(inspection, &instance).about(self.source.scenario.display())
+            })?;
         }
         Ok(Status::Done)
     }
@@ -70,15 +79,20 @@ pub(super) struct Compile {
     /// Write the scenario to this file in place of standard output
     #[arg(long, short, value_name = "FILE.toml")]
     output: Option<PathBuf>,
+    #[command(flatten)]
+    report: ReportFile,
 }
 
 impl Compile {
     pub(super) fn execute(self) -> Result<Status, Error> {
+        let page = self.report.open(&[], self.output.as_deref())?;
         let net = crate::compile(&self.options)?;
         Destination::open(self.output.as_deref(), &[])?
             .write(|out| out.write_all(net.document.to_toml().as_bytes()))?;
         // If standard error is closed, nobody is left to tell.
         let _ = net.table(&mut std::io::stderr());
+        let text = self.options.formula.or(self.options.root).unwrap_or_default();
+        page.write(|| Report::of_compiled(&net).about(text))?;
         Ok(Status::Done)
     }
 }

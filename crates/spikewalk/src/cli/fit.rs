@@ -1,10 +1,11 @@
 //! The `fit` command.
 
+use super::report::ReportFile;
 use super::watch::{Bar, INTERRUPT, stop_gracefully};
 use super::{Status, tell};
 use crate::fit::{Options, Target};
 use crate::scenario::{Columns, Table};
-use crate::{Control, Destination, Error, Format, Progress, Render};
+use crate::{Control, Destination, Error, Format, Progress, Render, Report};
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
@@ -21,6 +22,8 @@ pub(super) struct Args {
     /// The form of the summary; csv gives the function and the net's result on a grid
     #[arg(long, requires = "output")]
     format: Option<Format>,
+    #[command(flatten)]
+    report: ReportFile,
 }
 
 impl Args {
@@ -36,6 +39,7 @@ impl Args {
         let table = file.as_ref().map(|path| Table::read(path, Columns::default())).transpose()?;
         stop_gracefully();
         let destination = Destination::open(self.output.as_deref(), file.as_slice())?;
+        let page = self.report.open(file.as_slice(), self.output.as_deref())?;
         let net = {
             let bar = Bar::new();
             let progress = |progress: Progress| bar.show(progress.fraction, || "fitting".into());
@@ -54,6 +58,7 @@ impl Args {
         if let Some(shortfall) = &net.summary.shortfall {
             tell(&format!("warning: {shortfall}"));
         }
+        page.write(|| Report::of_fit(&net, table.as_ref()).about(&self.function))?;
         Ok(Status::Done)
     }
 }

@@ -1,8 +1,9 @@
 //! The `trace` and `distribution` commands.
 
 use super::options::{Output, Source};
+use super::report::ReportFile;
 use super::{Status, tell, watch::watched};
-use crate::{Destination, Error, Settings, TraceOptions};
+use crate::{Destination, Error, Excerpt, Report, Settings, TraceOptions};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -14,6 +15,8 @@ pub(super) struct Trace {
     /// Write the CSV to this file in place of standard output
     #[arg(long, short, value_name = "FILE.csv")]
     output: Option<PathBuf>,
+    #[command(flatten)]
+    report: ReportFile,
 }
 
 impl Trace {
@@ -22,8 +25,17 @@ impl Trace {
         let instance = scenario.build(&self.source.set)?;
         let trace = crate::Trace::new(&instance, &self.options)?;
         let destination = Destination::open(self.output.as_deref(), scenario.files())?;
+        let page = self.report.open(scenario.files(), self.output.as_deref())?;
         tell(&format!("run: seed {}", trace.seed()));
-        match destination.write_keeping_part(|out| watched(|control| trace.write_csv(out, control)))? {
+        let mut excerpt = Excerpt::new(&trace);
+        let shown = page.is_wanted().then_some(&mut excerpt);
+        let ended =
+            destination.write_keeping_part(|out| watched(|control| trace.write_csv(out, shown, control)))?;
+        if ended.is_err() {
+            excerpt.cut_short();
+        }
+        page.write(|| Report::of_trace(&excerpt).about(self.source.scenario.display()))?;
+        match ended {
             Ok(()) => Ok(Status::Done),
             Err(Error::Interrupted) => super::stopped(None),
             Err(limit) => super::stopped(Some(limit.to_string())),
@@ -42,19 +54,23 @@ pub(super) struct Distribution {
     settings: Settings,
     #[command(flatten)]
     output: Output,
+    #[command(flatten)]
+    report: ReportFile,
 }
 
 impl Distribution {
     pub(super) fn execute(self) -> Result<Status, Error> {
         let scenario = self.source.load()?;
         let delivery = self.output.open(scenario.files())?;
+        let page = self.report.open(scenario.files(), self.output.output.as_deref())?;
         let instance = scenario.into_instance(&self.source.set)?;
         let settings = self.settings.or(&instance.settings);
         let result = watched(|control| crate::distribution(&instance, &self.neurons, &settings, control))?;
         delivery.send(&result)?;
-        if let Some(run) = result.run.simulated.filter(|_| self.output.hides_remarks()) {
+        if let Some(run) = result.run.simulated.as_ref().filter(|_| self.output.hides_remarks()) {
             tell(&format!("run: seed {}\n{}", run.seed, result.notes.join("\n")));
         }
+        page.write(|| Report::of_distribution(&result).about(self.source.scenario.display()))?;
         Ok(Status::Done)
     }
 }

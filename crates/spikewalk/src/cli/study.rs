@@ -1,10 +1,11 @@
 //! The `run`, `solve` and `validate` commands.
 
 use super::options::{Output, Source};
+use super::report::ReportFile;
 use super::{Status, stopped, tell, watch::watched};
 use crate::scenario::Grid;
 use crate::study::with_threads;
-use crate::{Error, Expectation, Mode, Settings, Study};
+use crate::{Error, Expectation, Mode, Report, Settings, Study};
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
@@ -15,6 +16,8 @@ pub(super) struct Run {
     settings: Settings,
     #[command(flatten)]
     output: Output,
+    #[command(flatten)]
+    report: ReportFile,
 }
 
 #[derive(clap::Args)]
@@ -29,6 +32,8 @@ pub(super) struct Solve {
     threads: Option<usize>,
     #[command(flatten)]
     output: Output,
+    #[command(flatten)]
+    report: ReportFile,
 }
 
 #[derive(clap::Args)]
@@ -49,6 +54,7 @@ impl Run {
         let scenario = with_threads(self.settings.threads, || self.source.load())?;
         let inputs: Vec<_> = scenario.files().iter().cloned().chain(expect.map(PathBuf::from)).collect();
         let delivery = self.output.open(&inputs)?;
+        let page = self.report.open(&inputs, self.output.output.as_deref())?;
         let expectation = expect.map(Expectation::load).transpose()?;
         let instance = with_threads(self.settings.threads, || Ok(scenario.into_instance(&self.source.set)?))?;
         let settings = self.settings.or(&instance.settings);
@@ -59,6 +65,7 @@ impl Run {
         if self.output.hides_remarks() {
             tell(&outcome.remarks().join("\n"));
         }
+        page.write(|| Report::of_outcome(&outcome, &instance).about(self.source.scenario.display()))?;
         if outcome.interrupted || outcome.failure.is_some() {
             stopped(outcome.failure)
         } else {
@@ -70,7 +77,8 @@ impl Run {
 impl Solve {
     pub(super) fn execute(self) -> Result<Status, Error> {
         let settings = Settings { at: self.at, threads: self.threads, ..Settings::default() };
-        Run { source: self.source, settings, output: self.output }.study(Mode::Solve, None)
+        Run { source: self.source, settings, output: self.output, report: self.report }
+            .study(Mode::Solve, None)
     }
 }
 

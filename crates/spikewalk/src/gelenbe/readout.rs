@@ -1,6 +1,6 @@
 //! A Gelenbe net's quantities, and the tests of its law, from the engines' channels.
 
-use crate::study::{Channels, Claim, Map, Meter, Readout, Test};
+use crate::study::{Channels, Claim, Map, Meter, Readout, Tail, Test};
 use crate::{Mark, Quantity};
 use rayon::prelude::*;
 use spikewalk_engine::Probes;
@@ -14,6 +14,8 @@ const WANDERING: f64 = 2.0;
 const NEARLY_ALWAYS: f64 = 0.8;
 /// The tails and pairs are shares of time, but of episodes that come in clusters.
 const CLUSTERED: Scale = Scale::Positive { skew: 1.0 };
+/// The tails that an outcome keeps, which are more than a figure shows.
+const KEPT_TAILS: usize = 48;
 
 pub(super) struct Spikes<'n> {
     pub(super) net: &'n Network,
@@ -71,6 +73,15 @@ impl Readout for Spikes<'_> {
             }),
             _ => excited(1.0),
         })
+    }
+
+    fn tails(&self, channels: &dyn Channels) -> Vec<Tail> {
+        let tail = |(neuron, level, channel)| {
+            let estimate = channels.estimate(channel);
+            let (low, high) = estimate.interval(CLUSTERED);
+            Tail { neuron, level, share: estimate.mean, interval: (low, high.min(1.0)) }
+        };
+        self.probes.tails().take(KEPT_TAILS).map(tail).collect()
     }
 
     fn product_law(&self, q: &(dyn Fn(usize) -> f64 + Sync), channels: &dyn Channels) -> Vec<Test> {

@@ -4,7 +4,7 @@ use super::follow::Follower;
 use crate::output::Sheet;
 use crate::rows::Cell;
 use crate::study::Goal;
-use crate::{Control, Error, Instance, Settings};
+use crate::{Control, Error, Excerpt, Instance, Settings};
 use spikewalk_engine::{Cause, Event};
 use spikewalk_stats::Halt;
 use std::io::{self, Write};
@@ -71,6 +71,15 @@ impl<'n> Trace<'n> {
         self.goal.settings.seed.unwrap_or_default()
     }
 
+    /// The neurons that it follows.
+    pub(crate) fn names(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.follower.neurons.iter().map(|&neuron| &self.follower.net.names()[neuron])
+    }
+
+    pub(crate) fn options(&self) -> &TraceOptions {
+        self.options
+    }
+
     /// Shows `see` each change in order of time, until it returns `false`.
     ///
     /// # Errors
@@ -113,13 +122,19 @@ impl<'n> Trace<'n> {
         if wanted { Ok(ended?) } else { Ok(()) }
     }
 
-    /// Streams the trace as CSV.
+    /// Streams the trace as CSV, and into an excerpt for a report.
     ///
     /// # Errors
     /// The outer error is that of `out`, and the inner that of [`Trace::stream`].
-    pub fn write_csv(&self, out: impl Write + Send, control: Control) -> io::Result<Result<(), Error>> {
+    pub fn write_csv(
+        &self,
+        out: impl Write + Send,
+        mut excerpt: Option<&mut Excerpt>,
+        control: Control,
+    ) -> io::Result<Result<(), Error>> {
         let (mut sheet, mut written) = (Sheet::new(out, Self::COLUMNS)?, Ok(()));
-        let ended = self.stream(control, |Change { time, name, event, potential }| {
+        let ended = self.stream(control, |change @ Change { time, name, event, potential }| {
+            excerpt.iter_mut().for_each(|excerpt| excerpt.see(&change));
             written =
                 sheet.row([Cell::Number(time), Cell::Text(name), Cell::Text(event), Cell::Whole(potential)]);
             written.is_ok()

@@ -207,6 +207,8 @@ impl Observation<'_> {
             None => {}
         }
         outcome.history = self.evidence.measurement().map(Measurement::history).unwrap_or_default();
+        outcome.tails =
+            self.evidence.measurement().map(|steady| self.readout.tails(steady)).unwrap_or_default();
         outcome.notes.extend(self.notes.iter().cloned());
         if let (Standing::Imprecise(why) | Standing::Unsettled(why), None) = (&standing, &outcome.theory) {
             outcome.notes.push(why.clone());

@@ -127,6 +127,15 @@ impl Measured {
     }
 }
 
+/// The measured share of time that the magnitude of a potential is at least `level`.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Tail {
+    pub(crate) neuron: usize,
+    pub(crate) level: u32,
+    pub(crate) share: f64,
+    pub(crate) interval: (f64, f64),
+}
+
 /// A model's way of reading its quantities.
 pub(crate) trait Readout: Sync {
     /// The meter of a reading, or why it has no value.
@@ -134,6 +143,11 @@ pub(crate) trait Readout: Sync {
 
     /// Tests the claim that the potentials are independent, each geometric with the ratio `q` gives.
     fn product_law(&self, _q: &(dyn Fn(usize) -> f64 + Sync), _channels: &dyn Channels) -> Vec<Test> {
+        Vec::new()
+    }
+
+    /// Some of the tails that the simulator watches, neuron by neuron.
+    fn tails(&self, _channels: &dyn Channels) -> Vec<Tail> {
         Vec::new()
     }
 

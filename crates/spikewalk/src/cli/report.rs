@@ -1,0 +1,45 @@
+//! The `--report` option.
+
+use crate::{Destination, Error, Report};
+use std::path::{Path, PathBuf};
+
+/// Where the page goes, if one is wanted.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Output")]
+pub(super) struct ReportFile {
+    /// Also write a page with plots
+    #[arg(long, value_name = "FILE.html", value_hint = clap::ValueHint::FilePath)]
+    report: Option<PathBuf>,
+}
+
+/// The file that a path means, also if it does not exist yet.
+fn resolved(path: &Path) -> Option<PathBuf> {
+    let folder = || std::path::absolute(path).ok()?.parent()?.canonicalize().ok();
+    path.canonicalize().ok().or_else(|| Some(folder()?.join(path.file_name()?)))
+}
+
+impl ReportFile {
+    /// Opens the page before the work. It may be none of `inputs`, nor the command's `output`.
+    pub(super) fn open(&self, inputs: &[PathBuf], output: Option<&Path>) -> Result<Page, Error> {
+        let Some(path) = self.report.as_deref() else { return Ok(Page(None)) };
+        if resolved(path).is_some_and(|real| Some(real) == resolved(output.unwrap_or("-".as_ref()))) {
+            let cause = format!("the results already go to {}", path.display());
+            return Err(Error::refused(format!("{cause}; choose another name for the report")));
+        }
+        Ok(Page(Some(Destination::open(Some(path), inputs)?)))
+    }
+}
+
+/// A page that waits for its result.
+pub(super) struct Page(Option<Destination>);
+
+impl Page {
+    pub(super) fn is_wanted(&self) -> bool {
+        self.0.is_some()
+    }
+
+    /// Makes and writes the report, if one is wanted.
+    pub(super) fn write(self, report: impl FnOnce() -> Report) -> Result<(), Error> {
+        self.0.map_or(Ok(()), |file| file.write(|out| out.write_all(report().html().as_bytes())))
+    }
+}
