@@ -3,4 +3,6 @@
 mod docs;
 mod examples;
 mod fit;
+mod resuming;
 mod support;
+mod sweeps;

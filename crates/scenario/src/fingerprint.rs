@@ -1,28 +1,32 @@
-//! Digests that are the same on every platform, to tell whether content has changed.
+//! Digests that are the same on every platform. They guard against accidents, not against forgery.
 
-use std::io::Write;
+use std::io::{self, BufWriter, Write};
+use twox_hash::XxHash3_128;
 
-/// The 128-bit FNV-1a hash, which guards against accidents but not against forgery.
-struct Fnv(u128);
+struct Sink(XxHash3_128);
 
-impl Write for Fnv {
-    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
-        const PRIME: u128 = (1 << 88) + 0x13b;
-        self.0 = bytes.iter().fold(self.0, |hash, &byte| (hash ^ u128::from(byte)).wrapping_mul(PRIME));
+impl Write for Sink {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.write(bytes);
         Ok(bytes.len())
     }
 
-    fn flush(&mut self) -> std::io::Result<()> {
+    fn flush(&mut self) -> io::Result<()> {
         Ok(())
     }
 }
 
-/// A digest of a value's JSON form, in 32 hexadecimal digits.
+/// A digest of some bytes, in 32 hexadecimal digits.
+pub fn digest(bytes: &[u8]) -> String {
+    format!("{:032x}", XxHash3_128::oneshot(bytes))
+}
+
+/// The [`digest`] of a value's JSON form, which is never held in memory.
 ///
 /// # Panics
 /// If the value has no JSON form, as when a map's keys are not text.
 pub fn fingerprint(value: &impl serde::Serialize) -> String {
-    let mut hash = Fnv(0x6c62_272e_07bb_0142_62b8_2175_6295_c58d);
-    serde_json::to_writer(&mut hash, value).expect("the value has a JSON form");
-    format!("{:032x}", hash.0)
+    let mut sink = Sink(XxHash3_128::new());
+    serde_json::to_writer(BufWriter::new(&mut sink), value).expect("the value has a JSON form");
+    format!("{:032x}", sink.0.finish_128())
 }

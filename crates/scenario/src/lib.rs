@@ -34,7 +34,7 @@ mod text;
 pub use build::{MAX_CONNECTIONS, MAX_NEURONS};
 pub use document::{Document, MAX_SCENARIO_BYTES, Model};
 pub use error::{Error, printable, suggest};
-pub use fingerprint::fingerprint;
+pub use fingerprint::{digest, fingerprint};
 pub use grid::{Axis, Grid, MAX_POINTS};
 pub use scenario::{Instance, Scenario};
 pub use schema::schema;

@@ -10,7 +10,10 @@ use crate::{
     text::Blocks,
 };
 use spikewalk_model::{Network, Output};
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    sync::OnceLock,
+};
 
 /// A scenario whose keys, names and formulas are sound.
 #[derive(Debug)]
@@ -25,6 +28,7 @@ pub struct Scenario {
     run: Option<Run>,
     axes: Vec<Axis>,
     plan: Plan,
+    fingerprint: OnceLock<String>,
 }
 
 /// A scenario at given values of its parameters.
@@ -81,7 +85,17 @@ impl Scenario {
         let sweep = document.table("sweep");
         let axes = sweep.header().map(|name| Axis::read(sweep, name)).collect::<Result<_, _>>()?;
         let run = run.varies().then_some(run);
-        let scenario = Self { settings, document, files: Vec::new(), parameters, defaults, run, axes, plan };
+        let scenario = Self {
+            settings,
+            document,
+            files: Vec::new(),
+            parameters,
+            defaults,
+            run,
+            axes,
+            plan,
+            fingerprint: OnceLock::new(),
+        };
         scenario.check_columns(scenario.document.table("sweep"))?;
         scenario.check_columns(scenario.document.table("points"))?;
         Ok(scenario)
@@ -166,6 +180,6 @@ impl Scenario {
 
     /// A digest of all the content, tables included. Comments, spacing and paths do not count.
     pub fn fingerprint(&self) -> String {
-        crate::fingerprint(&self.document)
+        self.fingerprint.get_or_init(|| crate::fingerprint(&self.document)).clone()
     }
 }

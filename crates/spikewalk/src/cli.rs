@@ -7,6 +7,7 @@ mod follow;
 mod options;
 mod report;
 mod study;
+mod sweep;
 mod watch;
 
 use crate::output::printable;
@@ -40,6 +41,12 @@ enum Command {
     /// Put theory beside simulation, and say whether they agree
     #[command(after_help = "Example:\n  spikewalk validate net.toml --expect my-theory.csv")]
     Validate(study::Validate),
+    /// Validate, run or solve at every point of a parameter grid
+    #[command(
+        after_help = "Example:\n  spikewalk sweep net.toml --vary drive=0.1:2:20 --output sweep.csv\n\n\
+        With --output, finished points are kept, and the same command resumes a stopped sweep."
+    )]
+    Sweep(sweep::Args),
     /// Stream the spikes and potentials of chosen neurons as CSV
     #[command(after_help = "Example:\n  spikewalk trace net.toml --neuron a --time 100 --output spikes.csv")]
     Trace(follow::Trace),
@@ -58,6 +65,9 @@ enum Command {
     /// List the bundled scenarios, or print one
     #[command(after_help = "Example:\n  spikewalk example jackson > jackson.toml")]
     Example(example::Args),
+    /// Print the JSON Schema of scenario files, for an editor
+    #[command(after_help = "Example:\n  spikewalk schema > scenario.schema.json")]
+    Schema,
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  source <(spikewalk completions bash)")]
     Completions {
@@ -92,12 +102,14 @@ impl Command {
             Self::Run(args) => args.execute(),
             Self::Solve(args) => args.execute(),
             Self::Validate(args) => args.execute(),
+            Self::Sweep(args) => args.execute(),
             Self::Trace(args) => args.execute(),
             Self::Distribution(args) => args.execute(),
             Self::Inspect(args) => args.execute(),
             Self::Compile(args) => args.execute(),
             Self::Fit(args) => args.execute(),
             Self::Example(args) => args.execute(),
+            Self::Schema => print(format!("{:#}\n", crate::scenario::schema())),
             Self::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut Self::command(), "spikewalk", &mut script);

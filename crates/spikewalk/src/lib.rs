@@ -36,6 +36,7 @@ mod output;
 mod report;
 mod rows;
 mod study;
+mod sweep;
 
 pub use compile::{CompileOptions, compile};
 pub use error::Error;
@@ -51,3 +52,7 @@ pub use spikewalk_scenario::{self as scenario, Engine, Instance, Scenario, Setti
 pub use spikewalk_stats::{Control, Interrupt, Phase, Progress};
 pub use spikewalk_synthesis::compile::Compiled;
 pub use study::{Expectation, FALSE_ALARM_LEVEL, Mode, Study, run, solve, validate};
+pub use sweep::{
+    Shard, Sweep, SweepCounts, SweepOptions, SweepOutcome, SweepPoint, SweepRecord, SweepSummary,
+    SweepTiming, sweep_job,
+};

@@ -81,7 +81,10 @@ pub struct Simulated {
     pub settings: Settings,
 }
 
-fn without_nulls<S: serde::Serializer>(settings: &Settings, serializer: S) -> Result<S::Ok, S::Error> {
+pub(crate) fn without_nulls<S: serde::Serializer>(
+    settings: &Settings,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
     let value = serde_json::to_value(settings).map_err(serde::ser::Error::custom)?;
     serializer.collect_map(value.as_object().into_iter().flatten().filter(|entry| !entry.1.is_null()))
 }

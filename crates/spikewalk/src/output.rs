@@ -8,6 +8,7 @@ mod text;
 pub use destination::Destination;
 pub(crate) use sheet::Sheet;
 pub(crate) use spikewalk_scenario::printable;
+pub(crate) use summary::cell as shown_cell;
 pub(crate) use text::{columns, listed, quoted, rounded};
 
 use crate::Cell;

@@ -6,7 +6,7 @@ use spikewalk_scenario::Instance;
 use std::sync::Arc;
 
 /// What is special about a row.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, serde::Deserialize)]
 pub enum Mark {
     /// The neuron's potential grows without bound, so it has no mean.
     Saturated,

@@ -11,7 +11,7 @@ mod readout;
 mod verdict;
 
 pub use expectation::Expectation;
-pub(crate) use goal::Goal;
+pub(crate) use goal::{Goal, fresh_seed};
 pub(crate) use observation::{Course, Evidence, Observation};
 pub(crate) use prediction::Prediction;
 pub(crate) use readout::{Channels, Map, Meter, Readout, Tail};
@@ -92,15 +92,16 @@ pub(crate) fn with_threads<T: Send>(
     threads: Option<usize>,
     work: impl FnOnce() -> Result<T, Error> + Send,
 ) -> Result<T, Error> {
-    match threads {
-        None => work(),
-        Some(count @ 1..=MAX_THREADS) => {
-            let pool = rayon::ThreadPoolBuilder::new().num_threads(count).build();
-            pool.map_err(|cause| Error::refused(format!("cannot start {count} threads: {cause}")))?
-                .install(work)
-        }
-        Some(count) => Err(Error::refused(format!("`threads` must be from 1 to {MAX_THREADS}, not {count}"))),
+    if threads.is_some() { pool(threads)?.install(work) } else { work() }
+}
+
+/// A new pool of this many threads, or of one for each core.
+pub(crate) fn pool(threads: Option<usize>) -> Result<rayon::ThreadPool, Error> {
+    if let Some(count) = threads.filter(|count| !(1..=MAX_THREADS).contains(count)) {
+        return Err(Error::refused(format!("`threads` must be from 1 to {MAX_THREADS}, not {count}")));
     }
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0)).build();
+    pool.map_err(|cause| Error::refused(format!("cannot start the threads: {cause}")))
 }
 
 impl<'a> Study<'a> {

@@ -43,6 +43,11 @@ impl Bar {
         Self { bar: ProgressBar::new(Self::STEPS).with_style(style), start: Instant::now() }
     }
 
+    /// Takes the bar off the terminal while `print` runs.
+    pub(super) fn aside<T>(&self, print: impl FnOnce() -> T) -> T {
+        if self.bar.position() > 0 { self.bar.suspend(print) } else { print() }
+    }
+
     pub(super) fn show(&self, fraction: f64, message: impl FnOnce() -> String) {
         if !self.bar.is_hidden() && self.start.elapsed() > Duration::from_millis(500) {
             self.bar.set_position((fraction * Self::STEPS as f64) as u64);

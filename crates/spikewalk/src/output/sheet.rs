@@ -40,8 +40,12 @@ impl<W: Write> Sheet<W> {
         Ok(self.writer.write_record(None::<&[u8]>)?)
     }
 
-    pub(crate) fn finish(mut self) -> io::Result<()> {
+    pub(crate) fn flush(&mut self) -> io::Result<()> {
         self.writer.flush()
+    }
+
+    pub(crate) fn finish(mut self) -> io::Result<()> {
+        self.flush()
     }
 }
 
