@@ -4,10 +4,7 @@
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 pub enum Error {
     /// The equations were not solved to the accuracy of floating point.
-    #[error(
-        "the equations of the steady state did not converge (relative error {residual:.1e}); \
-         bring the rates closer together, or simulate the net with `run`"
-    )]
+    #[error("the equations of the steady state did not converge (relative error {residual:.1e})")]
     Unconverged {
         /// The relative error that was left.
         residual: f64,

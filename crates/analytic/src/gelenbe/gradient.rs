@@ -95,17 +95,24 @@ impl Traffic<'_> {
         let order: Vec<_> = self.blocks().iter().flatten().copied().collect();
         let neurons = || order.iter().map(|&neuron| neuron as usize);
         let linear: Vec<_> = neurons().map(|i| linearize(self.net, i, &state.neurons[i])).collect();
-        let surplus = |net: &Network| {
+        // Each cause is differenced alone, so that a small rate is not lost beside a large one.
+        let causes = |net: &Network| {
             let rates = Rates::all(net);
             let mut flow = Flow::new(net, &rates);
             flow.q = state.neurons.iter().map(|neuron| neuron.q).collect();
             flow.gather(&order);
-            neurons().map(|i| flow.response(i, flow.arrivals(i)).surplus(flow.q[i])).collect::<Vec<_>>()
+            let each = neurons().zip(&linear).map(|(i, &Linear { q, lowering, gains: [up, down], .. })| {
+                let signals = Response::new(&net.neurons()[i], Rates { lowering, ..Rates::default() });
+                let ([raising, lowering], [raised, lowered]) = (flow.settled[i], flow.pending[i]);
+                let own = [up * signals.surplus(q), -up * q * rates[i].firing];
+                [up * raising, up * raised, down * lowering, down * lowered, own[0], own[1]]
+            });
+            each.collect::<Vec<_>>()
         };
-        let (base, mut right) = (surplus(self.net), vec![0.0; order.len()]);
+        let (base, mut right) = (causes(self.net), vec![0.0; order.len()]);
         for &(weight, net) in stencil {
-            for (place, surplus) in surplus(net).into_iter().enumerate() {
-                right[place] += weight * (surplus - base[place]) * linear[place].gains[0];
+            for ((right, moved), base) in right.iter_mut().zip(causes(net)).zip(&base) {
+                *right += weight * moved.iter().zip(base).map(|(moved, base)| moved - base).sum::<f64>();
             }
         }
         let entries = Block::new(&order, self.net, &mut Vec::new()).jacobian(self.net, &linear);

@@ -52,7 +52,7 @@ pub struct Forecast {
     pub q: Option<f64>,
     /// The mean potential, negative for a negative neuron; `None` if saturated.
     pub potential: Option<f64>,
-    /// Spikes per unit of time; `None` in a transient.
+    /// Spikes per unit of time.
     pub firing_rate: Option<f64>,
     /// Whether the potential grows without bound.
     pub saturated: bool,

@@ -2,27 +2,45 @@
 
 use crate::output::listed;
 use crate::study::Prediction;
-use crate::{Error, Mark, Theory};
-use spikewalk_analytic::gelenbe::product_form;
+use crate::{Error, Mark, Quantity, Theory};
+use spikewalk_analytic::{self as analytic, gelenbe::Method};
 use spikewalk_model::gelenbe::Network;
 
+/// The steady state, or with `times` the transient.
 pub(crate) fn predict(net: &Network, times: &[f64]) -> Result<Prediction, Error> {
-    if !times.is_empty() || net.steady_from().is_none() {
-        return Err(Error::refused("the product form is of a steady state; simulate this with `run`"));
-    }
-    let state = product_form(net).map_err(Error::refused)?;
-    let values = state.neurons.iter().zip(net.neurons()).flat_map(|(state, neuron)| {
-        [state.q, state.potential.map_or(f64::NAN, |mean| neuron.polarity.sign() * mean), state.firing_rate]
-    });
-    let theory =
-        Theory { method: "product form".into(), exact: net.is_poisson(), error: Some(state.residual) };
-    let saturated = || (0..state.neurons.len()).filter(|&neuron| state.neurons[neuron].saturated());
-    let note = listed(saturated().map(|neuron| &net.names()[neuron]))
+    let stages = match times {
+        [] => analytic::gelenbe::predict(net).map(|steady| vec![steady]),
+        _ => analytic::gelenbe::transient(net, times),
+    };
+    let stages = stages.map_err(|error| refusal(&error, net, !times.is_empty()))?;
+    let last = &stages[stages.len() - 1];
+    let (method, inexact) = match &last.method {
+        Method::Approximation { reason } => {
+            (Method::ProductForm.to_string(), Some(format!("the product form is not exact here: {reason}")))
+        }
+        exact => (exact.to_string(), None),
+    };
+    let theory = Theory { method, exact: last.method.is_exact(), error: Some(last.error) };
+
+    let forecasts = stages.iter().flat_map(|stage| &stage.neurons);
+    let values = forecasts.flat_map(|of| Quantity::GELENBE.map(|what| of.value(what).unwrap_or(f64::NAN)));
+    let saturated = || (0..last.neurons.len()).filter(|&neuron| last.neurons[neuron].saturated);
+    let growing = listed(saturated().map(|neuron| &net.names()[neuron]))
         .map(|names| format!("in theory, the potential grows without bound at {names}"));
     Ok(Prediction {
         marks: saturated().map(|neuron| (3 * neuron + 1, Mark::Saturated)).collect(),
-        product_law: theory.exact,
-        notes: note.into_iter().collect(),
+        product_law: last.geometric && last.independent,
+        notes: inexact.into_iter().chain(growing).collect(),
         ..Prediction::new(theory, values.collect())
+    })
+}
+
+fn refusal(error: &analytic::Error, net: &Network, transient: bool) -> Error {
+    Error::Refused(match error {
+        _ if transient => format!("no theory covers this transient: {error}; simulate it with `run`"),
+        _ if net.steady_from().is_none() => {
+            format!("{error}; choose times with `at`, or simulate it with `run`")
+        }
+        _ => format!("{error}; simulate it with `run`"),
     })
 }

@@ -17,7 +17,7 @@ const TOLERANCE: f64 = 1e-8;
 /// Listing one transition takes about as long as this many multiplications.
 const LISTING_WORK: usize = 40;
 
-/// Each neuron's q and mean potential at each of `times`, from the net's initial potentials.
+/// Each neuron's means at each of `times`, from the net's initial potentials.
 ///
 /// The stated error is the chance that some potential has passed its ceiling by then. That bounds the
 /// error of q.
@@ -81,7 +81,7 @@ impl<'a> Course<'a> {
             let changes = clocks.filter_map(schedule).map(|schedule| next_change(schedule, self.time));
             let until = changes.fold(end, f64::min);
             // The middle of the stretch is safe from rounding at its ends.
-            let now = rates(self.net, |schedule| rate_at(schedule, self.time.midpoint(until)));
+            let now = rates(self.net, |schedule| schedule.rate_at(self.time.midpoint(until)));
             work.spend(100 * LISTING_WORK)?;
             if now != self.chain.1 {
                 self.chain = (self.chain_for(&now, work)?, now);
@@ -110,9 +110,13 @@ impl<'a> Course<'a> {
     fn prediction(&self, error: f64, work: &mut Work) -> Result<Prediction, Error> {
         work.spend(self.states.len() * self.net.neurons().len())?;
         let marginals = self.space.marginals(&self.states, &self.law);
-        let neurons = marginals.iter().zip(self.net.neurons()).map(|(marginal, neuron)| Forecast {
-            firing_rate: None,
-            ..Forecast::steady(neuron, marginal[1..].iter().sum(), Some(mean(marginal)))
+        let now = rates(self.net, |schedule| schedule.rate_at(self.time));
+        let neurons = marginals.iter().zip(self.net.neurons()).zip(now).map(|((marginal, neuron), rates)| {
+            let q = marginal[1..].iter().sum();
+            Forecast {
+                firing_rate: Some(q * rates.firing),
+                ..Forecast::steady(neuron, q, Some(mean(marginal)))
+            }
         });
         Ok(Prediction::new(
             Method::ExactChain { states: self.states.len() },
@@ -135,11 +139,6 @@ fn rates(net: &Network, pick: impl Fn(&Schedule) -> f64) -> Vec<Rates> {
         lowering: rate(neuron.lowering()),
     };
     net.neurons().iter().map(of).collect()
-}
-
-fn rate_at(schedule: &Schedule, time: f64) -> f64 {
-    let phase = schedule.period.map_or(time, |period| time % period);
-    schedule.steps[schedule.steps.partition_point(|step| step.0 <= phase) - 1].1
 }
 
 /// The first start of a step after `time`; infinite if there is none.
