@@ -1,8 +1,14 @@
 //! The integration tests: one binary, with a module per behaviour.
 
+mod command_line;
 mod docs;
 mod examples;
 mod fit;
+mod published;
 mod resuming;
 mod support;
 mod sweeps;
+mod traces;
+#[path = "../../benches/calibration/trial.rs"]
+mod trial;
+mod verdicts;

@@ -12,19 +12,13 @@ mod watch;
 
 use crate::output::printable;
 use crate::{Destination, Error, Verdict};
-use clap::{CommandFactory, Parser};
+use clap::{CommandFactory, FromArgMatches, Parser};
 use std::ffi::OsString;
 use std::io::Write;
 
 /// Simulate stochastic spiking networks, and check their theory against the simulation
 #[derive(Parser)]
-#[command(
-    name = "spikewalk",
-    bin_name = "spikewalk",
-    version,
-    max_term_width = 100,
-    allow_negative_numbers = true
-)]
+#[command(name = "spikewalk", bin_name = "spikewalk", version, max_term_width = 100)]
 #[command(after_help = "\
 Example:
   spikewalk example mutual-inhibition > net.toml
@@ -144,13 +138,16 @@ fn tell(message: &str) {
 /// Runs the command line on these arguments, the program's name first, and returns the exit status.
 /// It takes over the process's handling of Ctrl-C.
 pub fn main(arguments: impl IntoIterator<Item: Into<OsString> + Clone>) -> u8 {
-    let command = match Command::try_parse_from(arguments) {
-        Ok(command) => command,
-        Err(usage) => {
-            let failed = usage.print().is_err() || usage.use_stderr();
-            return if failed { Status::Failed } else { Status::Done } as u8;
-        }
-    };
+    // A negative value is then refused with its own reason, and not as an unknown flag.
+    let parser = Command::command().mut_subcommands(|command| command.allow_negative_numbers(true));
+    let command =
+        match parser.try_get_matches_from(arguments).and_then(|found| Command::from_arg_matches(&found)) {
+            Ok(command) => command,
+            Err(usage) => {
+                let failed = usage.print().is_err() || usage.use_stderr();
+                return if failed { Status::Failed } else { Status::Done } as u8;
+            }
+        };
     watch::catch_signals();
     let status = command.execute().unwrap_or_else(|error| {
         tell(&format!("error: {error}"));

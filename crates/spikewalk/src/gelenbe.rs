@@ -5,6 +5,8 @@ mod follow;
 mod observe;
 mod predict;
 mod readout;
+#[cfg(test)]
+mod tests;
 mod trace;
 
 pub use distribution::{Distribution, Statistic, distribution};

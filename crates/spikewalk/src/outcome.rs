@@ -74,6 +74,8 @@ pub struct Simulated {
     pub precision: f64,
     /// The largest half-width among them.
     pub half_width: f64,
+    /// The degrees of freedom of the intervals.
+    pub freedom: usize,
     /// Whether the run was long enough for its intervals to hold.
     pub settled: bool,
     /// The settings as they were given, with the seed. The same ones repeat the run exactly.

@@ -120,6 +120,16 @@ impl<'a> Study<'a> {
 
     /// Does the study on the current rayon pool.
     pub(crate) fn evaluate(&self, instance: &Instance, control: Control) -> Result<Outcome, Error> {
+        self.evaluate_with(instance, control, |goal| observe(goal, control))
+    }
+
+    /// The same with any source of the observation, which is given the goal and nothing of the theory.
+    pub(crate) fn evaluate_with<'n>(
+        &self,
+        instance: &'n Instance,
+        control: Control,
+        observe: impl FnOnce(&Goal<'n>) -> Result<Observation<'n>, Error>,
+    ) -> Result<Outcome, Error> {
         let goal = Goal::new(self.settings, self.point, instance)?;
         let index = Index::new(instance, &goal.times);
 
@@ -127,7 +137,7 @@ impl<'a> Study<'a> {
         let prediction =
             (self.mode != Mode::Run).then(|| self.predict(instance, &index, control)).transpose()?;
         let solve_seconds = start.elapsed().as_secs_f64();
-        let observation = (self.mode != Mode::Solve).then(|| observe(&goal, control)).transpose()?;
+        let observation = (self.mode != Mode::Solve).then(|| observe(&goal)).transpose()?;
 
         let mut outcome = Outcome {
             verdict: None,

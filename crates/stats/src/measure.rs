@@ -30,7 +30,7 @@ pub struct Plan<'a> {
     /// The most steps of all replicas together, where `time` does not decide.
     pub budget: f64,
     /// The independent samples to collect beyond [`SETTLED_SAMPLES`], as long as a sixteenth of the
-    /// budget pays for them. Intervals of skewed quantities need about a thousand to be exact.
+    /// budget pays for them. Intervals of skewed quantities need a thousand or two to be exact.
     pub samples: f64,
     /// Per gauge, the level above which a steady rise shows growth without bound; infinite for a
     /// gauge that is bounded.
@@ -213,7 +213,7 @@ impl Run<'_> {
             return Err(halt.clone());
         }
         let mixing = self.mixing(&series);
-        let mut measurement = Measurement::new(series, mixing, self.simulator);
+        let mut measurement = Measurement::new(series, mixing, self.simulator, self.plan.time.is_none());
         measurement.warmup = self.elapsed;
         measurement.effort = self.crew.effort();
         measurement.end = end;

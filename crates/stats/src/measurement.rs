@@ -24,6 +24,7 @@ pub struct Measurement {
     mixing: Mixing,
     /// How many groups each replica's batches are joined into, so that the groups are independent.
     groups: usize,
+    sequential: bool,
     /// Per channel: the mean, its squared error, and the quantum.
     channels: Vec<[f64; 3]>,
     /// Per channel, the bias that its error allows for; empty if none has any.
@@ -31,8 +32,9 @@ pub struct Measurement {
 }
 
 impl Measurement {
-    /// Summarizes a series that has at least one batch.
-    pub(crate) fn new(series: Series, mixing: Mixing, simulator: &dyn Simulator) -> Self {
+    /// Summarizes a series that has at least one batch. It is `sequential` if its own spread has a
+    /// say in when it ends.
+    pub(crate) fn new(series: Series, mixing: Mixing, simulator: &dyn Simulator, sequential: bool) -> Self {
         // Eight samples to a group leave little correlation. Short runs make do with four, down to
         // the eight groups that an error needs to mean anything.
         let samples = mixing.samples * series.tracks.len() as f64;
@@ -47,6 +49,7 @@ impl Measurement {
             series,
             mixing,
             groups,
+            sequential,
             channels: Vec::new(),
             biases: Vec::new(),
         };
@@ -80,7 +83,11 @@ impl Measurement {
         }
         // Neighbouring groups share about half a sample, which hides that much of the variance.
         let hidden = (groups - 1) as f64 * 0.5 / self.mixing.samples.max(groups as f64);
-        let scale = (1.0 + hidden) / (moments.weight * self.freedom().max(1) as f64);
+        // A run that stops once its spread is small enough ends with the spread a little too small.
+        // To second order, that costs as much as four groups.
+        let freedom = self.freedom().max(1) as f64;
+        let stopping = if self.sequential { 4.0 / freedom } else { 0.0 };
+        let scale = (1.0 + hidden + stopping) / (moments.weight * freedom);
         moments.means.into_iter().zip(moments.scatters).map(move |(mean, scatter)| (mean, scatter * scale))
     }
 

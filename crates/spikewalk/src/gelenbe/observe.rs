@@ -23,7 +23,7 @@ pub(crate) fn observe<'n>(net: &'n Network, goal: &Goal, control: Control) -> Re
     let readout = Spikes { net, probes: simulation.probes().clone() };
     let course = Course {
         steady_from: longest_wait(net),
-        samples: 1000.0,
+        samples: 2000.0,
         growth_floor: &|neuron| growth_floor(&net.neurons()[neuron]),
         step_cost: if simulation.kind() == Kind::Uniform { 1.0 } else { 4.0 },
         unit: 1.0,
@@ -48,14 +48,7 @@ pub(crate) fn observe<'n>(net: &'n Network, goal: &Goal, control: Control) -> Re
     let doubt = (goal.times.is_empty() && net.steady_from().is_none()).then(|| {
         "periodic rates and replayed arrivals have no steady state, so the estimates are time averages".into()
     });
-    Ok(Observation {
-        evidence,
-        readout: Box::new(readout),
-        engine: simulation.kind().name(),
-        memory: None,
-        notes,
-        doubt,
-    })
+    Ok(Observation { notes, doubt, ..Observation::new(evidence, readout, simulation.kind().name()) })
 }
 
 fn clocks(net: &Network) -> impl Iterator<Item = &Timing> {

@@ -168,7 +168,11 @@ pub(super) enum Standing {
     Unsettled(String),
 }
 
-impl Observation<'_> {
+impl<'n> Observation<'n> {
+    pub(crate) fn new(evidence: Evidence, readout: impl Readout + 'n, engine: &'static str) -> Self {
+        Self { evidence, readout: Box::new(readout), engine, memory: None, notes: Vec::new(), doubt: None }
+    }
+
     /// Fills in the estimates, their deviations from the `theory` column, and the record of the run.
     pub(super) fn enter(&self, goal: &Goal, outcome: &mut Outcome) -> Standing {
         let index = &outcome.results.index;
@@ -198,6 +202,7 @@ impl Observation<'_> {
             events: self.evidence.effort().events,
             precision: goal.precision,
             half_width: width.primary,
+            freedom: self.evidence.at(0, |channels| channels.freedom()),
             settled: !matches!(standing, Standing::Unsettled(_)),
             settings: goal.settings.clone(),
         });

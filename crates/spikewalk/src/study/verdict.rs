@@ -9,9 +9,9 @@ use crate::rows::Subject;
 use crate::{Finding, Mark, Outcome, Row, Rows, Verdict};
 use spikewalk_stats::critical_value;
 
-/// The nominal chance that a true theory is called "disagree". It is half of the 1% that is
+/// The nominal chance that a true theory is called "disagree". It is a fifth of the 1% that is
 /// promised, which leaves room for what the tests only approximate.
-pub const FALSE_ALARM_LEVEL: f64 = 0.005;
+pub const FALSE_ALARM_LEVEL: f64 = 0.002;
 /// The share of the level that goes to q or frequency.
 pub(super) const PRIMARY_SHARE: f64 = 0.6;
 /// The most findings that are named.

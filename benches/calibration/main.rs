@@ -1,0 +1,136 @@
+//! The calibration study: `cargo bench --bench calibration [-- WORD [FACTOR]]` prints the tables of
+//! docs/background/statistics.md, or the rows whose name holds WORD, with FACTOR times the seeds.
+
+#[path = "../nets.rs"]
+#[expect(dead_code, reason = "the benchmarks use the rest")]
+mod nets;
+mod trial;
+
+use spikewalk::model::Network;
+use spikewalk::{Instance, Quantity, Scenario, Settings, Verdict, examples};
+use trial::{FAR, Tally};
+
+enum Net {
+    Generated(&'static str),
+    /// A bundled scenario, with values for its parameters.
+    Example(&'static str, &'static [(&'static str, f64)]),
+    Text(&'static str),
+}
+
+impl Net {
+    fn instance(&self) -> Instance {
+        let build = |text: &str, values: &[(&str, f64)]| {
+            let values: Vec<_> = values.iter().map(|&(name, value)| (name.to_owned(), value)).collect();
+            Scenario::parse(text, ".")
+                .and_then(|scenario| scenario.build(&values))
+                .expect("the scenario is sound")
+        };
+        match *self {
+            Self::Generated(name) => {
+                let recipe =
+                    nets::RECIPES.into_iter().find(|recipe| recipe.name == name).expect("a known recipe");
+                let network = Network::Gelenbe(recipe.build(1).network());
+                Instance {
+                    network,
+                    outputs: Vec::new(),
+                    parameters: Vec::new(),
+                    settings: Settings::default(),
+                }
+            }
+            Self::Example(name, values) => build(examples::find(name).expect("a bundled name").text, values),
+            Self::Text(text) => build(text, &[]),
+        }
+    }
+}
+
+/// The name, the net, the replicas and the time if they are not the defaults, and the seeds.
+type Case = (&'static str, Net, Option<usize>, Option<f64>, u64);
+
+const SLOW_AND_FAST: &str = r#"
+    model = "gelenbe"
+    neurons = [{ name = "slow", rate = 0.01, excitation = 0.005 }, { name = "fast", rate = 1, excitation = 0.5 }]
+    synapses = [{ from = "slow", to = "fast", excite = 1 }]
+"#;
+const RARE: &str = r#"
+    model = "gelenbe"
+    neurons = [{ name = "rare", rate = 1, excitation = 1e-4 }]
+"#;
+const FEEDBACK: &str = r#"
+    model = "gelenbe"
+    populations = [{ name = "n", size = 20, rate = 1, excitation = 0.005 }]
+    connections = [{ from = "n", to = "n", rule = "ring(1)", excite = 0.99 }]
+"#;
+
+/// The single neuron's q is half its drive.
+const fn neuron(drive: &'static [(&'static str, f64)]) -> Net {
+    Net::Example("single-neuron", drive)
+}
+
+const TRUE_THEORY: &[Case] = &[
+    ("one neuron, q = 0.5", neuron(&[]), None, None, 2000),
+    ("one neuron, q = 0.95", neuron(&[("drive", 1.9)]), None, None, 2000),
+    ("one neuron, q = 0.95, one replica", neuron(&[("drive", 1.9)]), Some(1), None, 2000),
+    ("one neuron, q = 0.99", neuron(&[("drive", 1.98)]), None, None, 400),
+    ("one neuron, q = 0.0001", Net::Text(RARE), None, None, 2000),
+    ("two neurons, rates 100 times apart", Net::Text(SLOW_AND_FAST), None, None, 400),
+    ("a ring of 20 that keeps 99% of its spikes", Net::Text(FEEDBACK), None, None, 400),
+    ("bipolar, with outputs", Net::Example("bipolar", &[]), None, None, 2000),
+    ("small", Net::Generated("small"), None, None, 1000),
+    ("small, one replica", Net::Generated("small"), Some(1), None, 1000),
+    ("small, 200 replicas", Net::Generated("small"), Some(200), None, 400),
+    ("small, barely settled (time 2,500)", Net::Generated("small"), None, Some(2500.0), 2000),
+    ("medium", Net::Generated("medium"), None, None, 20),
+    ("medium, barely settled (time 4,000)", Net::Generated("medium"), None, Some(4000.0), 200),
+    ("quiet", Net::Generated("quiet"), None, None, 20),
+    ("large", Net::Generated("large"), None, None, 2),
+    ("small, too short (time 20)", Net::Generated("small"), None, Some(20.0), 400),
+    ("one neuron, q = 0.9999", neuron(&[("drive", 1.9998)]), None, None, 40),
+];
+
+const WRONG_THEORY: &[Case] = &[
+    ("one neuron, one q wrong", neuron(&[]), None, None, 400),
+    ("small, one q wrong", Net::Generated("small"), None, None, 400),
+    ("medium, one q wrong", Net::Generated("medium"), None, None, 20),
+];
+
+fn verdicts(tally: &Tally) -> String {
+    let counts =
+        [Verdict::Agree, Verdict::Inconclusive, Verdict::Disagree].map(|v| tally.verdicts(v).to_string());
+    counts.join(" | ")
+}
+
+fn coverage(tally: &Tally) -> String {
+    let share = |quantities: &[Quantity]| {
+        let count = quantities.iter().find_map(|quantity| tally.covered.get(quantity));
+        count.map_or(String::new(), |count| format!("{:.1}%", 100.0 * count.share()))
+    };
+    let columns = [
+        &[Quantity::Q, Quantity::Frequency][..],
+        &[Quantity::Potential, Quantity::Ratio],
+        &[Quantity::Value],
+    ];
+    format!("{} | {} ({:.1})", columns.map(share).join(" | "), tally.far.hits, FAR * tally.far.total as f64)
+}
+
+fn main() {
+    let mut words = std::env::args().skip(1).filter(|word| !word.starts_with("--"));
+    let (filter, factor) =
+        (words.next().unwrap_or_default(), words.next().map_or(Ok(1.0), |text| text.parse()));
+    let factor: f64 = factor.expect("FACTOR is a number");
+    let run = |cases: &[Case], trial: fn(&Instance, &Settings, u64) -> Tally, more: fn(&Tally) -> String| {
+        for (name, net, replicas, time, seeds) in cases.iter().filter(|case| case.0.contains(&filter)) {
+            let (instance, seeds) = (net.instance(), (*seeds as f64 * factor).ceil() as u64);
+            let settings =
+                Settings { replicas: *replicas, time: *time, ..Settings::default() }.or(&instance.settings);
+            let tally = trial(&instance, &settings, seeds);
+            println!("| {name} | {} |{}", verdicts(&tally), more(&tally));
+        }
+    };
+    println!(
+        "| A true theory | Agree | Inconclusive | Disagree | q or frequency | Potential or ratio | Outputs | Far tail |"
+    );
+    println!("|---|--:|--:|--:|--:|--:|--:|--:|");
+    run(TRUE_THEORY, trial::honest, |tally| format!(" {} |", coverage(tally)));
+    println!("\n| A wrong theory | Agree | Inconclusive | Disagree |\n|---|--:|--:|--:|");
+    run(WRONG_THEORY, trial::misled, |_| String::new());
+}

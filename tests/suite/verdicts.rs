@@ -1,0 +1,148 @@
+//! When `validate` agrees, disagrees or declines, and what `run` declines to report.
+
+use crate::support::{bundled, row, scenario, seeded};
+use crate::trial;
+use spikewalk::{Engine, Instance, Mark, Outcome, Quantity, Scenario, Settings, Verdict};
+
+fn neuron(keys: &str) -> Scenario {
+    scenario(&format!("model = 'gelenbe'\nneurons = [{{ name = 'a', {keys} }}]"))
+}
+
+fn instance(name: &str) -> Instance {
+    Scenario::load(bundled(name)).unwrap().build(&[]).unwrap()
+}
+
+fn agrees(scenario: &Scenario) -> Outcome {
+    let outcome = spikewalk::validate(scenario, &seeded(1)).unwrap();
+    assert_eq!(outcome.verdict, Some(Verdict::Agree), "{:?}", outcome.remarks());
+    outcome
+}
+
+#[test]
+fn intervals_cover_and_a_true_theory_stands() {
+    for replicas in [None, Some(1)] {
+        let settings = Settings { replicas, precision: Some(0.01), ..Settings::default() };
+        let tally = trial::honest(&instance("bipolar"), &settings, 300);
+        // Three standard deviations about 95% of 900 intervals, and of 300 pairs of equal outputs.
+        for (quantity, slack) in
+            [(Quantity::Q, 0.022), (Quantity::Potential, 0.022), (Quantity::Value, 0.038)]
+        {
+            let share = tally.covered[&quantity].share();
+            assert!((share - 0.95).abs() < slack, "{quantity}: {share}");
+        }
+        assert!(tally.verdicts(Verdict::Agree) >= 297 && tally.far.share() < 10.0 * trial::FAR);
+    }
+}
+
+#[test]
+fn a_q_that_is_three_precisions_off_is_caught() {
+    let settings = Settings { precision: Some(0.01), ..Settings::default() };
+    assert!(trial::misled(&instance("mutual-inhibition"), &settings, 100).verdicts(Verdict::Disagree) >= 95);
+}
+
+#[test]
+fn a_short_run_is_inconclusive_whatever_the_theory() {
+    let settings = Settings { time: Some(20.0), ..Settings::default() };
+    for trial in [trial::honest, trial::misled] {
+        assert_eq!(
+            trial(&instance("mutual-inhibition"), &settings, 100).verdicts(Verdict::Inconclusive),
+            100
+        );
+    }
+}
+
+#[test]
+fn a_net_too_near_saturation_says_what_it_needs() {
+    let settings = Settings { budget: Some(5e7), ..seeded(1) };
+    let outcome = spikewalk::validate(&neuron("rate = 1, excitation = 0.9999"), &settings).unwrap();
+    assert_eq!(outcome.verdict, Some(Verdict::Inconclusive));
+    assert!(outcome.reason.as_ref().unwrap().contains("--budget"), "{:?}", outcome.reason);
+    assert!(outcome.run.simulated.unwrap().events < 50_000_000);
+}
+
+#[test]
+fn the_warm_up_copes_with_a_heavy_load_and_a_far_start() {
+    let warmup = |outcome: Outcome| outcome.run.simulated.unwrap().warmup;
+    // The relaxation time at q = 0.99 is 1 / (1 − √q)², about 40,000.
+    assert!(warmup(agrees(&neuron("rate = 1, excitation = 0.99"))) > 2e5);
+    assert!(warmup(agrees(&neuron("rate = 1, excitation = 0.5, initial = 50000"))) > 1e5);
+}
+
+#[test]
+fn the_warm_up_waits_for_slow_neurons_delays_and_schedules() {
+    let net = |a: &str, synapse: &str| {
+        scenario(&format!(
+            "model = 'gelenbe'
+             neurons = [{{ name = 'a', {a} }}, {{ name = 'b', rate = 2, excitation = 0.2 }}]
+             synapses = [{{ from = 'a', to = 'b', excite = 1, {synapse} }}]"
+        ))
+    };
+    agrees(&net("rate = 0.02, excitation = 0.01", "delay = 0"));
+    agrees(&net("rate = 2, excitation = 1", "delay = 20000"));
+    agrees(&net("rate = 2, excitation = 'steps(0: 0.1, 200000: 1)'", "delay = 0"));
+}
+
+#[test]
+fn a_growing_potential_never_gets_a_mean() {
+    let settings = Settings { budget: Some(5e7), ..seeded(1) };
+    for (excitation, mark) in [(1.0, Mark::Unsettled), (1.000_01, Mark::Unsettled), (1.05, Mark::Saturated)] {
+        let outcome =
+            spikewalk::run(&neuron(&format!("rate = 1, excitation = {excitation}")), &settings).unwrap();
+        let potential = row(&outcome, "a", Quantity::Potential);
+        assert_eq!(
+            (potential.estimate, potential.high, potential.note),
+            (None, None, Some(mark)),
+            "{excitation}"
+        );
+        assert!(row(&outcome, "a", Quantity::Q).estimate.unwrap() > 0.99);
+    }
+}
+
+#[test]
+fn a_rise_that_a_rare_catastrophe_ends_is_not_growth() {
+    let outcome = agrees(&neuron("rate = 1, excitation = 2, inhibition = 0.001, batch = 'all'"));
+    assert!(row(&outcome, "a", Quantity::Potential).estimate.unwrap() > 800.0);
+}
+
+#[test]
+fn a_neuron_never_seen_excited_has_an_interval_that_holds_its_q() {
+    let outcome = agrees(&neuron("rate = 1, excitation = 1e-12"));
+    let q = row(&outcome, "a", Quantity::Q);
+    assert!(q.low.unwrap() <= 1e-12 && 1e-12 < q.high.unwrap());
+}
+
+#[test]
+fn a_net_in_which_nothing_fires_ends_with_its_time_counted() {
+    for engine in [Engine::Auto, Engine::Queue] {
+        let settings = Settings { time: Some(1e15), engine: Some(engine), ..seeded(1) };
+        let outcome = spikewalk::validate(&neuron("rate = 1"), &settings).unwrap();
+        assert_eq!(
+            (outcome.verdict, row(&outcome, "a", Quantity::Q).estimate),
+            (Some(Verdict::Agree), Some(0.0))
+        );
+        assert_eq!(outcome.run.simulated.unwrap().time, 1e15);
+    }
+}
+
+#[test]
+fn symmetric_neurons_get_the_same_estimates() {
+    let outcome = agrees(&scenario(
+        "model = 'gelenbe'
+         neurons = [{ name = 'a', rate = 1, excitation = 0.6 }, { name = 'b', rate = 1, excitation = 0.6 }]
+         synapses = [{ from = 'a', to = 'b', inhibit = 0.9 }, { from = 'b', to = 'a', inhibit = 0.9 }]",
+    ));
+    let [a, b] = ["a", "b"].map(|name| row(&outcome, name, Quantity::Q));
+    assert!(a.low < b.high && b.low < a.high && a.estimate != b.estimate);
+}
+
+#[test]
+fn the_asked_precisions_are_reached() {
+    let settings = Settings { precision: Some(0.004), output_precision: Some(0.003), ..seeded(1) };
+    let outcome = spikewalk::run(&Scenario::load(bundled("bipolar")).unwrap(), &settings).unwrap();
+    for row in outcome.results.iter() {
+        let limit = [(Quantity::Q, 0.004), (Quantity::Value, 0.003)]
+            .into_iter()
+            .find(|limit| limit.0 == row.quantity);
+        assert!(limit.is_none_or(|limit| row.high.unwrap() - row.low.unwrap() <= 2.0 * limit.1), "{row:?}");
+    }
+}
