@@ -2,6 +2,7 @@
 
 mod command_line;
 mod docs;
+mod eisman;
 mod examples;
 mod fit;
 mod published;

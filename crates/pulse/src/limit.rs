@@ -34,6 +34,8 @@ pub struct Limit {
     pub behaviour: Behaviour,
     /// Whether the memory was long enough for the remaining bias to be bounded.
     pub bounded: bool,
+    /// A time in which a measurement settled, if one did. A given time may be shorter.
+    pub settling: Option<f64>,
 }
 
 impl Limit {
@@ -131,7 +133,11 @@ impl Search<'_> {
             spent = [spent, measurement.effort].into_iter().sum();
             let Some(next) = next else {
                 measurement.effort = spent;
-                return Ok((Limit { measurement, memory, behaviour, bounded: bias.bounded() }, bias));
+                let settling = measurement.settled().then(|| measurement.time());
+                return Ok((
+                    Limit { measurement, memory, behaviour, bounded: bias.bounded(), settling },
+                    bias,
+                ));
             };
             (memory, swung) = (next, swing);
         }
@@ -153,7 +159,7 @@ impl Search<'_> {
             _ if !behaviour.frozen.is_empty() => (THAW / f64::from(memory)).min(affordable / 32.0),
             _ => 1.0,
         };
-        // Volleys are cheaper than single readjustments at a sixteenth of their memory.
+        // Volleys are cheaper than single readjustments at an eighth of their memory.
         let wanted = f64::from(memory) * factor.min(affordable);
         let next = power_of_two(if wanted < 1024.0 { wanted } else { wanted.max(VOLLEYS_FROM.into()) });
         let goes_on = factor.min(affordable) >= 2.0 && measurement.end == End::Done;

@@ -1,8 +1,8 @@
-//! A long memory at a fortieth of the cost: 64 readjustments at once, one in each bit of a word.
+//! A long memory at a fraction of the cost: 64 readjustments at once, one in each bit of a word.
 //!
-//! A unit's memory is a row of words. In a *volley* each tap reads a random word, turned by a random
-//! number of bits, and the 64 outputs overwrite a random word. So every single pulse still comes from a
-//! random slot, independently of the other taps, and meets the real weights and threshold. Only the
+//! A unit's memory is a row of words. In a *volley* each tap reads 64 slots at a random place, turned by
+//! a random number of bits, and the 64 outputs overwrite a random word. So every single pulse still comes
+//! from a random slot, independently of the other taps, and meets the real weights and threshold. Only the
 //! timing differs from [`Exact`](crate::Exact), by an effect of order 1 / memory: both have the same limit.
 
 use crate::levels::{Levels, Process};
@@ -13,6 +13,10 @@ use spikewalk_stats::{Effort, Generator, Halt, Interrupt, Layout, Replica, Simul
 
 /// The readjustments in a volley.
 const WIDTH: u32 = u64::BITS;
+/// The bits that a read takes from a word; the rest come from its neighbour. Bits that always travelled
+/// together would never share an ancestor, and the bias of a slow net would not fall as 1 / memory.
+/// This is a de Bruijn sequence, which parts about half of the pairs at any distance.
+const BLEND: u64 = 0x03f7_9d71_b4cb_0a89;
 /// The cost of a volley, in single readjustments.
 const COST: f64 = 3.0;
 
@@ -39,7 +43,7 @@ struct Adder {
 }
 
 impl<'a> Volleys<'a> {
-    /// `memory` is a power of two, and at least 64.
+    /// `memory` is a power of two, and at least 128.
     pub(crate) fn new(net: &'a Network, memory: u32) -> Self {
         let wiring = Wiring::new(net, memory);
         Self { circuits: wiring.units.iter().map(|unit| Circuit::new(unit, &wiring)).collect(), wiring }
@@ -148,7 +152,10 @@ impl Run<'_> {
             for ((word, &(cell, joined)), fresh) in self.read.iter_mut().zip(&circuit.reads).zip(slots) {
                 slot = if joined { slot } else { fresh };
                 *word = match cell.checked_sub(neurons) {
-                    None => self.rows[cell * words + place(slot)].rotate_left(slot),
+                    None => {
+                        let at = cell * words + place(slot);
+                        (self.rows[at] & BLEND | self.rows[at ^ 1] & !BLEND).rotate_left(slot)
+                    }
                     Some(input) => pulses(self.net.wiring.inputs[input].chance, generator),
                 };
             }

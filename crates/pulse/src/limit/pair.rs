@@ -8,8 +8,8 @@ use spikewalk_stats::{Effort, Generator, Halt, Interrupt, Layout, Replica, Simul
 
 /// The long memory over the short one.
 pub(super) const STEP: f64 = 8.0;
-/// From this long memory on, both nets fire volleys. The short one then has 8 words.
-pub(super) const VOLLEYS_FROM: u32 = 4096;
+/// From this long memory on, both nets fire volleys. The short one then has 16 words.
+pub(super) const VOLLEYS_FROM: u32 = 8192;
 /// The short net's share of the long one's time. Its noise counts for little, and it forgets sooner.
 const SHARE: f64 = 0.25;
 

@@ -1,6 +1,7 @@
 //! Simulating an Eisman net.
 
 use super::{fixed_memory, named};
+use crate::output::rounded;
 use crate::study::{Channels, Course, Evidence, Goal, Map, Meter, Observation, Readout};
 use crate::{Control, Engine, Error, Mark, Quantity};
 use spikewalk_model::Reading;
@@ -63,11 +64,17 @@ fn in_the_limit<'n>(net: &'n Network, goal: &Goal, control: Control) -> Result<O
     let (behaviour, engine, memory) = (&found.behaviour, found.engine(), found.memory);
     let oscillates = named(net, behaviour.swinging.iter().copied())
         .map(|names| format!("the simulated net oscillates at {names}, so the estimates are time averages"));
-    let biased = (!found.bounded && found.measurement.settled()).then(|| {
+    let biased = (!found.bounded && found.settling.is_some()).then(|| {
         let flag = if goal.settings.time.is_some() { "leave out --time" } else { "raise --budget" };
         format!("the work allowed only a memory of {memory}, which may bias this net by more than its intervals; {flag}")
     });
-    let doubt = split(net, behaviour).or(oscillates).or(biased);
+    let short =
+        found.settling.filter(|&time| !found.measurement.settled() && time > found.measurement.time());
+    let short = short.map(|time| {
+        let flag = format!("try --time {}", rounded(2.0 * time, 2));
+        format!("the run is too short for a memory of {memory} to settle, so its intervals may be too narrow; {flag}")
+    });
+    let doubt = split(net, behaviour).or(oscillates).or(biased).or(short);
     let evidence = Evidence::Steady { measurement: Box::new(found.measurement), budget };
     let notes = frozen(net, behaviour, &evidence);
     Ok(Observation { evidence, readout: Box::new(readout), engine, memory: Some(memory), notes, doubt })
