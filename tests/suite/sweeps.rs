@@ -125,8 +125,8 @@ fn threads_shards_and_jobs_give_the_same_rows() {
 #[test]
 fn streamed_json_is_the_outcome() {
     let (net, settings) =
-        (scenario(NEURON), Settings { at: Some("1,2".parse().unwrap()), ..Settings::default() });
-    let sweep = Sweep::new(&net, &[], &settings, &options(Mode::Solve, &["drive=-1,0.5"])).unwrap();
+        (scenario(NEURON), Settings { at: Some("1,2".parse().unwrap()), replicas: Some(10), ..seeded(1) });
+    let sweep = Sweep::new(&net, &[], &settings, &options(Mode::Run, &["drive=-1,0.5"])).unwrap();
     let mut streamed = Vec::new();
     sweep.stream(Format::Json, &mut streamed, Control::default(), |_| {}).unwrap();
     let kept = rendered(&sweep.collect(Control::default()).unwrap(), Format::Json);

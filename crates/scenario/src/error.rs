@@ -103,12 +103,13 @@ pub fn printable(text: &str) -> String {
     text.chars().map(shown).collect()
 }
 
-/// A user's word in backticks, cut short if it is long.
+/// A user's word in backticks, cut short if it is long. A separate accent is spelt out, since a name
+/// with one looks just like the different name that has the accented letter.
 pub(crate) fn quote(word: &str) -> String {
-    match word.char_indices().nth(QUOTED) {
-        Some((end, _)) => format!("`{}…`", &word[..end]),
-        None => format!("`{word}`"),
-    }
+    let shown =
+        |c: char| if matches!(c, '\u{300}'..='\u{36f}') { c.escape_unicode().to_string() } else { c.into() };
+    let more = if word.chars().nth(QUOTED).is_some() { "…" } else { "" };
+    format!("`{}{more}`", word.chars().take(QUOTED).map(shown).collect::<String>())
 }
 
 /// The remedy for an unknown `word`: the nearest of the `known` ones, or else a list of them.
@@ -118,8 +119,9 @@ pub fn suggest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Stri
     let word = folded(word);
     let (mut listed, mut nearest) = (Vec::new(), (0.5, None));
     for candidate in known {
-        let likeness = 1.0
-            - strsim::osa_distance(&word, &folded(candidate)) as f64 / word.len().max(candidate.len()) as f64;
+        let (other, length) = (folded(candidate), |word: &str| word.chars().count());
+        let likeness =
+            1.0 - strsim::osa_distance(&word, &other) as f64 / length(&word).max(length(&other)) as f64;
         if likeness > nearest.0 {
             nearest = (likeness, Some(candidate));
         }

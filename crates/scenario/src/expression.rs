@@ -37,7 +37,12 @@ pub(crate) fn parse_formula(text: &str) -> Result<Formula, Error> {
 /// The index of the parameter `name`.
 pub(crate) fn parameter(name: &str, parameters: &Names) -> Result<u32, Error> {
     parameters.find(name).ok_or_else(|| {
-        if parameters.is_empty() {
+        if ["na", "nan", "inf", "infinity", "null", "none"].contains(&name.to_lowercase().as_str()) {
+            Error::new(
+                format!("{} is not a number", quote(name)),
+                "give a finite number, or nothing for the default",
+            )
+        } else if parameters.is_empty() {
             Error::new(format!("unknown parameter {}", quote(name)), "declare it under `[parameters]`")
         } else {
             Error::unknown("parameter", name, parameters.iter())

@@ -1,5 +1,6 @@
 //! Tables of named columns, which remember where each cell came from.
 
+mod chunk;
 mod column;
 mod header;
 mod number;
@@ -77,13 +78,16 @@ impl Table {
     /// # Errors
     /// The first other column, with the nearest known name.
     pub fn allow_only(&self, known: &[&str]) -> Result<(), Error> {
-        let what = if matches!(self.origin, Origin::Csv(_)) { "column" } else { "key" };
-        match self.header().find(|name| !known.contains(name)) {
-            Some(name) => {
-                Err(self.locate(Error::unknown(what, name, known.iter().copied()), Spot::Header(Some(name))))
-            }
-            None => Ok(()),
-        }
+        let Some(name) = self.header().find(|name| !known.contains(name)) else { return Ok(()) };
+        let remedy = suggest(name, known.iter().copied());
+        let error = match self.origin {
+            Origin::Csv(_) => Error::new(
+                format!("unknown column {}", quote(name)),
+                remedy + " (a column whose name starts with # is ignored)",
+            ),
+            _ => Error::new(format!("unknown key {}", quote(name)), remedy),
+        };
+        Err(self.locate(error, Spot::Header(Some(name))))
     }
 
     /// The number in a cell, which may be written as a formula of constants; `None` if it is empty.

@@ -49,6 +49,9 @@ pub const ALL: &[Example] = bundle![
     "short-memory",
     "quintic",
     // Sweeps
+    "sweep-saturation",
+    "sweep-square-root",
+    "sweep-memory",
 ];
 
 /// The example of that name.

@@ -73,6 +73,8 @@ fn syntax_error(source: &Source, error: &toml::de::Error) -> Error {
         "replace the curly quotes with straight ones"
     } else if line.contains('\u{a0}') {
         "replace the no-break spaces with plain ones"
+    } else if source.text.contains('\r') && !source.text.contains('\n') {
+        "save the file with LF or CRLF line ends"
     } else if line.contains('\\') {
         "write a path with `/`, or in single quotes"
     } else if error.message().contains("duplicate") {

@@ -135,13 +135,18 @@ impl Column {
     #[inline]
     pub(crate) fn set(&mut self, row: usize, cell: &Cell) {
         match cell {
-            Cell::Number(number) => put(&mut self.numbers, row, f64::from_bits(NO_NUMBER), *number),
+            Cell::Number(number) => self.set_number(row, *number),
             Cell::Text(text) if !text.is_empty() => {
                 let word = self.intern(text);
                 put(&mut self.words, row, NO_WORD, word);
             }
             _ => {}
         }
+    }
+
+    #[inline]
+    pub(super) fn set_number(&mut self, row: usize, number: f64) {
+        put(&mut self.numbers, row, f64::from_bits(NO_NUMBER), number);
     }
 
     /// The index of a row's text among the column's distinct words.
@@ -176,11 +181,12 @@ impl Column {
         }
     }
 
-    /// Sets the texts of rows that are still empty.
-    pub(super) fn set_texts<'a>(&mut self, rows: &[usize], texts: impl Iterator<Item = &'a str>) {
-        for (&row, word) in rows.iter().zip(self.intern_all(texts)) {
-            put(&mut self.words, row, NO_WORD, word);
-        }
+    /// Sets rows that are still empty. Each of `cells` is a row, and the index of its text among `texts`.
+    pub(super) fn set_texts<'a>(&mut self, texts: impl Iterator<Item = &'a str>, cells: &[(u32, u32)]) {
+        let words = self.intern_all(texts);
+        cells
+            .iter()
+            .for_each(|&(row, text)| put(&mut self.words, row as usize, NO_WORD, words[text as usize]));
     }
 
     /// The distinct words, in the order of their indices.
@@ -257,17 +263,16 @@ impl Column {
             let mut renumbered = vec![NO_WORD; other.shared.len() - alike];
             renumbered.extend(self.intern_all(other.own.iter()));
             self.words.resize(first, NO_WORD);
-            self.words.reserve(other.words.len());
-            for &word in &other.words {
-                let word = match (word as usize).checked_sub(alike).and_then(|at| renumbered.get_mut(at)) {
-                    Some(new) if *new == NO_WORD => {
-                        *new = self.intern(other.spelling(word));
-                        *new
-                    }
-                    Some(new) => *new,
-                    None => word,
-                };
-                self.words.push(word);
+            self.words.extend(&other.words);
+            if renumbered.is_empty() {
+                return;
+            }
+            for (row, &word) in other.words.iter().enumerate() {
+                if let Some(new) = (word as usize).checked_sub(alike).and_then(|at| renumbered.get_mut(at)) {
+                    // Only the shared names that occur are taken over.
+                    *new = if *new == NO_WORD { self.intern(other.spelling(word)) } else { *new };
+                    self.words[first + row] = *new;
+                }
             }
         }
     }

@@ -24,7 +24,7 @@ pub(super) fn reader(text: &str, delimiter: u8) -> Reader<&[u8]> {
 }
 
 /// A field without the space around it, and without the quotes that such space hid from the parser.
-#[inline]
+#[inline(always)]
 pub(super) fn trim(field: &str) -> &str {
     if let [first, .., last] | [first @ last] = field.as_bytes()
         && first.is_ascii_graphic()
@@ -32,6 +32,10 @@ pub(super) fn trim(field: &str) -> &str {
     {
         return field;
     }
+    trim_fully(field)
+}
+
+fn trim_fully(field: &str) -> &str {
     let field = field.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}'));
     field.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(field)
 }
@@ -68,11 +72,10 @@ impl Header {
         for delimiter in DELIMITERS {
             let rows = top_rows(text, delimiter);
             for (index, Row { cells, end, .. }) in rows.iter().enumerate() {
-                let matches = cells.iter().map(trim).filter_map(spelling).count();
+                let matches = names(cells).filter_map(spelling).count();
                 let rank = (matches, looks(&rows[index], &rows[index + 1..]));
                 if rank != (0, None) && best.as_ref().is_none_or(|(best, _)| rank > *best) {
-                    let names =
-                        cells.iter().map(trim).map(|field| spelling(field).unwrap_or(field).into()).collect();
+                    let names = names(cells).map(|field| spelling(field).unwrap_or(field).into()).collect();
                     best = Some((
                         rank,
                         Self { delimiter, names, line: 1 + breaks_before(text, cells), end: *end },
@@ -98,6 +101,12 @@ impl Header {
     }
 }
 
+/// A row's cells as the names of columns. NumPy writes its header as a comment.
+fn names(cells: &StringRecord) -> impl Iterator<Item = &str> {
+    let first = cells.iter().take(1).map(|name| trim(trim(name).trim_start_matches('#')));
+    first.chain(cells.iter().skip(1).map(trim))
+}
+
 /// A row near the top that holds anything.
 struct Row {
     cells: StringRecord,
@@ -121,7 +130,7 @@ fn top_rows(text: &str, delimiter: u8) -> Vec<Row> {
 /// it spans them all, and whether the next has as many cells. `None` if it holds a number, or is one
 /// cell only because the delimiter is the wrong one.
 fn looks(row: &Row, below: &[Row]) -> Option<(usize, bool, bool)> {
-    let names = || row.cells.iter().map(trim).filter(|name| !name.is_empty());
+    let names = || names(&row.cells).filter(|name| !name.is_empty());
     let unsplit = row.cells.len() == 1 && row.cells[0].bytes().any(|byte| DELIMITERS.contains(&byte));
     if unsplit || names().any(|name| Marks::default().read(name, (0, 0)).is_some()) {
         return None;

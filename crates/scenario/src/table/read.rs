@@ -1,9 +1,9 @@
 //! Reading a CSV file into a table, several blocks at a time.
 
 use super::{
-    Cell, Column, Origin, Spot, Table,
-    header::{Header, breaks_before, reader, trim},
-    number::Marks,
+    Column, Origin, Table,
+    chunk::{Chunk, Parser},
+    header::Header,
     origin::Lines,
 };
 use crate::{
@@ -27,52 +27,6 @@ pub struct Columns<'a> {
     pub text: &'a [&'a str],
     /// Columns in which a cell is a number if it spells one.
     pub numbers: &'a [&'a str],
-}
-
-/// How one field of each row is read.
-enum Field {
-    /// The row numbers that data frames write under an empty name.
-    Index,
-    Nameless,
-    Text(Arc<Names>),
-    Number,
-}
-
-/// The rows of one block.
-struct Chunk {
-    columns: Vec<Column>,
-    rows: usize,
-    jumps: Vec<(usize, usize)>,
-    marks: Marks,
-}
-
-/// The cells of a text column, held back so that they can be looked up together.
-#[derive(Clone, Default)]
-struct Pending {
-    rows: Vec<usize>,
-    text: String,
-    ends: Vec<usize>,
-}
-
-impl Pending {
-    #[inline]
-    fn push(&mut self, row: usize, text: &str) {
-        self.rows.push(row);
-        self.text.push_str(text);
-        self.ends.push(self.text.len());
-    }
-
-    fn store(&self, column: &mut Column) {
-        let texts =
-            self.ends.iter().scan(0, |start, &end| Some(&self.text[std::mem::replace(start, end)..end]));
-        column.set_texts(&self.rows, texts);
-    }
-}
-
-struct Parser<'a> {
-    name: &'a str,
-    header: &'a Header,
-    fields: Vec<Field>,
 }
 
 impl Table {
@@ -115,31 +69,55 @@ fn read(
             if head.text.trim().is_empty() { "the table is empty" } else { "the table has no header" };
         Error::new(cause, "start it with a row of column names").at(Place::Named(name.clone()))
     })?;
-    let field = |(index, name): (usize, &String)| match name.as_str() {
-        "" if index == 0 => Field::Index,
-        "" => Field::Nameless,
-        name if columns.text.contains(&name) => Field::Text(names(name)),
-        _ => Field::Number,
-    };
-    let parser =
-        Parser { name: &name, header: &header, fields: header.names.iter().enumerate().map(field).collect() };
+    let parser = Parser::new(&name, &header, columns, names);
     parser.check_header(&head)?;
 
     let mut all =
         parser.chunk(&head.text[header.end..], 1 + head.text[..header.end].matches('\n').count())?;
     parser.read_rest(&mut blocks, &mut all)?;
-    all.columns.iter_mut().for_each(Column::shrink);
+    all.columns.iter_mut().flatten().for_each(Column::shrink);
     let mut table: Table =
-        header.names.iter().zip(all.columns).filter(|column| !column.0.is_empty()).collect();
+        header.names.iter().zip(all.columns).filter_map(|(name, column)| Some((name, column?))).collect();
     table.rows = all.rows;
     let ambiguity =
         all.marks.ambiguity(header.delimiter).map(|(row, field)| (row, header.names[field].clone()));
     let path = path.map(Path::to_owned);
     table.origin = Origin::Csv(Lines { name, path, head: Arc::new(head), header, jumps: all.jumps });
-    let Some((row, column)) = ambiguity else { return Ok(table) };
-    let cause = "the mark in this number could be a decimal mark or a thousands separator";
-    let error = Error::new(cause, "use one decimal mark throughout, and no thousands separators");
-    Err(table.locate(error, Spot::Cell(row, &column)))
+    if let Some((row, column)) = ambiguity {
+        let cause = "the mark in this number could be a decimal mark or a thousands separator";
+        return Err(table.error(
+            row,
+            &column,
+            cause,
+            "use one decimal mark throughout, and no thousands separators",
+        ));
+    }
+    check_totals(&table).map(|()| table)
+}
+
+/// Refuses a last row that is labelled as a total and holds the sums of the rows above it.
+fn check_totals(table: &Table) -> Result<(), Error> {
+    let last = table.rows.saturating_sub(1);
+    let is_label = |text: &str| {
+        matches!(text.trim_end_matches(['s', 'S', ':']).to_lowercase().as_str(), "total" | "grand total")
+    };
+    let Some((name, _)) = table.columns().find(|column| column.1.text(last).is_some_and(is_label)) else {
+        return Ok(());
+    };
+    let is_sum = |column: &Column| {
+        let (total, sum) =
+            (column.number(last)?, (0..last).filter_map(|row| column.number(row)).sum::<f64>());
+        Some((total - sum).abs() <= 0.01 * sum.abs())
+    };
+    if last < 2 || table.columns.iter().filter_map(is_sum).min() != Some(true) {
+        return Ok(());
+    }
+    Err(table.error(
+        last,
+        name,
+        "the last row holds the totals of the others",
+        "delete it or, if it is data, move it up",
+    ))
 }
 
 impl Parser<'_> {
@@ -183,79 +161,5 @@ impl Parser<'_> {
                 return Err(error.at(Place::Named(self.name.into())));
             }
         }
-    }
-
-    /// Parses the rows of `text`, which starts at line `first_line`.
-    fn chunk(&self, text: &str, first_line: usize) -> Result<Chunk, Error> {
-        let column = |field: &Field| {
-            if let Field::Text(names) = field { Column::sharing(names) } else { Column::default() }
-        };
-        let columns = self.fields.iter().map(column).collect();
-        let mut chunk = Chunk { columns, rows: 0, jumps: Vec::new(), marks: Marks::default() };
-        let (mut reader, mut record) = (reader(text, self.header.delimiter), csv::StringRecord::new());
-        let (mut next_line, mut pending) = (0, vec![Pending::default(); self.fields.len()]);
-        // Reading cannot fail: the text is in memory and valid, and rows may differ in length.
-        while reader.read_record(&mut record).unwrap_or(false) {
-            let line = first_line + breaks_before(text, &record);
-            let filled = self.row(&record, &mut chunk, &mut pending).map_err(|field| {
-                let text = text.lines().nth(line - first_line).unwrap_or("");
-                let remedy =
-                    "name its column in the header, or put quotes around a cell that holds the delimiter";
-                Error::new("this cell is under no column", remedy).at(self.header.place(
-                    self.name,
-                    text,
-                    line,
-                    Some(field),
-                ))
-            })?;
-            if filled {
-                if line != next_line {
-                    chunk.jumps.push((chunk.rows, line));
-                }
-                (chunk.rows, next_line) = (chunk.rows + 1, line + 1);
-            }
-        }
-        pending.iter().zip(&mut chunk.columns).for_each(|(pending, column)| pending.store(column));
-        Ok(chunk)
-    }
-
-    /// Stores a record and tells whether it held anything. The error is a field that has no column.
-    #[inline]
-    fn row(
-        &self,
-        record: &csv::StringRecord,
-        chunk: &mut Chunk,
-        pending: &mut [Pending],
-    ) -> Result<bool, usize> {
-        let mut filled = false;
-        for (index, text) in record.iter().map(trim).enumerate().filter(|field| !field.1.is_empty()) {
-            match self.fields.get(index) {
-                Some(Field::Index) => continue,
-                Some(Field::Nameless) | None => return Err(index),
-                Some(Field::Text(_)) => pending[index].push(chunk.rows, unguard(text)),
-                Some(Field::Number) => {
-                    let cell = chunk.marks.read(text, (chunk.rows, index)).map_or(text.into(), Cell::Number);
-                    chunk.columns[index].set(chunk.rows, &cell);
-                }
-            }
-            filled = true;
-        }
-        Ok(filled)
-    }
-}
-
-/// Drops the apostrophe that keeps a spreadsheet from running a name as a formula.
-fn unguard(text: &str) -> &str {
-    text.strip_prefix('\'').filter(|rest| rest.starts_with(['=', '+', '-', '@'])).unwrap_or(text)
-}
-
-impl Chunk {
-    fn append(&mut self, later: Self) {
-        for (column, more) in self.columns.iter_mut().zip(&later.columns) {
-            column.append(self.rows, more);
-        }
-        self.jumps.extend(later.jumps.iter().map(|(row, line)| (self.rows + row, *line)));
-        self.marks.merge(later.marks, self.rows);
-        self.rows += later.rows;
     }
 }

@@ -25,6 +25,7 @@ fn every_variant_gives_the_same_cells() {
         "name\tfiring_rate\n007\t25%\n=é\t-3/2\n",
         "Firing Rate , NAME\n 0.25 , \"007\"\n-1.5\u{a0},=é \n",
         "Results, trial 3, by name\n# saved by hand\n\nname,firing_rate,,\n,,,\n007,\"0,25\",,\n\n=é,\"-1,5\"\n,\n",
+        "# name,firing_rate,Notes,#old\n007,0.25,new,1\n,,checked\n=é,-1.5\n",
         ",name,firing_rate\n0,007,0.25\n1,=é,-1.5\n",
     ];
     for bytes in texts.map(Vec::from).into_iter().chain([utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)]) {
@@ -56,7 +57,7 @@ fn unknown_columns_are_found_by_their_look() {
 
 #[test]
 fn doubt_is_refused_with_its_cause() {
-    let cases: [(&[u8], _); 9] = [
+    let cases: [(&[u8], _); 10] = [
         (b"name,firing_rate\na,\"1,250\"\n", [":2:3", "thousands"]),
         (b"name;firing_rate\na;0,5\nb;1.250\n", [":3:3", "thousands"]),
         (b"name;firing_rate\na;0.5\nb;1,250\n", [":3:3", "thousands"]),
@@ -64,6 +65,7 @@ fn doubt_is_refused_with_its_cause() {
         (b"name,firing_rate\na,inf\n", [":2:3", "not a number"]),
         (b"name,firing_rate,Name\n", [":1:18", "twice"]),
         (b"name,firing_rate\ncaf\xe9,1\n", [":2:4", "UTF-8"]),
+        (b"name,firing_rate\na,1\nb,2\nTotal,3\n", [":4:1", "totals"]),
         (b"a,1\nb,2\n", ["no header", "column names"]),
         (b"\n", ["empty", "column names"]),
     ];
