@@ -19,7 +19,7 @@ pub struct CompileOptions {
     #[arg(long, value_name = "POLYNOMIAL", allow_hyphen_values = true)]
     pub root: Option<String>,
     /// Choose the root nearest to this number
-    #[arg(long, value_name = "X")]
+    #[arg(long, value_name = "X", allow_negative_numbers = true)]
     pub near: Option<f64>,
 }
 

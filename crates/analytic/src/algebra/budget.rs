@@ -9,8 +9,10 @@ pub const MAX_NEURONS: usize = 5000;
 pub const MAX_UNKNOWNS: usize = 8;
 /// The highest degree over the rationals of the equations of a section and those before it.
 pub const MAX_DEGREE: usize = 64;
-/// The work allowed, in products of machine words: about half a second.
-const WORK: usize = 1_000_000_000;
+/// The most partial sums in equation (1), over all the units.
+pub(super) const MAX_SUMS: usize = 250_000;
+/// The work allowed, in products of machine words: a fraction of a second.
+const WORK: usize = 1_500_000_000;
 
 /// Why there is no exact answer.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -27,9 +29,9 @@ pub enum Refusal {
     /// The [`Budget`] ended.
     #[error("the exact numbers grow too long")]
     Work,
-    /// Equation (1) could not be set up.
-    #[error(transparent)]
-    Equations(#[from] crate::eisman::Error),
+    /// The convolutions of equation (1) are too wide.
+    #[error("the weights have more than {MAX_SUMS} distinct partial sums")]
+    Sums,
 }
 
 /// The work left for one question. It counts arithmetic and not time, so every machine stops alike.
@@ -55,6 +57,7 @@ impl Budget {
     /// Pays for a result that took `passes` products per coefficient, and a reduction to lowest terms.
     pub(super) fn pay(&self, result: Polynomial, passes: usize) -> Result<Polynomial, Refusal> {
         let each = (result.words() + 8).pow(2);
-        self.spend(each.saturating_mul((result.degree() + 1) * (passes + 2) + 8)).map(|()| result)
+        let products = each.saturating_mul((result.degree() + 1) * (passes + 2) + 8);
+        self.spend(products.saturating_add(3000 * result.words())).map(|()| result)
     }
 }

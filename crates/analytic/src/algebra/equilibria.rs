@@ -44,7 +44,7 @@ pub(super) fn equilibria(
             let found = plan.solve(before.read_by(members, equations), &before.generator, budget)?;
             continuum |= found.continuum;
             before.exact.retain(|&unit, _| last_read[unit] > section);
-            budget.spend(200 * graph.vertices * found.equilibria.len().saturating_sub(1))?;
+            budget.spend(1000 * graph.vertices * found.equilibria.len().saturating_sub(1))?;
             let copies = std::iter::repeat_n(before, found.equilibria.len());
             for (mut after, (solution, laws)) in copies.zip(found.equilibria) {
                 after.extend(solution, members, &laws, budget)?;

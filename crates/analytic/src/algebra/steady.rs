@@ -1,5 +1,6 @@
 //! The equilibrium polynomial and the structural one at a neuron (Definitions 2.3 and 2.4).
 
+use super::budget::MAX_SUMS;
 use super::equilibria::{Equilibrium, equilibria};
 use super::field::Field;
 use super::{Budget, MAX_NEURONS, Polynomial, Real, Refusal};
@@ -68,14 +69,18 @@ impl SteadyRatios {
 
     fn at(net: &Network, neuron: u32, input: fn(Input) -> Input) -> Result<Self, Refusal> {
         let (net, neuron) = upstream(net, neuron, input)?;
-        let (equations, budget) = (Equations::new(&net)?, Budget::default());
+        let (equations, budget) =
+            (Equations::within(&net, MAX_SUMS).map_err(|_| Refusal::Sums)?, Budget::default());
         let unit = net.unit_of(neuron) as usize;
         let member = net.units()[unit].members.partition_point(|&member| member < neuron);
         let (all, continuum) = equilibria(&equations, unit, &budget)?;
         let (mut roots, mut saturated) = (Vec::<(Real, Option<Stability>)>::new(), None);
+        // Floating point judges stability, at a cost that is cubic in a small section's size.
+        let sizes = Graph::of_units(&net).sections().members.into_iter().map(|members| members.len());
+        let judging = sizes.map(|size| 20_000 * size + 50 * size.min(160).pow(3)).sum();
         let mut product = Polynomial::whole([1]);
         for Equilibrium { mut generator, exact, laws } in all {
-            budget.spend(10_000 * laws.len())?;
+            budget.spend(judging)?;
             let stability = Some(Stability::of(equations.growth(&laws)));
             let field = Field { minimal: generator.minimal(), budget: &budget };
             let Some(ratio) = ratio(&exact[&unit], member, field)? else {

@@ -35,8 +35,13 @@ impl<'a> Equations<'a> {
     /// # Errors
     /// [`Error::TooManySums`] if the weights are so many and so varied that their sums do not fit.
     pub fn new(net: &'a Network) -> Result<Self, Error> {
+        Self::within(net, MAX_ARCS)
+    }
+
+    /// Like [`Equations::new`], with `room` for this many partial sums.
+    pub(crate) fn within(net: &'a Network, mut room: usize) -> Result<Self, Error> {
         let parts = net.parts();
-        let (mut shared, mut room) = (HashMap::<Shape, Arc<Diagram>>::new(), MAX_ARCS);
+        let mut shared = HashMap::<Shape, Arc<Diagram>>::new();
         let mut units = Vec::with_capacity(net.units().len());
         for unit in net.units() {
             let mut taps: Vec<_> = unit.taps.iter().map(|tap| (effects(tap), origin(net, tap))).collect();

@@ -75,14 +75,14 @@ impl Iteration {
     }
 }
 
-/// The right side of `local` = 0 solved for its linear term, if the slopes of its terms add up to less
-/// than 1 on the whole cell. Then no lag between the stages can make the loop ring.
+/// The right side of `local` = 0 solved for its linear term, if the slopes of its terms add up to 3/4
+/// or less on the whole cell. Then the loop settles quickly, and no lag between stages can make it ring.
 fn contraction(local: &Polynomial) -> Option<Polynomial> {
     let slope = Some(local.coefficient(1)).filter(|slope| !slope.is_zero())?;
     let map = &Polynomial::whole([0, 1]) - &local.scaled(&(RBig::ONE / slope));
     let steepest =
         map.coefficients().enumerate().fold(RBig::ZERO, |sum, (power, a)| sum + a.abs() * RBig::from(power));
-    (steepest < RBig::ONE).then_some(map)
+    (steepest * RBig::from(4) <= RBig::from(3)).then_some(map)
 }
 
 /// The stages and the innermost constant, if all the constants are frequencies.

@@ -123,6 +123,7 @@ fn check_root(text: &str, near: f64) -> Polynomial {
     assert!(roots.len() == 1 && roots[0].stability == Some(Stability::Stable), "{text}: {roots:?}");
     assert!((roots[0].ratio / near - 1.0).abs() < 1e-6, "{text}: {roots:?} is not near {near}");
     assert_eq!(compiled.rank.exact(), polynomial.as_ref().map(Polynomial::degree), "{text}");
+    assert!(compiled.settling_time < 10.0, "{text}");
     polynomial.unwrap()
 }
 
@@ -133,6 +134,7 @@ fn a_net_settles_on_the_chosen_root() {
         ("x^2 - 3*x + 1", &[0.381966, 2.618034]),
         ("x^3 - 6*x^2 + 9*x - 1", &[0.1206148, 2.347296, 3.532089]),
         ("x^5 - 2*x^3 - 2*x - 2", &[1.742583]),
+        ("x^2 - 200000000000000000000", &[1.414214e10]),
         ("x^12 - 2", &[1.059463]),
     ] {
         roots.iter().for_each(|&near| assert_eq!(check_root(text, near).to_string(), text));
