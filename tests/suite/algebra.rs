@@ -44,7 +44,10 @@ fn a_gelenbe_net_has_layers_and_a_drawing_that_keeps_names_as_text() {
     );
     let found = inspected(&net, None);
     assert_eq!((&found["layers"], &found["recurrent"], found.get("rank")), (&json!(2), &json!(true), None));
-    assert_eq!(found["sections"][1], json!({"neurons": ["last"], "layer": 2, "recurrent": false, "feeds": []}));
+    assert_eq!(
+        found["sections"][1],
+        json!({"neurons": ["last"], "layer": 2, "recurrent": false, "feeds": []})
+    );
     let drawing = Drawing(&net.build(&[]).unwrap().network).to_string();
     assert!(drawing.contains(r#"n1 [label="a\"\\N&amp;lt;\nrate 1"];"#), "{drawing}");
     assert!(drawing.contains(r#"n2 -> n0 [label="0.5", arrowhead=odot];"#), "{drawing}");
@@ -53,7 +56,8 @@ fn a_gelenbe_net_has_layers_and_a_drawing_that_keeps_names_as_text() {
 #[test]
 fn compiled_nets_agree_with_their_simulation() {
     let formula = |text: &str| CompileOptions { formula: Some(text.into()), ..CompileOptions::default() };
-    let root = |text: &str, near| CompileOptions { root: Some(text.into()), near, ..CompileOptions::default() };
+    let root =
+        |text: &str, near| CompileOptions { root: Some(text.into()), near, ..CompileOptions::default() };
     // The cubic's roots are 2 + 2·cos(k·2π/9) for k = 1, 2 and 4.
     let cubic = |k: f64| 2.0 + 2.0 * (k * std::f64::consts::TAU / 9.0).cos();
     let mut cases = vec![
@@ -63,12 +67,18 @@ fn compiled_nets_agree_with_their_simulation() {
         (formula("sqrt(a^2 + b^2)"), 2f64.sqrt(), 2),
         (root("x^3 - 2", None), 2f64.cbrt(), 3),
     ];
-    cases.extend([3.0 - 5f64.sqrt(), 3.0 + 5f64.sqrt()].map(|x| (root("x^2 - 3*x + 1", Some(x / 2.0)), x / 2.0, 2)));
+    cases.extend(
+        [3.0 - 5f64.sqrt(), 3.0 + 5f64.sqrt()].map(|x| (root("x^2 - 3*x + 1", Some(x / 2.0)), x / 2.0, 2)),
+    );
     cases.extend([1.0, 2.0, 4.0].map(cubic).map(|x| (root("x^3 - 6*x^2 + 9*x - 1", Some(x)), x, 3)));
     for (seed, (options, value, rank)) in (0..).zip(cases) {
         let compiled = spikewalk::compile(&options).unwrap();
         let outcome = spikewalk::validate(&scenario(&compiled.document.to_toml()), &seeded(seed)).unwrap();
-        assert_eq!((compiled.rank.exact(), outcome.verdict), (Some(rank), Some(Verdict::Agree)), "{options:?}");
+        assert_eq!(
+            (compiled.rank.exact(), outcome.verdict),
+            (Some(rank), Some(Verdict::Agree)),
+            "{options:?}"
+        );
         let result = row(&outcome, "result", Quantity::Ratio);
         assert!((result.theory.unwrap() / value - 1.0).abs() < 1e-9, "{options:?}");
     }

@@ -1,5 +1,6 @@
 //! The integration tests: one binary, with a module per behaviour.
 
+mod algebra;
 mod command_line;
 mod docs;
 mod eisman;

@@ -8,6 +8,7 @@ mod rank;
 mod sections;
 
 pub use rank::{Bounds, Feedback};
+pub(crate) use sections::sources;
 pub use sections::{Graph, Sections};
 
 #[cfg(test)]

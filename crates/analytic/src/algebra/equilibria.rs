@@ -16,7 +16,7 @@ use std::collections::{BTreeMap, HashMap};
 pub(super) struct Equilibrium {
     /// The number whose field holds the exact laws.
     pub generator: Real,
-    /// The laws of the units that are still to be read.
+    /// The laws of the units that are still to be read, each up to a positive factor.
     pub exact: BTreeMap<usize, Vec<Polynomial>>,
     /// Every unit's law, rounded.
     pub laws: Vec<Vec<f64>>,
@@ -88,12 +88,13 @@ impl Equilibrium {
         for unit in units.iter().map(|&unit| unit as usize) {
             let shares = laws[&Origin::Unit(unit)].iter().map(|share| share.at(&values, &old, field));
             let shares = shares.collect::<Result<Vec<_>, _>>()?;
-            let scale =
-                field.inverse(&shares.iter().fold(Polynomial::ZERO, |total, share| &total + share))?;
+            // Ratios, as in [1, r], are much shorter numbers than frequencies: gates add and multiply them.
+            let scale = field.inverse(shares.iter().find(|share| !share.is_zero()).unwrap_or(&shares[0]))?;
             let law = shares.iter().map(|share| field.mul(share, &scale)).collect::<Result<Vec<_>, _>>()?;
-            for share in &law {
-                self.laws[unit].push(self.generator.approximate(share, budget)?.to_f64().value());
-            }
+            let near = law.iter().map(|share| self.generator.approximate(share, budget));
+            let near = near.collect::<Result<Vec<_>, _>>()?;
+            let total = near.iter().fold(RBig::ZERO, |total, share| total + share);
+            self.laws[unit] = near.iter().map(|share| (share / &total).to_f64().value()).collect();
             self.exact.insert(unit, law);
         }
         Ok(())

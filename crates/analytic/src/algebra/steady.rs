@@ -5,7 +5,8 @@ use super::equilibria::{Equilibrium, equilibria};
 use super::field::Field;
 use super::{Budget, MAX_NEURONS, Polynomial, Real, Refusal};
 use crate::eisman::Equations;
-use crate::structure::Graph;
+use crate::graph::reach;
+use crate::structure::{Graph, sources};
 use serde::Serialize;
 use spikewalk_model::eisman::{Axon, Input, Network, Parts, Source};
 use std::sync::Arc;
@@ -136,12 +137,9 @@ fn ratio(law: &[Polynomial], member: usize, field: Field) -> Result<Option<Polyn
 
 /// The net of just the units that can influence a neuron, and the neuron's index there.
 fn upstream(net: &Network, neuron: u32, input: fn(Input) -> Input) -> Result<(Network, u32), Refusal> {
-    let (sections, parts) = (Graph::of_units(net).sections(), net.parts());
-    let section = |neuron: u32| sections.section_of[net.unit_of(neuron) as usize] as usize;
-    let mut feeds = vec![false; sections.members.len()];
-    feeds[section(neuron)] = true;
-    sections.links.iter().rev().for_each(|&(from, to)| feeds[from as usize] |= feeds[to as usize]);
-    let kept: Vec<u32> = (0..parts.neurons.len() as u32).filter(|&neuron| feeds[section(neuron)]).collect();
+    let (parts, unit) = (net.parts(), |neuron: u32| net.unit_of(neuron) as usize);
+    let feeds = reach(net.units().len(), [unit(neuron)].into_iter(), |reader| sources(net, reader));
+    let kept: Vec<u32> = (0..parts.neurons.len() as u32).filter(|&neuron| feeds[unit(neuron)]).collect();
     if kept.len() > MAX_NEURONS {
         return Err(Refusal::Neurons);
     }
@@ -155,7 +153,7 @@ fn upstream(net: &Network, neuron: u32, input: fn(Input) -> Input) -> Result<(Ne
         neurons: kept.iter().map(|&neuron| parts.neurons[neuron as usize].clone()).collect(),
         input_names: parts.input_names.clone(),
         inputs: parts.inputs.iter().copied().map(input).collect(),
-        axons: parts.axons.iter().filter(|axon| feeds[section(axon.to)]).map(moved).collect(),
+        axons: parts.axons.iter().filter(|axon| feeds[unit(axon.to)]).map(moved).collect(),
         ..Parts::default()
     });
     Ok((part.expect("whole units of a checked net, with all their sources, are a net"), place(neuron)))

@@ -13,19 +13,21 @@ pub struct Graph {
     pub edges: Vec<(u32, u32)>,
 }
 
+/// The unit behind each read that a unit makes of the net itself.
+pub(crate) fn sources(net: &eisman::Network, reader: usize) -> impl Iterator<Item = u32> {
+    net.units()[reader].taps.iter().filter_map(|tap| match *tap {
+        Tap::Pulse { source: Source::Input(_), .. } => None,
+        Tap::Pulse { source: Source::Neuron(neuron), .. } => Some(net.unit_of(neuron)),
+        Tap::Pattern { unit, .. } => Some(unit),
+    })
+}
+
 impl Graph {
     /// Definition 2.5: a vertex per unit and an edge per independent read. So parallel axons between
     /// lone neurons count separately, and all those between a block and one neuron count once.
     pub fn of_units(net: &eisman::Network) -> Self {
-        let mut edges = Vec::new();
-        for (reader, unit) in (0..).zip(net.units()) {
-            edges.extend(unit.taps.iter().filter_map(|tap| match *tap {
-                Tap::Pulse { source: Source::Input(_), .. } => None,
-                Tap::Pulse { source: Source::Neuron(neuron), .. } => Some((net.unit_of(neuron), reader)),
-                Tap::Pattern { unit, .. } => Some((unit, reader)),
-            }));
-        }
-        Self { vertices: net.units().len(), edges }
+        let into = |reader: u32| sources(net, reader as usize).map(move |source| (source, reader));
+        Self { vertices: net.units().len(), edges: (0..net.units().len() as u32).flat_map(into).collect() }
     }
 
     /// A vertex per neuron, and an edge per synapse and trigger.

@@ -96,6 +96,12 @@ fn constants_have_their_minimal_polynomials() {
 }
 
 #[test]
+fn a_nested_difference_keeps_its_degree() {
+    let text = "(sqrt(849 + sqrt(688 + sqrt(777))) - 905/136)^4";
+    assert_eq!(steady(&super::formula(text, Reading::Ratio).unwrap()).polynomial.unwrap().degree(), 8);
+}
+
+#[test]
 fn a_constant_grows_with_its_digits() {
     for digits in [1, 5, 10, 40, 160] {
         let text = format!("{}/{}1", "7".repeat(digits + 1), "3".repeat(digits));
