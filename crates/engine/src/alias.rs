@@ -1,27 +1,24 @@
 //! Walker's alias method: a weighted choice for the price of one look-up.
 
+use crate::memory;
 use rand::Rng;
 use spikewalk_stats::Generator;
 use std::hint::select_unpredictable;
 
 /// Tops up every cell whose `mass` is short of its `room` from a cell that has too much.
 ///
-/// The masses must sum to the total room. `pair(light, mass, heavy)` says that cell `light` keeps
-/// `mass` for its own outcome and gives the rest to `heavy`'s. Whole masses give exact results.
-pub(crate) fn pair_up(
-    mass: &mut [f64],
-    room: impl Fn(usize) -> f64,
-    mut pair: impl FnMut(usize, f64, usize),
-) {
-    let next_heavy = |mass: &[f64], from: usize| (from..mass.len()).find(|&cell| mass[cell] > room(cell));
+/// The masses must average `room`. `pair(light, mass, heavy)` says that cell `light` keeps `mass`
+/// for its own outcome and gives the rest to `heavy`'s. Whole masses give exact results.
+pub(crate) fn pair_up(mass: &mut [f64], room: f64, mut pair: impl FnMut(usize, f64, usize)) {
+    let next_heavy = |mass: &[f64], from: usize| (from..mass.len()).find(|&cell| mass[cell] > room);
     let Some(mut heavy) = next_heavy(mass, 0) else { return };
     for scan in 0..mass.len() {
         let mut light = scan;
         // A donor that runs short is topped up at once if the scan has already passed it.
-        while light <= scan && mass[light] < room(light) {
+        while light <= scan && mass[light] < room {
             pair(light, mass[light], heavy);
-            mass[heavy] -= room(light) - mass[light];
-            if mass[heavy] >= room(heavy) {
+            mass[heavy] -= room - mass[light];
+            if mass[heavy] >= room {
                 break;
             }
             let Some(next) = next_heavy(mass, heavy + 1) else { return };
@@ -37,46 +34,50 @@ struct Cell<T> {
     outcomes: [T; 2],
 }
 
-/// A numbered series of weighted choices, in one allocation.
+/// One weighted choice among the [`Choices`] that issued it.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Choice {
+    start: u32,
+    cells: u32,
+}
+
+/// The tables of many weighted choices, in one allocation.
 #[derive(Debug)]
 pub(crate) struct Choices<T> {
-    /// Choice `i` owns `cells[starts[i]..starts[i + 1]]`.
-    starts: Vec<usize>,
     cells: Vec<Cell<T>>,
+    /// Scratch space for [`Self::add`].
+    mass: Vec<f64>,
 }
 
 impl<T: Copy> Choices<T> {
-    /// From each choice's outcomes and their weights, of which there are about `size` in all.
-    pub(crate) fn new(size: usize, choices: impl Iterator<Item = impl Iterator<Item = (T, f64)>>) -> Self {
-        let (mut starts, mut cells, mut mass) = (vec![0], Vec::with_capacity(size), Vec::new());
-        for outcomes in choices {
-            let start = cells.len();
-            mass.clear();
-            for (outcome, weight) in outcomes.filter(|outcome| outcome.1 > 0.0) {
-                cells.push(Cell { cut: u64::MAX, outcomes: [outcome; 2] });
-                mass.push(weight);
-            }
-            let mean = mass.iter().sum::<f64>() / mass.len() as f64;
-            let cells = &mut cells[start..];
-            pair_up(
-                &mut mass,
-                |_| mean,
-                |light, mass, heavy| {
-                    cells[light].cut = (mass / mean * 2f64.powi(64)) as u64;
-                    cells[light].outcomes[1] = cells[heavy].outcomes[0];
-                },
-            );
-            starts.push(start + cells.len());
+    /// With room for so many outcomes in all.
+    pub(crate) fn with_capacity(outcomes: usize) -> Self {
+        Self { cells: memory::reserve(outcomes), mass: Vec::new() }
+    }
+
+    /// Adds a choice among outcomes with weights.
+    pub(crate) fn add(&mut self, outcomes: impl Iterator<Item = (T, f64)>) -> Choice {
+        let start = self.cells.len();
+        self.mass.clear();
+        for (outcome, weight) in outcomes.filter(|outcome| outcome.1 > 0.0) {
+            self.cells.push(Cell { cut: u64::MAX, outcomes: [outcome; 2] });
+            self.mass.push(weight);
         }
-        Self { starts, cells }
+        let cells = &mut self.cells[start..];
+        let mean = self.mass.iter().sum::<f64>() / cells.len() as f64;
+        let pair = |light: usize, mass: f64, heavy: usize| {
+            cells[light].cut = (mass / mean * 2f64.powi(64)) as u64;
+            cells[light].outcomes[1] = cells[heavy].outcomes[0];
+        };
+        pair_up(&mut self.mass, mean, pair);
+        Choice { start: start as u32, cells: self.mass.len() as u32 }
     }
 
     /// Makes a choice, which must have an outcome of positive weight.
-    #[inline]
-    pub(crate) fn draw(&self, choice: usize, generator: &mut Generator) -> T {
-        let (start, end) = (self.starts[choice], self.starts[choice + 1]);
-        let spot = u128::from(generator.next_u64()) * (end - start) as u128;
-        let cell = &self.cells[start + (spot >> 64) as usize];
+    #[inline(always)]
+    pub(crate) fn draw(&self, choice: Choice, generator: &mut Generator) -> T {
+        let spot = u128::from(generator.next_u64()) * u128::from(choice.cells);
+        let cell = &self.cells[choice.start as usize + (spot >> 64) as usize];
         select_unpredictable((spot as u64) < cell.cut, cell.outcomes[0], cell.outcomes[1])
     }
 }
@@ -92,7 +93,8 @@ mod tests {
         #[test]
         fn every_outcome_keeps_its_probability(decades in prop::collection::vec(-12.0..0.0, 1..40)) {
             let weights: Vec<f64> = decades.iter().map(|&decade| 10f64.powf(decade)).collect();
-            let table = Choices::new(0, [weights.iter().copied().enumerate()].into_iter());
+            let mut table = Choices::with_capacity(0);
+            table.add(weights.iter().copied().enumerate());
             let mut shares = vec![0.0; weights.len()];
             for cell in &table.cells {
                 shares[cell.outcomes[0]] += cell.cut as f64;

@@ -20,8 +20,11 @@
 //! ```
 
 mod alias;
+mod episodes;
+mod memory;
 mod observer;
 mod outside;
+mod pilot;
 mod probes;
 mod queue;
 mod signal;

@@ -19,8 +19,10 @@ pub(crate) trait Process: Send {
 /// keeps no statistics between calls.
 pub(crate) struct Observer<'a> {
     probes: &'a Probes,
-    potentials: &'a mut [f64],
     excited: &'a mut [f64],
+    /// Until the end, these two leave out what `excited` holds. A change between 0 and 1, which is
+    /// nearly every change in a quiet net, then touches one sum and not three.
+    potentials: &'a mut [f64],
     /// Empty when only the final instant is wanted.
     squares: &'a mut [f64],
     /// The tails, then the pairs.
@@ -53,9 +55,10 @@ impl<'a> Observer<'a> {
         for (((sum, excited), square), &potential) in sums.zip(potentials) {
             let potential = to_float(potential);
             let weighted = potential * weight;
-            *sum += weighted;
-            *square += potential * weighted;
-            *excited += if weighted < weight { weighted } else { weight };
+            let first = if weighted < weight { weighted } else { weight };
+            *excited += first;
+            *sum += weighted - first;
+            *square += potential * weighted - first;
         }
     }
 
@@ -76,20 +79,26 @@ impl<'a> Observer<'a> {
     }
 
     /// Notes that a potential was `old`, not `new`, for the first `age` of the next look's weight.
-    /// With every change noted, that look yields exact time integrals.
+    /// The two must differ. With every change noted, that look yields exact time integrals.
     #[inline(always)]
     pub(crate) fn change(&mut self, neuron: usize, old: i64, new: i64, age: f64) {
-        if let Some(square) = self.squares.get_mut(neuron) {
+        if old | new == 1 {
+            self.excited[neuron] += if old == 1 { age } else { -age };
+        } else if let Some(square) = self.squares.get_mut(neuron) {
             let area = (old - new) as f64 * age;
-            *square += (old + new) as f64 * area;
-            self.potentials[neuron] += area;
-            self.excited[neuron] += f64::from(i32::from(old != 0) - i32::from(new != 0)) * age;
+            let first = (old.min(1) - new.min(1)) as f64 * age;
+            self.excited[neuron] += first;
+            self.potentials[neuron] += area - first;
+            *square += (old + new) as f64 * area - first;
         }
     }
 
-    /// Counts a spike of a neuron whose firing is not Poisson.
-    pub(crate) fn count_spike(&mut self, channel: usize) {
-        self.counts[channel - self.probes.first_count()] += 1.0;
+    /// Counts a neuron's spike, if it has a channel for that.
+    #[inline(always)]
+    pub(crate) fn count_spike(&mut self, neuron: usize) {
+        if let Some(place) = self.probes.count_place(neuron) {
+            self.counts[place] += 1.0;
+        }
     }
 
     /// Turns the sums into averages. What was never looked at takes its final value.
@@ -98,8 +107,10 @@ impl<'a> Observer<'a> {
         if weight > 0.0 {
             // The limits undo the rounding in sums whose terms cancel.
             self.excited.iter_mut().for_each(|sum| *sum = (*sum / weight).clamp(0.0, 1.0));
-            self.potentials.iter_mut().for_each(|sum| *sum = (*sum / weight).max(0.0));
-            self.squares.iter_mut().for_each(|sum| *sum = (*sum / weight).max(0.0));
+            for sums in [&mut *self.potentials, &mut *self.squares] {
+                let sums = sums.iter_mut().zip(&*self.excited);
+                sums.for_each(|(sum, excited)| *sum = (*sum / weight).max(0.0) + excited);
+            }
         } else {
             let values = || potentials.iter().map(|&potential| potential as f64);
             self.potentials.iter_mut().zip(values()).for_each(|(mean, value)| *mean = value);

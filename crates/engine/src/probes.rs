@@ -1,6 +1,6 @@
 //! Which channel holds which quantity.
 
-use spikewalk_model::gelenbe::Network;
+use spikewalk_model::gelenbe::{Network, Synapse};
 use spikewalk_stats::Layout;
 
 /// The potentials whose tails are watched.
@@ -19,7 +19,8 @@ pub struct Probes {
     /// Every `stride`-th neuron has its tails watched.
     pub(crate) stride: usize,
     pub(crate) pairs: Vec<[u32; 2]>,
-    /// The neurons whose spikes are counted, in order.
+    /// For each neuron and one past the last, how many earlier neurons have their spikes counted.
+    /// Empty if none has.
     counted: Vec<u32>,
 }
 
@@ -37,8 +38,14 @@ impl Probes {
     pub(crate) fn new(net: &Network) -> Self {
         let neurons = net.neurons().len();
         let stride = neurons.div_ceil(MOST_WATCHED);
-        let counted = (0..).zip(net.neurons()).filter(|(_, neuron)| !neuron.features().firing.is_poisson());
-        Self { neurons, stride, pairs: strongest_pairs(net, stride), counted: counted.map(|c| c.0).collect() }
+        let mut counted = Vec::new();
+        if !net.is_poisson() {
+            counted.push(0);
+            for (index, neuron) in net.neurons().iter().enumerate() {
+                counted.push(counted[index] + u32::from(!neuron.features().firing.is_poisson()));
+            }
+        }
+        Self { neurons, stride, pairs: strongest_pairs(net, stride), counted }
     }
 
     /// The magnitude of a neuron's potential. These channels are the gauges.
@@ -53,7 +60,7 @@ impl Probes {
 
     /// A neuron's counted spikes per unit of time. `None` where firing is Poisson: the rate is then r·q.
     pub fn spikes(&self, neuron: usize) -> Option<usize> {
-        self.counted.binary_search(&(neuron as u32)).ok().map(|place| self.first_count() + place)
+        self.count_place(neuron).map(|place| self.first_count() + place)
     }
 
     /// `(neuron, level, channel)`: the channel is 1 while the potential's magnitude is at least `level`.
@@ -69,6 +76,13 @@ impl Probes {
         pairs.map(|(&[a, b], channel)| (a as usize, b as usize, channel))
     }
 
+    /// A neuron's place among those whose spikes are counted.
+    #[inline(always)]
+    pub(crate) fn count_place(&self, neuron: usize) -> Option<usize> {
+        let next = *self.counted.get(neuron + 1)?;
+        (self.counted[neuron] < next).then(|| next as usize - 1)
+    }
+
     pub(crate) fn first_tail(&self) -> usize {
         2 * self.neurons
     }
@@ -77,7 +91,7 @@ impl Probes {
         self.first_tail() + LEVELS.len() * self.neurons.div_ceil(self.stride)
     }
 
-    pub(crate) fn first_count(&self) -> usize {
+    fn first_count(&self) -> usize {
         self.first_pair() + self.pairs.len()
     }
 
@@ -87,7 +101,8 @@ impl Probes {
     }
 
     pub(crate) fn layout(&self) -> Layout {
-        Layout { channels: self.first_count() + self.counted.len(), gauges: self.neurons }
+        let counts = self.counted.last().map_or(0, |&counts| counts as usize);
+        Layout { channels: self.first_count() + counts, gauges: self.neurons }
     }
 
     pub(crate) fn subject(&self, channel: usize) -> Subject {
@@ -106,12 +121,12 @@ fn strongest_pairs(net: &Network, stride: usize) -> Vec<[u32; 2]> {
     let neurons = net.neurons().len();
     let few = net.synapse_count().min(neurons * (neurons - 1) / 2) <= FEWEST_PAIRS;
     let each = if few { usize::MAX } else { FEWEST_PAIRS.div_ceil(neurons) };
-    let (mut pairs, mut synapses) = (Vec::new(), Vec::new());
+    let (mut pairs, mut synapses) = (Vec::new(), Vec::<&Synapse>::new());
     for source in (0..neurons as u32).step_by(stride) {
         synapses.clear();
         synapses.extend(net.synapses(source as usize).iter().filter(|synapse| synapse.target != source));
         if each < synapses.len() {
-            synapses.select_nth_unstable_by(each - 1, |a: &&spikewalk_model::gelenbe::Synapse, b| {
+            synapses.select_nth_unstable_by(each - 1, |a, b| {
                 b.probability.total_cmp(&a.probability).then(a.target.cmp(&b.target))
             });
         }

@@ -1,14 +1,16 @@
 //! The general engine: every pending event has a time, and the earliest happens next.
+//!
+//! Only excited neurons have a pending event, so a quiet net costs no more than its activity.
 
 mod agenda;
 mod clock;
-mod flights;
 mod process;
+mod world;
 
 pub(crate) use process::QueueProcess;
 
 use crate::{
-    alias::Choices,
+    alias::{Choice, Choices},
     outside::{self, Stream},
     probes::Probes,
     signal::Signal,
@@ -16,37 +18,90 @@ use crate::{
 };
 use spikewalk_model::gelenbe::Network;
 
+/// Where a spike goes, in one word: a signal, or from [`Self::DELAYED`] up something else.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+struct Route(u32);
+
+impl Route {
+    /// Plus a synapse's place among its source's: along that synapse, which has a delay.
+    const DELAYED: u32 = 1 << 31;
+    /// Out of the net.
+    const DEPARTURE: Self = Self(u32::MAX);
+
+    fn direct(signal: Signal) -> Self {
+        Self((signal.target as u32) << 1 | u32::from(signal.raises()))
+    }
+
+    /// The signal, if it arrives at once.
+    #[inline(always)]
+    fn signal(self) -> Option<Signal> {
+        let signal = Signal { target: (self.0 >> 1) as usize, step: i64::from(self.0 & 1) * 2 - 1 };
+        (self.0 < Self::DELAYED).then_some(signal)
+    }
+
+    /// The place of the synapse, if it has a delay.
+    #[inline(always)]
+    fn delayed(self) -> Option<usize> {
+        (Self::DELAYED..Self::DEPARTURE.0).contains(&self.0).then(|| (self.0 - Self::DELAYED) as usize)
+    }
+}
+
+/// What sends signals: a neuron, or the outside.
+#[derive(Debug, Clone, Copy)]
+struct Source {
+    /// The mean time between its signals if they are a Poisson stream, and otherwise infinite.
+    interval: f64,
+    routes: Choice,
+}
+
 /// The read-only tables of the queue engine.
-///
-/// The clocks are numbered: each neuron's firing, then the pool, then the timed streams. Clocks
-/// that strike together do so in that order, and spikes in flight arrive after them.
 #[derive(Debug)]
 pub(crate) struct Queue<'a> {
     net: &'a Network,
-    /// For each neuron, the place among its synapses of the one that a spike takes; past them, it departs.
-    routes: Choices<u32>,
-    /// The Poisson streams from outside, which add up to one Poisson stream, and its mean interval.
-    pool: Choices<Signal>,
-    pool_interval: f64,
+    routes: Choices<Route>,
+    neurons: Vec<Source>,
+    /// The Poisson streams from outside, which add up to one Poisson stream.
+    pool: Source,
     /// The other streams from outside.
     timed: Vec<Stream<'a>>,
+    /// Whether events can fall at the same time by design, so that their order needs a rule.
+    ranked: bool,
     pub(crate) scales: Scales,
 }
 
 impl<'a> Queue<'a> {
     pub(crate) fn new(net: &'a Network, probes: &Probes) -> Self {
-        let neurons = net.neurons().len();
-        let routes = (0..neurons).map(|source| {
-            let chances = net.synapses(source).iter().map(|synapse| synapse.probability);
-            (0..).zip(chances.chain([net.departure(source)]))
+        let mut routes = Choices::with_capacity(net.synapse_count() + 3 * net.neurons().len());
+        let neurons = net.neurons().iter().enumerate().map(|(index, neuron)| {
+            let delays = net.delays(index);
+            let synapses = net.synapses(index).iter().enumerate().map(|(place, synapse)| {
+                let delayed = delays.is_some_and(|delays| delays[place].mean > 0.0);
+                let direct = Route::direct(Signal::along(synapse));
+                (if delayed { Route(Route::DELAYED + place as u32) } else { direct }, synapse.probability)
+            });
+            Source {
+                interval: if neuron.features().firing.is_poisson() {
+                    1.0 / neuron.rate.abs()
+                } else {
+                    f64::INFINITY
+                },
+                routes: routes.add(synapses.chain([(Route::DEPARTURE, net.departure(index))])),
+            }
         });
+        let neurons = neurons.collect();
         let pooled = outside::streams(net).filter(|stream| stream.timing.is_poisson());
+        let pool = Source {
+            interval: pooled.clone().fold(0.0, |sum, stream| sum + stream.rate).recip(),
+            routes: routes.add(pooled.map(|stream| (Route::direct(stream.signal), stream.rate))),
+        };
+        let timed = outside::streams(net).filter(|stream| !stream.timing.is_poisson()).collect();
         Self {
             net,
-            routes: Choices::new(net.synapse_count() + neurons, routes),
-            pool_interval: pooled.clone().fold(0.0, |sum, stream| sum + stream.rate).recip(),
-            pool: Choices::new(2 * neurons, [pooled.map(|stream| (stream.signal, stream.rate))].into_iter()),
-            timed: outside::streams(net).filter(|stream| !stream.timing.is_poisson()).collect(),
+            routes,
+            neurons,
+            pool,
+            timed,
+            ranked: !net.is_poisson(),
             scales: Scales::new(net, probes),
         }
     }

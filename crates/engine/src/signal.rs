@@ -1,10 +1,11 @@
 //! What a spike does to a neuron. Every engine uses these rules and has none of its own.
 
-use crate::alias::Choices;
+use crate::alias::{Choice, Choices};
 use rand::RngExt;
 use rand_distr::Exp1;
 use spikewalk_model::gelenbe::{Batch, Effect, Network, Neuron, Synapse};
 use spikewalk_stats::Generator;
+use std::hint::select_unpredictable;
 
 /// Why a potential changed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -17,13 +18,17 @@ pub enum Cause {
     Lower,
 }
 
-/// A target and an effect in one word: twice the target, plus 1 to raise.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
-pub(crate) struct Signal(pub(crate) u32);
+/// A signal on its way to a neuron.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Signal {
+    pub(crate) target: usize,
+    /// 1 to raise the magnitude of its potential, −1 to lower it.
+    pub(crate) step: i64,
+}
 
 impl Signal {
     pub(crate) fn new(target: usize, effect: Effect) -> Self {
-        Self((target as u32) << 1 | u32::from(effect == Effect::Raise))
+        Self { target, step: if effect == Effect::Raise { 1 } else { -1 } }
     }
 
     pub(crate) fn along(synapse: &Synapse) -> Self {
@@ -31,24 +36,8 @@ impl Signal {
     }
 
     #[inline]
-    pub(crate) fn target(self) -> usize {
-        (self.0 >> 1) as usize
-    }
-
-    #[inline]
     pub(crate) fn raises(self) -> bool {
-        self.0 & 1 == 1
-    }
-
-    /// What a plain signal adds to a potential that is not zero.
-    #[inline]
-    pub(crate) fn step(self) -> i64 {
-        i64::from(self.0 & 1) * 2 - 1
-    }
-
-    #[inline]
-    fn cause(self) -> Cause {
-        if self.raises() { Cause::Raise } else { Cause::Lower }
+        self.step > 0
     }
 }
 
@@ -66,9 +55,9 @@ pub(crate) trait State {
     /// Fires a neuron if it is excited, and tells whether it was. Does not branch.
     #[inline(always)]
     fn fire(&mut self, neuron: usize) -> bool {
-        let potential = self.potential(neuron);
-        self.set(neuron, potential - i64::from(potential != 0), Cause::Spike);
-        potential != 0
+        let (left, empty) = (self.potential(neuron) as u64).overflowing_sub(1);
+        self.set(neuron, select_unpredictable(empty, 0, left as i64), Cause::Spike);
+        !empty
     }
 }
 
@@ -85,52 +74,51 @@ pub(crate) struct Plain;
 impl Rules for Plain {
     #[inline(always)]
     fn deliver(&self, state: &mut impl State, signal: Signal, sent: bool) {
-        let moved = state.potential(signal.target()) + (signal.step() & -i64::from(sent));
-        state.set(signal.target(), moved.max(0), signal.cause());
+        let potential = state.potential(signal.target);
+        let moved = potential + select_unpredictable(sent, signal.step, 0);
+        let cause = if signal.raises() { Cause::Raise } else { Cause::Lower };
+        // The compiler would make a branch of `max(0)`.
+        state.set(signal.target, select_unpredictable(moved < 0, potential, moved), cause);
     }
 }
 
 /// Batches, catastrophes, triggers and capacities.
 #[derive(Debug)]
 pub(crate) struct General<'a> {
-    neurons: &'a [Neuron],
-    /// For each neuron with triggers: where a lowering signal moves a unit, or [`Self::REMOVE`].
-    triggers: Choices<u32>,
+    receivers: Vec<Receiver<'a>>,
+    /// Where a lowering signal moves a unit; `None` if it removes a batch instead.
+    triggers: Choices<Option<u32>>,
+}
+
+/// How one neuron takes signals.
+#[derive(Debug)]
+struct Receiver<'a> {
+    capacity: i64,
+    /// `None` if a lowering signal just removes one unit.
+    lowering: Option<(&'a Batch, Option<Choice>)>,
 }
 
 impl<'a> General<'a> {
-    const REMOVE: u32 = u32::MAX;
-
     pub(crate) fn new(net: &'a Network) -> Self {
-        let choices = net.neurons().iter().map(|neuron| {
-            let moves =
-                neuron.features().triggers.iter().map(|trigger| (trigger.target, trigger.probability));
-            let left = 1.0 - moves.clone().map(|outcome| outcome.1).sum::<f64>();
-            moves.chain((left < 1.0).then_some((Self::REMOVE, left)))
+        let mut triggers = Choices::with_capacity(0);
+        let receivers = net.neurons().iter().map(Neuron::features).map(|features| {
+            let moves = features.triggers.iter().map(|trigger| (Some(trigger.target), trigger.probability));
+            let moved: f64 = moves.clone().map(|outcome| outcome.1).sum();
+            let choice = (moved > 0.0).then(|| triggers.add(moves.chain([(None, 1.0 - moved)])));
+            let plain = choice.is_none() && features.batch == Batch::Fixed(1);
+            let capacity = features.capacity.map_or(i64::MAX, i64::from);
+            Receiver { capacity, lowering: (!plain).then_some((&features.batch, choice)) }
         });
-        Self { neurons: net.neurons(), triggers: Choices::new(0, choices) }
+        Self { receivers: receivers.collect(), triggers }
     }
 
-    fn raise(&self, state: &mut impl State, neuron: usize) {
-        let capacity = self.neurons[neuron].features().capacity.map_or(i64::MAX, i64::from);
-        state.set(neuron, (state.potential(neuron) + 1).min(capacity), Cause::Raise);
-    }
-
-    fn lower(&self, state: &mut impl State, neuron: usize) {
-        let (features, potential) = (self.neurons[neuron].features(), state.potential(neuron));
-        if potential == 0 {
-            return;
-        }
-        let pulled = features.triggers.iter().any(|trigger| 1.0 - trigger.probability < 1.0);
-        match if pulled { self.triggers.draw(neuron, state.generator()) } else { Self::REMOVE } {
-            Self::REMOVE => {
-                let size = batch_size(&features.batch, state.generator());
-                state.set(neuron, (potential - size).max(0), Cause::Lower);
-            }
-            target => {
-                state.set(neuron, potential - 1, Cause::Lower);
-                self.raise(state, target as usize);
-            }
+    /// Lowers a neuron that is excited and not plain.
+    fn lower(&self, state: &mut impl State, neuron: usize, batch: &Batch, choice: Option<Choice>) {
+        let moved = choice.and_then(|choice| self.triggers.draw(choice, state.generator()));
+        let size = if moved.is_some() { 1 } else { batch_size(batch, state.generator()) };
+        state.set(neuron, (state.potential(neuron) - size).max(0), Cause::Lower);
+        if let Some(target) = moved {
+            self.deliver(state, Signal::new(target as usize, Effect::Raise), true);
         }
     }
 }
@@ -138,13 +126,14 @@ impl<'a> General<'a> {
 impl Rules for General<'_> {
     #[inline(always)]
     fn deliver(&self, state: &mut impl State, signal: Signal, sent: bool) {
-        let target = signal.target();
-        if self.neurons.get(target).is_none_or(|neuron| neuron.features.is_none()) {
-            Plain.deliver(state, signal, sent);
-        } else if sent && signal.raises() {
-            self.raise(state, target);
-        } else if sent {
-            self.lower(state, target);
+        const PLAIN: &Receiver<'_> = &Receiver { capacity: i64::MAX, lowering: None };
+        let receiver = self.receivers.get(signal.target).unwrap_or(PLAIN);
+        let potential = state.potential(signal.target);
+        match receiver.lowering {
+            Some((batch, choice)) if sent & !signal.raises() & (potential > 0) => {
+                self.lower(state, signal.target, batch, choice);
+            }
+            _ => Plain.deliver(state, signal, sent & (potential + signal.step <= receiver.capacity)),
         }
     }
 }

@@ -1,8 +1,9 @@
 //! The crate's public face: one net, ready to run on one engine.
 
 use crate::{
+    episodes::episodes,
     observer::{Observed, Process},
-    outside,
+    outside, pilot,
     probes::{Probes, Subject},
     queue::{Queue, QueueProcess},
     signal::{General, Plain, Rules},
@@ -15,15 +16,19 @@ use spikewalk_stats::{Generator, Halt, Layout, Replica, Seed, Simulator};
 /// Neurons and transitions are numbered in 32 bits, with room to spare.
 const MOST_TRANSITIONS: usize = 1 << 31;
 
-/// An engine. All are exact.
+/// The stage of the seed that the pilot draws on.
+const PILOT: u64 = 1;
+/// The quantum of a channel that can never leave 0.
+const NEGLIGIBLE: f64 = 1e-100;
+
+/// An engine. Both are exact.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
-    /// A priority queue of timed events. It runs any net, and alone can trace one.
+    /// A priority queue of the pending events. It runs any net, is the faster on a quiet one, and
+    /// alone can trace one.
     Queue,
     /// Uniformization, for Markov nets in which a fair share of the neurons is excited.
     Uniform,
-    /// Sampling among the excited neurons only, for Markov nets that are mostly quiet.
-    Sparse,
 }
 
 impl Kind {
@@ -32,7 +37,6 @@ impl Kind {
         match self {
             Self::Queue => "queue",
             Self::Uniform => "uniform",
-            Self::Sparse => "sparse",
         }
     }
 }
@@ -40,18 +44,20 @@ impl Kind {
 /// Why a net cannot be simulated as asked.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum Error {
-    /// A Markov engine was asked for a net that is not one.
+    /// The uniform engine was asked for a net that is not a Markov chain.
     #[error(
-        "the {} engine needs constant Poisson clocks and no delays, which this net does not have; \
-         use the engine `auto` or `queue`",
-        .0.name()
+        "the uniform engine needs constant Poisson clocks and no delays, which this net does not have; \
+         use the engine `auto` or `queue`"
     )]
-    NotMarkov(Kind),
-    /// A trace was asked of an engine that gives events no times.
-    #[error("the {} engine cannot trace spikes; use the engine `queue`", .0.name())]
-    NotTraceable(Kind),
-    /// The net is past what the tables can number.
-    #[error("the net is too large: its synapses plus three times its neurons must be under 2^31")]
+    NotMarkov,
+    /// A trace was asked of the uniform engine, which gives events no times.
+    #[error("the uniform engine cannot trace spikes; use the engine `queue`")]
+    NotTraceable,
+    /// The net is past what an engine's tables can number.
+    #[error(
+        "the net is too large: its synapses plus three times its neurons must be under 2^31, and for the \
+         uniform engine under 2^28, with at most 16 million neurons"
+    )]
     TooLarge,
 }
 
@@ -64,12 +70,12 @@ enum Tables<'a> {
 /// The read-only tables of one net on one engine, shared by its replicas.
 #[derive(Debug)]
 pub struct Simulation<'a> {
-    net: &'a Network,
     probes: Probes,
     tables: Tables<'a>,
     /// `None` if every signal is plain.
     general: Option<General<'a>>,
     pace: f64,
+    episodes: Vec<Option<f64>>,
 }
 
 impl<'a> Simulation<'a> {
@@ -78,17 +84,25 @@ impl<'a> Simulation<'a> {
     ///
     /// # Errors
     /// If the engine cannot run this net.
-    pub fn new(net: &'a Network, kind: Option<Kind>, _seed: Seed) -> Result<Self, Error> {
+    pub fn new(net: &'a Network, kind: Option<Kind>, seed: Seed) -> Result<Self, Error> {
         if net.synapse_count() + 3 * net.neurons().len() >= MOST_TRANSITIONS {
             return Err(Error::TooLarge);
         }
         let (probes, pace) = (Probes::new(net), pace(net));
-        let tables = match (kind, net.is_markov()) {
-            (Some(Kind::Queue), _) | (None, false) => Tables::Queue(Queue::new(net, &probes)),
-            (Some(kind), false) => return Err(Error::NotMarkov(kind)),
-            (_, true) => Tables::Uniform(Uniform::new(net, &probes, pace)),
+        let general = (!net.has_plain_signals()).then(|| General::new(net));
+        let (build, generator) = (|| Uniform::new(net, &probes, pace), || seed.stage(PILOT).stream(0));
+        let uniform = match (kind, net.is_markov(), Uniform::can_hold(net)) {
+            (Some(Kind::Uniform), false, _) => return Err(Error::NotMarkov),
+            (Some(Kind::Uniform), _, false) => return Err(Error::TooLarge),
+            (Some(Kind::Uniform), ..) => Some(build()),
+            (None, true, true) => match &general {
+                None => pilot::uniform_if_busy(net, &Plain, pace, generator, build),
+                Some(general) => pilot::uniform_if_busy(net, general, pace, generator, build),
+            },
+            _ => None,
         };
-        Ok(Self { net, probes, tables, general: (!net.has_plain_signals()).then(|| General::new(net)), pace })
+        let tables = uniform.map_or_else(|| Tables::Queue(Queue::new(net, &probes)), Tables::Uniform);
+        Ok(Self { probes, tables, general, pace, episodes: episodes(net, pace) })
     }
 
     /// The engine in use.
@@ -118,7 +132,7 @@ impl<'a> Simulation<'a> {
         neurons: &[usize],
         callback: &'s mut (dyn FnMut(Event) -> Result<(), Halt> + Send),
     ) -> Result<Box<dyn Replica + 's>, Error> {
-        let Tables::Queue(queue) = &self.tables else { return Err(Error::NotTraceable(self.kind())) };
+        let Tables::Queue(queue) = &self.tables else { return Err(Error::NotTraceable) };
         let tracer = Tracer::new(self.probes.neurons, neurons, callback);
         Ok(match &self.general {
             None => self.queued(queue, &Plain, generator, tracer),
@@ -133,7 +147,7 @@ impl<'a> Simulation<'a> {
         generator: Generator,
         trace: impl Trace + 's,
     ) -> Box<dyn Replica + 's> {
-        self.observed(QueueProcess::new(queue, &self.probes, rules, generator, trace))
+        self.observed(QueueProcess::new(queue, rules, generator, trace))
     }
 
     fn observed<'s>(&'s self, process: impl Process + 's) -> Box<dyn Replica + 's> {
@@ -145,13 +159,6 @@ impl<'a> Simulation<'a> {
             Tables::Queue(queue) => self.queued(queue, rules, generator, ()),
             Tables::Uniform(uniform) => self.observed(UniformProcess::new(uniform, rules, generator)),
         }
-    }
-
-    /// The mean time for which a unit keeps a neuron excited, if no other neuron interferes.
-    fn episode(&self, index: usize) -> f64 {
-        let neuron = &self.net.neurons()[index];
-        let rates = [neuron.rate + neuron.lowering().0, neuron.raising().0, self.pace];
-        rates.into_iter().find(|&rate| rate > 0.0).map_or(1.0, f64::recip)
     }
 }
 
@@ -169,10 +176,12 @@ impl Simulator for Simulation<'_> {
             Tables::Queue(queue) => [0.0, queue.scales.longest_gap()],
             Tables::Uniform(uniform) => uniform.gaps(),
         };
+        let episode =
+            |neuron: usize, gap: f64| self.episodes[neuron].map_or(NEGLIGIBLE, |time| time.max(gap));
         match self.probes.subject(channel) {
-            Subject::Neuron(neuron) => self.episode(neuron).max(gap),
-            Subject::Tail(neuron) => self.episode(neuron).max(close_gap),
-            Subject::Pair([a, b]) => self.episode(a as usize).min(self.episode(b as usize)).max(close_gap),
+            Subject::Neuron(neuron) => episode(neuron, gap),
+            Subject::Tail(neuron) => episode(neuron, close_gap),
+            Subject::Pair([a, b]) => episode(a as usize, close_gap).min(episode(b as usize, close_gap)),
             Subject::Spikes => 1.0,
         }
     }

@@ -1,82 +1,131 @@
-//! A priority queue with a fixed slot for each event, so that cancelling leaves nothing behind.
+//! A priority queue in which each event keeps one slot, so that cancelling leaves nothing behind.
 
 use std::hint::select_unpredictable;
 
-/// An event's time, its rank among events at the same time, and its slot; in that order of importance.
-/// The bits of floats that are not negative sort as the floats do.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Entry(u128);
+/// The bits of an infinite time. Those of floats that are not negative sort as the floats do.
+const NEVER: u64 = f64::INFINITY.to_bits();
+
+/// An event on the agenda.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Entry {
+    time: u64,
+    /// Its rank among events at the same time, then its slot.
+    tag: u64,
+}
 
 impl Entry {
-    const VACANT: Self = Self((f64::INFINITY.to_bits() as u128) << 64);
-
-    #[inline]
-    pub(super) fn new(time: f64, rank: u32, slot: usize) -> Self {
-        Self(u128::from(time.to_bits()) << 64 | u128::from(u64::from(rank) << 32 | slot as u64))
-    }
-
-    #[inline]
+    #[inline(always)]
     pub(super) fn time(self) -> f64 {
-        f64::from_bits((self.0 >> 64) as u64)
+        f64::from_bits(self.time)
     }
 
-    #[inline]
-    pub(super) fn slot(self) -> usize {
-        self.0 as u32 as usize
+    #[inline(always)]
+    pub(super) fn rank(self) -> u32 {
+        (self.tag >> 32) as u32
     }
 }
 
-/// A tournament tree. Unlike a heap's, its updates take no branch that depends on the times, and
-/// their memory accesses are all known at the start.
+/// A tournament tree of events, each with a payload. Unlike a heap's, its updates take no branch
+/// that depends on the times, and their memory accesses are all known at the start.
 #[derive(Debug)]
-pub(super) struct Agenda {
-    /// Node `i` holds the earlier of nodes `2i` and `2i + 1`. The slots are the second half.
-    nodes: Vec<Entry>,
+pub(super) struct Agenda<T> {
+    /// Node `i` of these two holds the earlier of nodes `2i` and `2i + 1`. Their second halves are
+    /// the slots, whose number is a power of two.
+    times: Vec<u64>,
+    tags: Vec<u64>,
+    payloads: Vec<T>,
+    vacant: Vec<u32>,
+    /// The slot of the event just taken. Most events add another, which moves in for the price of
+    /// one update in place of two.
+    open: Option<u32>,
+    /// Whether ties go by rank, which takes a little longer.
+    ranked: bool,
 }
 
-impl Agenda {
-    /// One with this many vacant slots; at least 1.
-    pub(super) fn new(slots: usize) -> Self {
-        Self { nodes: vec![Entry::VACANT; 2 * slots] }
-    }
-
-    pub(super) fn slots(&self) -> usize {
-        self.nodes.len() / 2
+impl<T: Copy + Default> Agenda<T> {
+    pub(super) fn new(ranked: bool) -> Self {
+        let (times, tags, payloads) = (vec![NEVER; 2], vec![0; 2], vec![T::default()]);
+        Self { times, tags, payloads, vacant: vec![0], open: None, ranked }
     }
 
     /// The earliest event. Its time is infinite if there is none.
-    #[inline]
-    pub(super) fn first(&self) -> Entry {
-        self.nodes[1]
+    #[inline(always)]
+    pub(super) fn first(&mut self) -> Entry {
+        if let Some(slot) = self.open.take() {
+            self.cancel(slot);
+        }
+        Entry { time: self.times[1], tag: self.tags[1] }
     }
 
-    /// Puts an event in its slot, in place of what was there. An infinite time leaves it vacant.
-    #[inline]
-    pub(super) fn put(&mut self, mut entry: Entry) {
-        let mut node = self.slots() + entry.slot();
-        let nodes = &mut self.nodes[..];
+    /// Removes the event that [`Self::first`] gave, and returns its payload.
+    #[inline(always)]
+    pub(super) fn take(&mut self, first: Entry) -> T {
+        self.open = Some(first.tag as u32);
+        self.payloads[first.tag as u32 as usize]
+    }
+
+    /// Adds an event, and returns its slot.
+    #[inline(always)]
+    pub(super) fn add(&mut self, time: f64, rank: u32, payload: T) -> u32 {
+        let slot = self.open.take().or_else(|| self.vacant.pop()).unwrap_or_else(|| self.grow());
+        self.payloads[slot as usize] = payload;
+        self.put(slot, Entry { time: time.to_bits(), tag: u64::from(rank) << 32 | u64::from(slot) });
+        slot
+    }
+
+    /// Removes the event in a slot.
+    #[inline(always)]
+    pub(super) fn cancel(&mut self, slot: u32) {
+        self.vacant.push(slot);
+        self.put(slot, Entry { time: NEVER, tag: 0 });
+    }
+
+    #[inline(always)]
+    fn put(&mut self, slot: u32, entry: Entry) {
+        if self.ranked { self.climb::<true>(slot, entry) } else { self.climb::<false>(slot, entry) }
+    }
+
+    /// Replays the matches from a slot to the root.
+    #[inline(always)]
+    fn climb<const RANKED: bool>(&mut self, slot: u32, Entry { mut time, mut tag }: Entry) {
+        let mut node = self.payloads.len() + slot as usize;
+        let times = &mut self.times[..];
+        let tags = &mut self.tags[..times.len()];
+        assert!(node | 1 < times.len());
         while node > 1 {
-            nodes[node] = entry;
-            let rival = nodes[node ^ 1];
-            entry = select_unpredictable(rival < entry, rival, entry);
+            // SAFETY: `node | 1` starts within both slices, as just asserted, and only falls.
+            let (rival_time, rival_tag) = unsafe {
+                (*times.get_unchecked_mut(node), *tags.get_unchecked_mut(node)) = (time, tag);
+                node ^= 1;
+                (*times.get_unchecked(node), *tags.get_unchecked(node))
+            };
+            let loses = rival_time < time + u64::from(RANKED && rival_tag < tag);
+            time = select_unpredictable(loses, rival_time, time);
+            tag = select_unpredictable(loses, rival_tag, tag);
             node /= 2;
         }
-        nodes[1] = entry;
+        (times[1], tags[1]) = (time, tag);
     }
 
-    /// Adds vacant slots, up to `slots` in all.
-    pub(super) fn grow(&mut self, slots: usize) {
-        let old = std::mem::replace(self, Self::new(slots));
-        self.nodes[slots..slots + old.slots()].copy_from_slice(&old.nodes[old.slots()..]);
-        for node in (1..slots).rev() {
-            self.nodes[node] = self.nodes[2 * node].min(self.nodes[2 * node + 1]);
+    /// Doubles the slots, and returns a new one.
+    #[cold]
+    fn grow(&mut self) -> u32 {
+        let full = self.payloads.len();
+        self.payloads.resize(2 * full, T::default());
+        for (nodes, vacant) in [(&mut self.times, NEVER), (&mut self.tags, 0)] {
+            nodes.resize(4 * full, vacant);
+            // The old tree becomes the left half of the new one, a level at a time.
+            for level in (0..=full.ilog2()).rev().map(|depth| 1 << depth) {
+                nodes.copy_within(level..2 * level, 2 * level);
+                nodes[3 * level..4 * level].fill(vacant);
+            }
         }
+        self.vacant.extend((full as u32 + 1..2 * full as u32).rev());
+        full as u32
     }
 
     /// Takes `shift` off every time. None may be earlier than that.
     pub(super) fn set_back(&mut self, shift: f64) {
-        for node in &mut self.nodes {
-            *node = Entry::new(node.time() - shift, (node.0 >> 32) as u32, node.slot());
-        }
+        self.times[1..].iter_mut().for_each(|time| *time = (f64::from_bits(*time) - shift).to_bits());
     }
 }

@@ -1,20 +1,16 @@
 //! The queue engine's event loop.
 
 use super::{
-    Queue,
-    agenda::{Agenda, Entry},
-    clock::Clock,
-    flights::Flights,
+    Queue, Route,
+    agenda::Entry,
+    world::{FIRST_FLIGHT, World},
 };
 use crate::{
     observer::{Observer, Process},
-    outside,
-    probes::Probes,
-    signal::{Cause, Rules, Signal, State},
+    signal::{Cause, Rules, State},
     timeline::{Looks, Timeline},
     trace::{Event, Trace},
 };
-use spikewalk_model::gelenbe::Shape;
 use spikewalk_stats::{Effort, Generator, Halt, Interrupt};
 
 /// Turns of the loop between two checks of the interrupt.
@@ -23,126 +19,40 @@ const POLL: u64 = 1 << 12;
 /// One realization on the queue engine.
 pub(crate) struct QueueProcess<'a, R, T> {
     rules: &'a R,
+    world: World<'a>,
     looks: Looks,
-    world: World<'a, T>,
-}
-
-/// All that an event can change.
-struct World<'a, T> {
-    queue: &'a Queue<'a>,
-    probes: &'a Probes,
-    potentials: Vec<i64>,
-    clock: Clock,
-    agenda: Agenda,
-    flights: Flights,
-    /// How many signals each timed stream has sent.
-    sent: Vec<usize>,
-    effort: Effort,
     trace: T,
+    effort: Effort,
 }
 
-impl<'a, R, T: Trace> QueueProcess<'a, R, T> {
-    pub(crate) fn new(
-        queue: &'a Queue<'a>,
-        probes: &'a Probes,
-        rules: &'a R,
-        mut generator: Generator,
-        trace: T,
-    ) -> Self {
-        let neurons = queue.net.neurons();
+impl<'a, R, T> QueueProcess<'a, R, T> {
+    pub(crate) fn new(queue: &'a Queue<'a>, rules: &'a R, mut generator: Generator, trace: T) -> Self {
         let looks = Looks::new(queue.scales, &mut generator);
-        let mut world = World {
-            queue,
-            probes,
-            potentials: neurons.iter().map(|neuron| i64::from(neuron.initial)).collect(),
-            clock: Clock::new(generator),
-            agenda: Agenda::new(neurons.len() + 1 + queue.timed.len()),
-            flights: Flights::new(neurons.len()),
-            sent: vec![0; queue.timed.len()],
-            effort: Effort::default(),
-            trace,
-        };
-        (0..neurons.len()).filter(|&index| neurons[index].initial > 0).for_each(|index| world.wind(index));
-        if queue.pool_interval.is_finite() {
-            world.wind_pool();
-        }
-        (0..queue.timed.len()).for_each(|stream| world.wind_stream(stream));
-        Self { rules, looks, world }
-    }
-}
-
-impl<T: Trace> World<'_, T> {
-    /// Starts a neuron's firing interval.
-    #[inline(always)]
-    fn wind(&mut self, index: usize) {
-        let neuron = &self.queue.net.neurons()[index];
-        let time = match &neuron.features {
-            None if neuron.rate > 0.0 => self.clock.after(neuron.rate.recip(), Shape::Exponential),
-            _ => self.clock.next(neuron.rate, &neuron.features().firing, 0),
-        };
-        self.agenda.put(Entry::new(time, 0, index));
-    }
-
-    #[inline(always)]
-    fn wind_pool(&mut self) {
-        let time = self.clock.after(self.queue.pool_interval, Shape::Exponential);
-        self.agenda.put(Entry::new(time, 0, self.potentials.len()));
-    }
-
-    fn wind_stream(&mut self, index: usize) {
-        let stream = &self.queue.timed[index];
-        let time = self.clock.next(stream.rate, stream.timing, self.sent[index]);
-        self.agenda.put(Entry::new(time, 0, self.potentials.len() + 1 + index));
-    }
-
-    /// Sets the clock back, so that the shortest intervals stay precise.
-    #[cold]
-    fn set_back(&mut self, timeline: &mut Timeline<'_, '_>) -> Result<(), Halt> {
-        let now = self.clock.now;
-        let shift = self.clock.set_back();
-        if timeline.is_out_of_reach(self.clock.now) {
-            return Err(Halt::Limit(format!(
-                "at time {:e} the net's fastest intervals are too short for the clock to tell apart; \
-                 bring the highest and lowest rates closer together, or run for less time",
-                self.clock.origin
-            )));
-        }
-        timeline.set_back(now, shift, &self.potentials);
-        self.agenda.set_back(shift);
-        self.flights.agenda.set_back(shift);
-        Ok(())
-    }
-
-    /// Stops every clock if no event could change anything any more.
-    fn stop_if_at_rest(&mut self) {
-        if self.flights.is_empty() && outside::is_at_rest(self.queue.net, &self.potentials) {
-            self.agenda = Agenda::new(1);
-        }
+        Self { rules, world: World::new(queue, generator), looks, trace, effort: Effort::default() }
     }
 }
 
 impl<R: Rules, T: Trace> Process for QueueProcess<'_, R, T> {
     fn run(&mut self, time: f64, observer: &mut Observer<'_>, interrupt: &Interrupt) -> Result<(), Halt> {
-        let world = &mut self.world;
-        let timeline = Timeline::new(observer, &mut self.looks, world.effort.events, world.clock.now, time);
-        let rest_mask = (POLL + world.potentials.len() as u64).next_power_of_two() - 1;
-        let mut stretch = Stretch { world, timeline };
-        while let Some(signal) = stretch.next_signal(interrupt)? {
-            if let Some(signal) = signal {
-                self.rules.deliver(&mut stretch, signal, true);
+        let Self { rules, world, looks, trace, effort } = self;
+        let timeline = Timeline::new(observer, looks, effort.events, world.clock.now, time);
+        let mut stretch = Stretch { world, timeline, trace, arrived: 0 };
+        let rest_every = 1 + stretch.world.potentials.len() as u64 / POLL;
+        loop {
+            // The checks come at the same steps however the run is cut into stretches.
+            let turns = POLL - effort.steps % POLL;
+            let taken = stretch.take_turns(turns, *rules, interrupt)?;
+            effort.steps += taken;
+            effort.events += taken - std::mem::take(&mut stretch.arrived);
+            if taken < turns {
+                break;
             }
-            let world = &mut *stretch.world;
-            world.trace.check()?;
-            world.effort.steps += 1;
-            if world.effort.steps.is_multiple_of(POLL) {
-                interrupt.check()?;
-                if world.effort.steps & rest_mask == 0 {
-                    world.stop_if_at_rest();
-                }
+            interrupt.check()?;
+            if (effort.steps / POLL).is_multiple_of(rest_every) {
+                stretch.world.stop_if_at_rest();
             }
         }
-        let Stretch { world, timeline } = stretch;
-        world.clock.now = timeline.close(&world.potentials);
+        stretch.world.clock.now = stretch.timeline.close(&stretch.world.potentials);
         Ok(())
     }
 
@@ -151,71 +61,84 @@ impl<R: Rules, T: Trace> Process for QueueProcess<'_, R, T> {
     }
 
     fn effort(&self) -> Effort {
-        self.world.effort
+        self.effort
     }
 }
 
 /// A world while it is being observed.
-struct Stretch<'a, 'b, 'c, T> {
-    world: &'a mut World<'b, T>,
-    timeline: Timeline<'a, 'c>,
+struct Stretch<'a, 'w, 'o, T> {
+    world: &'a mut World<'w>,
+    timeline: Timeline<'a, 'o>,
+    trace: &'a mut T,
+    /// Delayed spikes that have arrived: turns of the loop that do not count as events of their own.
+    arrived: u64,
 }
 
 impl<T: Trace> Stretch<'_, '_, '_, T> {
-    /// Goes to the next event, if the stretch has one, and returns the signal that it delivers, if any.
+    /// Takes this many events, or as many as the stretch has left, and returns their number.
     #[inline(always)]
-    fn next_signal(&mut self, interrupt: &Interrupt) -> Result<Option<Option<Signal>>, Halt> {
-        let world = &mut *self.world;
-        let (strike, arrival) = (world.agenda.first(), world.flights.agenda.first());
-        let lands = arrival.time() < strike.time();
-        world.clock.now = if lands { arrival.time() } else { strike.time() };
-        if world.clock.now > self.timeline.alarm {
-            if world.clock.now > self.timeline.end {
-                return Ok(None);
+    fn take_turns(&mut self, turns: u64, rules: &impl Rules, interrupt: &Interrupt) -> Result<u64, Halt> {
+        for turn in 0..turns {
+            let Some(route) = self.next(interrupt)? else { return Ok(turn) };
+            if let Some(signal) = route.signal() {
+                rules.deliver(self, signal, true);
             }
-            self.timeline.pass(world.clock.now, &world.potentials);
-            if self.timeline.is_out_of_reach(world.clock.now) {
-                interrupt.check()?;
-                world.set_back(&mut self.timeline)?;
-            }
+            self.trace.check()?;
         }
-        if lands {
-            return Ok(Some(Some(world.flights.land(arrival.slot()))));
-        }
-        world.effort.events += 1;
-        Ok(Some(match strike.slot().checked_sub(world.potentials.len()) {
-            None => self.spike(strike.slot())?,
-            Some(0) => {
-                world.wind_pool();
-                Some(world.queue.pool.draw(0, &mut world.clock.generator))
-            }
-            Some(after_pool) => {
-                world.sent[after_pool - 1] += 1;
-                world.wind_stream(after_pool - 1);
-                Some(world.queue.timed[after_pool - 1].signal)
-            }
-        }))
+        Ok(turns)
     }
 
-    /// Fires a neuron, and returns its signal if that arrives at once.
+    /// Goes to the next event, if the stretch has one, and returns the route of its signal.
     #[inline(always)]
-    fn spike(&mut self, source: usize) -> Result<Option<Signal>, Halt> {
-        let Queue { net, routes, .. } = self.world.queue;
-        let route = routes.draw(source, self.generator()) as usize;
-        self.fire(source);
-        let world = &mut *self.world;
-        if net.neurons()[source].features.is_some()
-            && let Some(channel) = world.probes.spikes(source)
-        {
-            self.timeline.observer.count_spike(channel);
-        }
-        let Some(signal) = net.synapses(source).get(route).map(Signal::along) else { return Ok(None) };
-        match net.delays(source).map(|delays| delays[route]) {
-            Some(delay) if delay.mean > 0.0 => {
-                world.flights.launch(signal, world.clock.after(delay.mean, delay.shape)).map(|()| None)
+    fn next(&mut self, interrupt: &Interrupt) -> Result<Option<Route>, Halt> {
+        let (first, (arrival, route)) = (self.world.agenda.first(), self.world.pooled);
+        if arrival < first.time() {
+            if !self.move_to(arrival, interrupt)? {
+                return Ok(None);
             }
-            _ => Ok(Some(signal)),
+            self.world.wind_pool();
+            Ok(Some(route))
+        } else if self.move_to(first.time(), interrupt)? {
+            self.take(first).map(Some)
+        } else {
+            Ok(None)
         }
+    }
+
+    /// Moves the clock to the next event, and tells whether that lies within the stretch.
+    #[inline(always)]
+    fn move_to(&mut self, time: f64, interrupt: &Interrupt) -> Result<bool, Halt> {
+        self.world.clock.now = time;
+        if time > self.timeline.alarm {
+            if time > self.timeline.end {
+                return Ok(false);
+            }
+            self.timeline.pass(time, &self.world.potentials);
+            if self.timeline.is_out_of_reach(time) {
+                interrupt.check()?;
+                self.world.set_back(&mut self.timeline)?;
+            }
+        }
+        Ok(true)
+    }
+
+    /// Does what an event from the agenda does at its source.
+    #[inline(always)]
+    fn take(&mut self, event: Entry) -> Result<Route, Halt> {
+        let (route, source) = (self.world.agenda.take(event), event.rank() as usize);
+        if source < self.world.potentials.len() {
+            self.fire(source);
+            self.timeline.observer.count_spike(source);
+            if let Some(place) = route.delayed() {
+                self.world.launch(source, place)?;
+            }
+        } else if event.rank() < FIRST_FLIGHT {
+            self.world.wind_stream(source - self.world.potentials.len());
+        } else {
+            self.world.in_flight -= 1;
+            self.arrived += 1;
+        }
+        Ok(route)
     }
 }
 
@@ -229,15 +152,18 @@ impl<T: Trace> State for Stretch<'_, '_, '_, T> {
     fn set(&mut self, neuron: usize, potential: i64, cause: Cause) {
         let world = &mut *self.world;
         let old = std::mem::replace(&mut world.potentials[neuron], potential);
-        self.timeline.change(neuron, old, potential, world.clock.now);
-        if potential != old {
-            let time = world.clock.origin + world.clock.now;
-            world.trace.record(Event { time, neuron, cause, potential: potential as u64 });
+        if potential == old {
+            return;
         }
-        if potential > 0 && (old == 0 || cause == Cause::Spike) {
+        self.timeline.change(neuron, old, potential, world.clock.now);
+        let time = world.clock.origin + world.clock.now;
+        self.trace.record(Event { time, neuron, cause, potential: potential as u64 });
+        // A spike has used up its neuron's interval; a signal leaves a running one alone.
+        let running = old > 0 && cause != Cause::Spike;
+        if potential > 0 && !running {
             world.wind(neuron);
-        } else if potential == 0 && old > 0 {
-            world.agenda.put(Entry::new(f64::INFINITY, 0, neuron));
+        } else if potential == 0 && running {
+            world.unwind(neuron);
         }
     }
 

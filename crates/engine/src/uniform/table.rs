@@ -1,150 +1,182 @@
 //! Every transition of a Markov net in one alias table, drawn with 32 bits and yet exactly.
 //!
-//! The 2³² words are *tickets*, each worth the same rate. A transition gets as many whole tickets
-//! as its rate pays for. What is left over is less than a ticket, so each transition also has one
-//! *extra* ticket, which counts only with the probability of that fraction. Extras come up at
-//! geometric gaps, so the inner loop never tests for them.
+//! A random word picks a *ticket*, and every ticket is worth the same rate. A transition gets as
+//! many whole tickets as its rate pays for. What is left over is less than a ticket, so each
+//! transition also has one *extra* ticket, which counts only with the probability of that fraction.
+//! Extras come up at geometric gaps, so the inner loop never tests for them.
 
+use super::cell::{Cell, Step};
 use crate::{
     alias::pair_up,
-    outside,
+    memory, outside,
     signal::{Signal, failures},
 };
-use rand::RngExt;
+use rand::{Rng, RngExt};
 use spikewalk_model::gelenbe::{Effect, Network};
 use spikewalk_stats::Generator;
 
-/// Cells after the last neuron that stand for the outside, as a source and as a sink. With only one,
-/// every step that touched it would wait for the step before.
-pub(super) const OUTSIDE_CELLS: usize = 32;
+/// Potentials after the last neuron's that stand for the outside, as a source and as a sink. With
+/// only one, every step that touched it would wait for the step before.
+const OUTSIDE: usize = 32;
 /// The most steps drawn at once.
-pub(super) const BLOCK: usize = 512;
+const BLOCK: usize = 1024;
+/// In a table of more cells than stay in the second-level cache, each is fetched so many steps ahead.
+const CACHED_CELLS: usize = 1 << 14;
+const AHEAD: usize = 48;
 
-const TICKETS: f64 = (1u64 << 32) as f64;
-
-/// A transition: `source` fires, if it is excited, and sends `signal`.
-#[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Step {
-    pub(super) source: u32,
-    pub(super) signal: Signal,
+/// Room for a block of random words and for their steps.
+pub(super) struct Block {
+    words: [[u8; 4]; BLOCK],
+    steps: [Step; BLOCK],
 }
 
-#[derive(Debug, Clone, Copy)]
-struct Cell {
-    /// The cell's words below this one choose its own step, and the others its alias.
-    cut: u32,
-    steps: [Step; 2],
+impl Block {
+    pub(super) fn new() -> Self {
+        Self { words: [[0; 4]; BLOCK], steps: [Step::default(); BLOCK] }
+    }
 }
 
-/// The table. Every index in it is below the number of neurons plus [`OUTSIDE_CELLS`].
+/// The table of one net.
 #[derive(Debug)]
 pub(super) struct Table<'a> {
     net: &'a Network,
-    /// One per transition, neuron by neuron, and a last one for the idle step.
+    /// One per transition, neuron by neuron, then idle ones up to a power of two.
     cells: Vec<Cell>,
     /// The first cell of each neuron.
     firsts: Vec<u32>,
-    /// The rate that one ticket is worth.
-    ticket: f64,
+    /// The number of ordinary tickets, and the rate that each is worth.
+    tickets: f64,
+    worth: f64,
 }
 
-/// The number of a neuron's transitions: its synapses, its departure and its two outside streams.
-fn transitions(net: &Network, neuron: usize) -> usize {
-    net.synapses(neuron).len() + 3
+/// The number of a net's transitions: each neuron's synapses, its departure and its two outside streams.
+fn transitions(net: &Network) -> usize {
+    net.synapse_count() + 3 * net.neurons().len()
 }
 
 /// One of a neuron's transitions, and its rate.
-#[inline]
+#[inline(always)]
 fn transition(net: &Network, neuron: usize, place: usize) -> (Step, f64) {
-    let (synapses, rate, source) = (net.synapses(neuron), net.neurons()[neuron].rate, neuron as u32);
-    let outside = net.neurons().len() + (3 * neuron + place) % OUTSIDE_CELLS;
+    let (synapses, rate) = (net.synapses(neuron), net.neurons()[neuron].rate);
+    let outside = net.neurons().len() + (3 * neuron + place) % OUTSIDE;
     match place.checked_sub(synapses.len()) {
-        None => {
-            (Step { source, signal: Signal::along(&synapses[place]) }, rate * synapses[place].probability)
-        }
-        Some(0) => {
-            (Step { source, signal: Signal::new(outside, Effect::Raise) }, rate * net.departure(neuron))
-        }
+        None => (Step::new(neuron, Signal::along(&synapses[place])), rate * synapses[place].probability),
+        Some(0) => (Step::new(neuron, Signal::new(outside, Effect::Raise)), rate * net.departure(neuron)),
         Some(after) => {
             let stream = outside::streams_to(net, neuron)[after - 1];
-            (Step { source: outside as u32, signal: stream.signal }, stream.rate)
+            (Step::new(outside, stream.signal), stream.rate)
         }
     }
 }
 
-/// A step that does nothing: its source is the cell after the outside's, which is always empty.
+/// A step that does nothing: its source is the potential after the outside's, which is always 0.
 fn idle(net: &Network) -> Step {
-    let empty = net.neurons().len() + OUTSIDE_CELLS;
-    Step { source: empty as u32, signal: Signal::new(empty, Effect::Lower) }
+    let empty = net.neurons().len() + OUTSIDE;
+    Step::new(empty, Signal::new(empty, Effect::Lower))
 }
 
 impl<'a> Table<'a> {
-    /// `total` is the sum of all rates, or any bound on it.
-    pub(super) fn new(net: &'a Network, total: f64) -> Self {
-        let neurons = net.neurons().len();
-        let count = net.synapse_count() + 3 * neurons + 1;
-        // The margin covers the rounding in `total`, so that the tickets cannot run out.
-        let ticket = total / (TICKETS - 4096.0);
-        let (mut cells, mut mass) = (Vec::with_capacity(count), Vec::with_capacity(count));
-        let mut firsts = Vec::with_capacity(neurons);
-        for neuron in 0..neurons {
-            firsts.push(cells.len() as u32);
-            for (step, rate) in (0..transitions(net, neuron)).map(|place| transition(net, neuron, place)) {
-                cells.push(Cell { cut: 0, steps: [step; 2] });
-                mass.push(f64::from((rate / ticket) as u32));
-            }
-        }
-        cells.push(Cell { cut: 0, steps: [idle(net); 2] });
-        mass.push(TICKETS - mass.iter().sum::<f64>());
-
-        let first_word = |cell: usize| ((cell as u64) << 32).div_ceil(count as u64);
-        pair_up(
-            &mut mass,
-            |cell| (first_word(cell + 1) - first_word(cell)) as f64,
-            |light, mass, heavy| {
-                cells[light].cut = first_word(light) as u32 + mass as u32;
-                cells[light].steps[1] = cells[heavy].steps[0];
-            },
-        );
-        Self { net, cells, firsts, ticket }
+    /// Whether a net is small enough for the packed steps, and for 32 bits to pick its tickets.
+    pub(super) fn can_hold(net: &Network) -> bool {
+        net.neurons().len() + OUTSIDE < Step::RANGE && transitions(net) < 1 << 28
     }
 
-    fn extras(&self) -> f64 {
-        (self.cells.len() - 1) as f64
+    /// `total` is the sum of all rates, or any bound on it.
+    pub(super) fn new(net: &'a Network, total: f64) -> Self {
+        assert!(Self::can_hold(net));
+        let size = (transitions(net) + 1).next_power_of_two();
+        // Bit 0 of a word is unused, the next bits pick a cell, and up to 16 from the top pick its ticket.
+        let bits = (31 - size.ilog2()).min(16);
+        let (room, tickets) = (f64::from(1 << bits), (size << bits) as f64);
+        // The margin covers the rounding in `total`, so that the tickets cannot run out.
+        let worth = total / tickets * (1.0 + 1e-6);
+
+        let (mut cells, mut mass) = (memory::reserve(size), memory::reserve(size));
+        let mut firsts = Vec::with_capacity(net.neurons().len());
+        let mut issued = 0;
+        for neuron in 0..net.neurons().len() {
+            firsts.push(cells.len() as u32);
+            for place in 0..net.synapses(neuron).len() + 3 {
+                let (step, rate) = transition(net, neuron, place);
+                let whole = (rate / worth) as u32;
+                cells.push(Cell::new(0, step, step));
+                mass.push(f64::from(whole));
+                issued += whole;
+            }
+        }
+        cells.resize(size, Cell::new(0, idle(net), idle(net)));
+        mass.push(tickets - f64::from(issued));
+        mass.resize(size, 0.0);
+        pair_up(&mut mass, room, |light, mass, heavy| {
+            cells[light] = Cell::new((mass as u16) << (16 - bits), cells[light].own(), cells[heavy].own());
+        });
+        Self { net, cells, firsts, tickets, worth }
+    }
+
+    /// The net's initial potentials, followed by the others that its steps name.
+    pub(super) fn initial_potentials(&self) -> Vec<i64> {
+        let mut potentials = memory::reserve(self.firsts.len() + OUTSIDE + 1);
+        potentials.extend(self.net.neurons().iter().map(|neuron| i64::from(neuron.initial)));
+        // No run is long enough to use these up.
+        potentials.extend([1 << 62; OUTSIDE]);
+        potentials.push(0);
+        potentials
     }
 
     /// Steps per unit of time.
     pub(super) fn pace(&self) -> f64 {
-        (TICKETS + self.extras()) * self.ticket
+        (self.tickets + transitions(self.net) as f64) * self.worth
     }
 
     /// The number of ordinary steps before the next extra ticket.
     pub(super) fn gap(&self, generator: &mut Generator) -> usize {
-        failures(self.extras() / (TICKETS + self.extras()), generator) as usize
+        let extras = transitions(self.net) as f64;
+        failures(extras / (self.tickets + extras), generator) as usize
     }
 
-    /// Draws at most [`BLOCK`] independent steps. `gap` carries [`Self::gap`] from call to call.
-    pub(super) fn draw(&self, steps: &mut [Step], gap: &mut usize, generator: &mut Generator) {
-        let words = &mut [0u32; BLOCK][..steps.len()];
-        generator.fill(words);
-        for (step, &word) in steps.iter_mut().zip(&*words) {
-            let cell = &self.cells[((u64::from(word) * self.cells.len() as u64) >> 32) as usize];
-            *step = cell.steps[usize::from(word >= cell.cut)];
+    /// Draws a block of steps, or `most` if that is fewer. `gap` carries [`Self::gap`] from call to call.
+    pub(super) fn draw<'b>(
+        &self,
+        most: u64,
+        block: &'b mut Block,
+        gap: &mut usize,
+        generator: &mut Generator,
+    ) -> &'b [Step] {
+        let count = most.min(BLOCK as u64) as usize;
+        let (words, steps) = (&mut block.words[..count], &mut block.steps[..count]);
+        generator.fill_bytes(words.as_flattened_mut());
+        let (cells, mask) = (&self.cells[..], (self.cells.len() as u32 - 1) << 1);
+        let cell = |word: &[u8; 4]| {
+            // SAFETY: the masked word is twice an index below the number of cells, which have 16 bytes each.
+            unsafe { &*cells.as_ptr().byte_add((u32::from_le_bytes(*word) & mask) as usize * 8) }
+        };
+        let choose = |word: &[u8; 4]| cell(word).choose(u16::from_le_bytes([word[2], word[3]]));
+        let mut done = 0;
+        if cells.len() > CACHED_CELLS && words.len() > AHEAD {
+            let (first, later) = words.split_at(AHEAD);
+            first.iter().for_each(|word| memory::prefetch(cell(word)));
+            for ((step, word), later) in steps.iter_mut().zip(&*words).zip(later) {
+                memory::prefetch(cell(later));
+                *step = choose(word);
+            }
+            done = later.len();
         }
+        steps[done..].iter_mut().zip(&words[done..]).for_each(|(step, word)| *step = choose(word));
         while let Some(step) = steps.get_mut(*gap) {
             *step = self.extra(generator);
             *gap += 1 + self.gap(generator);
         }
-        *gap -= steps.len();
+        *gap -= count;
+        steps
     }
 
     /// The step of an extra ticket.
     #[cold]
     fn extra(&self, generator: &mut Generator) -> Step {
-        let cell = generator.random_range(0..self.cells.len() - 1);
-        let Step { source, signal } = self.cells[cell].steps[0];
-        let neuron = if (source as usize) < self.firsts.len() { source as usize } else { signal.target() };
-        let (step, rate) = transition(self.net, neuron, cell - self.firsts[neuron] as usize);
-        if generator.random_bool((rate / self.ticket).fract()) { step } else { idle(self.net) }
+        let cell = generator.random_range(0..transitions(self.net));
+        let step = self.cells[cell].own();
+        let neuron = if step.source() < self.firsts.len() { step.source() } else { step.signal().target };
+        let (_, rate) = transition(self.net, neuron, cell - self.firsts[neuron] as usize);
+        if generator.random_bool((rate / self.worth).fract()) { step } else { idle(self.net) }
     }
 }

@@ -7,7 +7,7 @@ use spikewalk_model::{
 };
 use spikewalk_stats::{Interrupt, Seed, Simulator, Tally};
 
-pub(crate) const KINDS: [Kind; 3] = [Kind::Queue, Kind::Uniform, Kind::Sparse];
+pub(crate) const KINDS: [Kind; 2] = [Kind::Queue, Kind::Uniform];
 pub(crate) const SEED: u64 = 20;
 pub(crate) static CALM: Interrupt = Interrupt::new();
 

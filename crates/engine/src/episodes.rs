@@ -1,0 +1,49 @@
+//! How long one unit keeps each neuron excited, judged from the net's rates and wiring alone.
+
+use crate::outside::peak_rate;
+use spikewalk_model::gelenbe::{Effect, Network};
+
+/// For each neuron, the mean time until it loses a unit; `None` if nothing can ever excite it.
+///
+/// Inhibition by other neurons may be rare, so it counts only where nothing else takes units away.
+/// A neuron that never loses one has no episodes, and gets the time between ticks of the whole net.
+pub(crate) fn episodes(net: &Network, pace: f64) -> Vec<Option<f64>> {
+    let neurons = net.neurons();
+    let own = |index: usize| neurons[index].rate + neurons[index].lowering().0;
+    let mut drains: Vec<f64> = (0..neurons.len()).map(own).collect();
+    if drains.contains(&0.0) {
+        for (source, neuron) in neurons.iter().enumerate() {
+            for synapse in net.synapses(source).iter().filter(|synapse| synapse.effect == Effect::Lower) {
+                if own(synapse.target as usize) == 0.0 {
+                    drains[synapse.target as usize] += neuron.rate * synapse.probability;
+                }
+            }
+        }
+    }
+    let lengths = drains.into_iter().map(|drain| if drain > 0.0 { drain } else { pace }.recip());
+    excitable(net).into_iter().zip(lengths).map(|(excitable, length)| excitable.then_some(length)).collect()
+}
+
+/// Whether a unit can reach each neuron, from outside or from the initial potentials.
+fn excitable(net: &Network) -> Vec<bool> {
+    let neurons = net.neurons();
+    let fed = neurons.iter().map(|n| n.initial > 0 || peak_rate(n.raising().0, n.raising().1) > 0.0);
+    let mut reached: Vec<bool> = fed.collect();
+    let mut sources: Vec<usize> = (0..neurons.len()).filter(|&index| reached[index]).collect();
+    let mut unreached = neurons.len() - sources.len();
+    while unreached > 0
+        && let Some(source) = sources.pop()
+    {
+        let features = neurons[source].features();
+        let fires = peak_rate(neurons[source].rate, &features.firing) > 0.0;
+        let raised = net.synapses(source).iter().filter(|synapse| fires && synapse.effect == Effect::Raise);
+        let moved = features.triggers.iter().map(|trigger| trigger.target);
+        for target in raised.map(|synapse| synapse.target).chain(moved) {
+            if !std::mem::replace(&mut reached[target as usize], true) {
+                sources.push(target as usize);
+                unreached -= 1;
+            }
+        }
+    }
+    reached
+}

@@ -1,0 +1,134 @@
+//! The state of one replica of the queue engine, and how its events are scheduled.
+
+use super::{Queue, Route, agenda::Agenda, clock::Clock};
+use crate::{outside, signal::Signal, timeline::Timeline};
+use spikewalk_model::gelenbe::Shape;
+use spikewalk_stats::{Generator, Halt};
+
+/// Events at the same time happen in the order of their ranks: firings by neuron, then timed
+/// streams by neuron, then from this rank up the spikes in flight, in the order in which they left.
+pub(super) const FIRST_FLIGHT: u32 = 1 << 31;
+
+/// A replica may have this many spikes in flight, and [`FLIGHTS_PER_NEURON`] more for each neuron.
+/// Each takes 40 to 80 bytes.
+const FLIGHTS: usize = 1_000_000;
+const FLIGHTS_PER_NEURON: usize = 8;
+
+/// All that an event can change.
+///
+/// An event's route is drawn when the event is scheduled. It is independent of everything else, and
+/// the wait for the table then holds nothing up.
+pub(super) struct World<'a> {
+    pub(super) queue: &'a Queue<'a>,
+    pub(super) potentials: Vec<i64>,
+    pub(super) clock: Clock,
+    pub(super) agenda: Agenda<Route>,
+    /// The next arrival from the pool. There is always one, so it needs no place on the agenda.
+    pub(super) pooled: (f64, Route),
+    /// Each excited neuron's slot on the agenda.
+    slots: Vec<u32>,
+    /// How many signals each timed stream has scheduled.
+    sent: Vec<usize>,
+    pub(super) in_flight: usize,
+    launched: u32,
+}
+
+impl<'a> World<'a> {
+    pub(super) fn new(queue: &'a Queue<'a>, generator: Generator) -> Self {
+        let neurons = queue.net.neurons();
+        let mut world = Self {
+            queue,
+            potentials: neurons.iter().map(|neuron| i64::from(neuron.initial)).collect(),
+            clock: Clock::new(generator),
+            agenda: Agenda::new(queue.ranked),
+            pooled: (f64::INFINITY, Route::DEPARTURE),
+            slots: vec![0; neurons.len()],
+            sent: vec![0; queue.timed.len()],
+            in_flight: 0,
+            launched: 0,
+        };
+        (0..neurons.len()).filter(|&index| neurons[index].initial > 0).for_each(|index| world.wind(index));
+        (0..queue.timed.len()).for_each(|stream| world.wind_stream(stream));
+        if queue.pool.interval.is_finite() {
+            world.wind_pool();
+        }
+        world
+    }
+
+    /// Starts a neuron's firing interval.
+    #[inline(always)]
+    pub(super) fn wind(&mut self, index: usize) {
+        let source = self.queue.neurons[index];
+        let route = self.queue.routes.draw(source.routes, &mut self.clock.generator);
+        let time = if source.interval < f64::INFINITY {
+            self.clock.after(source.interval, Shape::Exponential)
+        } else {
+            let neuron = &self.queue.net.neurons()[index];
+            self.clock.next(neuron.rate, &neuron.features().firing, 0)
+        };
+        self.slots[index] = self.agenda.add(time, index as u32, route);
+    }
+
+    /// Cancels a neuron's firing interval.
+    #[inline(always)]
+    pub(super) fn unwind(&mut self, index: usize) {
+        self.agenda.cancel(self.slots[index]);
+    }
+
+    #[inline(always)]
+    pub(super) fn wind_pool(&mut self) {
+        let Queue { routes, pool, .. } = self.queue;
+        let route = routes.draw(pool.routes, &mut self.clock.generator);
+        self.pooled = (self.clock.after(pool.interval, Shape::Exponential), route);
+    }
+
+    pub(super) fn wind_stream(&mut self, index: usize) {
+        let stream = &self.queue.timed[index];
+        let time = self.clock.next(stream.rate, stream.timing, self.sent[index]);
+        self.sent[index] += 1;
+        self.agenda.add(time, (self.potentials.len() + index) as u32, Route::direct(stream.signal));
+    }
+
+    /// Sends a spike along a delayed synapse, given by its place among its source's.
+    pub(super) fn launch(&mut self, source: usize, place: usize) -> Result<(), Halt> {
+        if self.in_flight == (FLIGHTS + FLIGHTS_PER_NEURON * self.potentials.len()).min(1 << 30) {
+            return Err(Halt::Limit(format!(
+                "more than {} spikes are in flight at once, because the delays are far longer than the \
+                 time between spikes; shorten the delays or lower the rates",
+                self.in_flight
+            )));
+        }
+        let net = self.queue.net;
+        let delay = net.delays(source).expect("only a net with delays has delayed routes")[place];
+        let route = Route::direct(Signal::along(&net.synapses(source)[place]));
+        self.agenda.add(self.clock.after(delay.mean, delay.shape), FIRST_FLIGHT | self.launched, route);
+        self.in_flight += 1;
+        self.launched = self.launched.wrapping_add(1);
+        Ok(())
+    }
+
+    /// Sets the clock back, so that the shortest intervals stay precise.
+    #[cold]
+    pub(super) fn set_back(&mut self, timeline: &mut Timeline<'_, '_>) -> Result<(), Halt> {
+        let now = self.clock.now;
+        let shift = self.clock.set_back();
+        if timeline.is_out_of_reach(self.clock.now) {
+            return Err(Halt::Limit(format!(
+                "at time {:e} the net's fastest intervals are too short for the clock to tell apart; \
+                 bring the highest and lowest rates closer together, or run for less time",
+                self.clock.origin
+            )));
+        }
+        timeline.set_back(now, shift, &self.potentials);
+        self.agenda.set_back(shift);
+        self.pooled.0 -= shift;
+        Ok(())
+    }
+
+    /// Drops every event if none could change anything any more.
+    pub(super) fn stop_if_at_rest(&mut self) {
+        if self.in_flight == 0 && outside::is_at_rest(self.queue.net, &self.potentials) {
+            (self.agenda, self.pooled.0) = (Agenda::new(false), f64::INFINITY);
+        }
+    }
+}
