@@ -22,7 +22,7 @@ fn json(arguments: &[&str]) -> Value {
 #[test]
 fn a_seed_gives_the_same_results_on_any_number_of_threads() {
     let net = bundled("tables");
-    for more in [["--engine", "auto"], ["--engine", "queue"], ["--engine", "sparse"], ["--at", "0.5,2"]] {
+    for more in [["--engine", "auto"], ["--engine", "queue"], ["--engine", "uniform"], ["--at", "0.5,2"]] {
         let on = |threads| json(&[&["run", &net, "--seed", "5", "--threads", threads][..], &more].concat());
         let one = on("1");
         assert!(one == on("2") && one == on("7"), "{more:?}");

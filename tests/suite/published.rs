@@ -10,7 +10,7 @@ fn holds(scenario: &Scenario, quantity: Quantity, values: &[(&str, f64)], digits
         let theory = row(&solved, name, quantity).theory.unwrap();
         assert!((theory - value).abs() <= digits, "{quantity}({name}) is {theory}, not {value}");
     }
-    for engine in [Engine::Queue, Engine::Uniform, Engine::Sparse] {
+    for engine in [Engine::Queue, Engine::Uniform] {
         let outcome = spikewalk::validate(scenario, &Settings { engine: Some(engine), ..seeded(1) }).unwrap();
         assert_eq!(outcome.verdict, Some(Verdict::Agree), "{:?}", outcome.remarks());
     }

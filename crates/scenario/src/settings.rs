@@ -12,12 +12,10 @@ pub enum Engine {
     /// The fastest one that can run the net
     #[default]
     Auto,
-    /// A priority queue of clocks: any Gelenbe net
+    /// A priority queue of pending events: any Gelenbe net, and the faster on a quiet one
     Queue,
     /// One table of all channels: Markov nets that are mostly excited
     Uniform,
-    /// A sampler over the excited neurons: Markov nets that are mostly quiet
-    Sparse,
 }
 
 /// How to simulate. `None` leaves a setting to the scenario's `[run]` table, and then to the default.

@@ -13,7 +13,6 @@ fn simulation<'n>(net: &'n Network, goal: &Goal) -> Result<Simulation<'n>, Error
         Engine::Auto => None,
         Engine::Queue => Some(Kind::Queue),
         Engine::Uniform => Some(Kind::Uniform),
-        Engine::Sparse => Some(Kind::Sparse),
     };
     Simulation::new(net, kind, goal.seed).map_err(Error::refused)
 }
