@@ -11,7 +11,7 @@ fn batch(batch: Batch) -> Features {
 fn every_channel_follows_the_product_form() {
     let net = net(couple(Default::default()), &links(&COUPLE));
     for kind in KINDS {
-        let runs = Runs::steady(&net, kind, 3e4);
+        let runs = Runs::steady(&net, kind, 6e4);
         runs.check_q(&COUPLE_Q);
         runs.check_potentials(&COUPLE_Q.map(|q| q / (1.0 - q)));
         for (neuron, q) in COUPLE_Q.into_iter().enumerate() {
