@@ -7,7 +7,7 @@ use super::{
 };
 use spikewalk_model::gelenbe::Polarity;
 use spikewalk_scenario::{Cell, Document, Model};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// A run that would need more events than this is not given the budget for them.
 const LONGEST_RUN: f64 = 1e10;
@@ -121,6 +121,14 @@ impl Writer<'_> {
         }
     }
 
+    fn describe(&self, number: usize, chain: &Chain) -> String {
+        let source = chain.source.map_or("outside".into(), |rail| self.rail_name(rail));
+        let rails: BTreeSet<_> = chain.stages.iter().flat_map(|stage| &stage.inhibition).map(|tap| tap.0).collect();
+        let rails: Vec<_> = rails.into_iter().map(|rail| self.rail_name(rail)).collect();
+        let sink = self.design.sinks[chain.sink].name;
+        format!("Chain {number}: spikes from {source}, thinned by {}, on their way to {sink}.", rails.join(" and "))
+    }
+
     fn chain(&mut self, number: usize, chain: &Chain) {
         let sink = &self.design.sinks[chain.sink];
         // The last neuron so far, and the share of its spikes that belong to this chain.
@@ -128,13 +136,7 @@ impl Writer<'_> {
         for (layer, stage) in chain.stages.iter().enumerate() {
             let name = format!("h{number}_{}", layer + 1);
             let steady = self.cell(if last.is_none() { chain.drive } else { 0.0 });
-            let comment = match layer {
-                0 => format!(
-                    "Chain {number}: a stream of spikes that the inputs thin on its way to `{}`.",
-                    sink.name
-                ),
-                _ => String::new(),
-            };
+            let comment = if layer == 0 { self.describe(number, chain) } else { String::new() };
             self.neuron(&name, stage.rate, vec![("excitation", steady)], comment);
             if let Some((from, share)) = last {
                 self.synapse(&from, &name, share, 0.0);
