@@ -111,7 +111,7 @@ pub fn fit(target: Target, options: &Options, proceed: &(dyn Fn(f64) -> bool + S
         }
     };
     let surveys = Surveys::new(&function, &variables)?;
-    let goal = options.goal(&surveys, samples.as_ref().map_or(0.0, |samples| samples.noise))?;
+    let goal = options.goal(&surveys, samples.as_ref().map_or(0.0, Samples::doubt))?;
 
     let (design, degree) = match options.theorem {
         _ if goal.is_flat() => (Design::constant(goal.middle), None),

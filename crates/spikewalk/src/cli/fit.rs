@@ -56,7 +56,8 @@ impl Args {
             let _ = net.render(format, &mut std::io::stderr());
         }
         if let Some(shortfall) = &net.summary.shortfall {
-            tell(&format!("warning: {shortfall}"));
+            let label = if self.options.tolerance.is_some() { "warning" } else { "note" };
+            tell(&format!("{label}: {shortfall}"));
         }
         page.write(|| Report::of_fit(&net, table.as_ref()).about(&self.function))?;
         Ok(Status::Done)

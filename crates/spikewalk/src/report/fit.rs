@@ -49,9 +49,8 @@ fn along(curve: &Curve, values: &[f64]) -> Mark {
 
 /// The samples within the domain.
 fn points(summary: &Summary, table: &Table) -> Option<Vec<Point>> {
-    let variable = &summary.variables[0];
-    let (xs, ys) =
-        (table.numbers(&variable.name).ok()?, table.numbers(&summary.samples.as_ref()?.column).ok()?);
+    let (variable, samples) = (&summary.variables[0], summary.samples.as_ref()?);
+    let (xs, ys) = (table.numbers(&samples.inputs[0]).ok()?, table.numbers(&samples.column).ok()?);
     let points = xs.iter().copied().zip(ys.iter().copied());
     Some(points.filter(|point| (variable.low..=variable.high).contains(&point.0)).collect())
 }

@@ -123,10 +123,14 @@ impl Writer<'_> {
 
     fn describe(&self, number: usize, chain: &Chain) -> String {
         let source = chain.source.map_or("outside".into(), |rail| self.rail_name(rail));
-        let rails: BTreeSet<_> = chain.stages.iter().flat_map(|stage| &stage.inhibition).map(|tap| tap.0).collect();
+        let rails: BTreeSet<_> =
+            chain.stages.iter().flat_map(|stage| &stage.inhibition).map(|tap| tap.0).collect();
         let rails: Vec<_> = rails.into_iter().map(|rail| self.rail_name(rail)).collect();
         let sink = self.design.sinks[chain.sink].name;
-        format!("Chain {number}: spikes from {source}, thinned by {}, on their way to {sink}.", rails.join(" and "))
+        format!(
+            "Chain {number}: spikes from {source}, thinned by {}, on their way to {sink}.",
+            rails.join(" and ")
+        )
     }
 
     fn chain(&mut self, number: usize, chain: &Chain) {

@@ -21,7 +21,7 @@ pub struct Options {
     /// the square of the function's range)
     #[arg(long, value_name = "EVENTS")]
     pub budget: Option<f64>,
-    /// The error that is small enough (default: 1/2000 of the range, or 1/4 of the samples' noise)
+    /// The error that is small enough (default: 1/2000 of the range, or more for noisy samples)
     #[arg(long, value_name = "E")]
     pub tolerance: Option<f64>,
     /// The most hidden layers (default: one per variable)
@@ -72,7 +72,7 @@ impl Options {
         Ok(())
     }
 
-    pub(super) fn goal(&self, surveys: &Surveys, noise: f64) -> Result<Goal, Error> {
+    pub(super) fn goal(&self, surveys: &Surveys, doubt: f64) -> Result<Goal, Error> {
         self.theorem.map_or(Ok(()), |theorem| theorem.check(surveys.variables))?;
         let (low, high) = surveys.fine.bounds();
         let (range, middle) = (high - low, (low + high) / 2.0);
@@ -80,7 +80,7 @@ impl Options {
         let rounding = (1e-13 * middle.abs()).max(1e-60);
         Ok(Goal {
             budget: self.budget.unwrap_or(1e8 * range * range),
-            tolerance: self.tolerance.unwrap_or((range / 2000.0).max(noise / 4.0)).max(rounding),
+            tolerance: self.tolerance.unwrap_or((range / 2000.0).max(doubt)).max(rounding),
             layers: self.layers.unwrap_or(surveys.variables),
             theorem: self.theorem,
             range,

@@ -1,18 +1,19 @@
 //! Reads a table of samples, and says how far a net lies from them.
 
 use super::{
-    Error, Options, Watch,
+    Error, Options, RESULT, Watch,
     design::Design,
     domain::{self, MAX_VARIABLES, Point, Survey, Variable},
     spline::Spline,
 };
 use serde::Serialize;
+use spikewalk_model::formula::is_identifier;
 use spikewalk_scenario::Table;
 
 pub(super) struct Samples {
     pub column: String,
-    /// The estimated standard deviation of the samples about a smooth function.
-    pub noise: f64,
+    inputs: Vec<String>,
+    noise: f64,
     survey: Survey,
     outside: usize,
 }
@@ -22,6 +23,8 @@ pub(super) struct Samples {
 pub struct Residuals {
     /// The column of the values.
     pub column: String,
+    /// The column of each variable.
+    pub inputs: Vec<String>,
     /// The samples in the domain.
     pub count: usize,
     /// The samples outside it, which were not used.
@@ -52,9 +55,10 @@ impl Samples {
             if options.domain.is_empty() { enclose(table, &column)? } else { options.domain.clone() };
         domain::check(&variables)?;
 
+        let inputs: Vec<_> = variables.iter().map(|variable| column_of(table, variable).to_owned()).collect();
         let mut points = vec![Point::default(); values.len()];
-        for (axis, variable) in variables.iter().enumerate() {
-            let shares = table.numbers(&variable.name)?.into_iter().map(|value| variable.share(value));
+        for (axis, (variable, input)) in variables.iter().zip(&inputs).enumerate() {
+            let shares = table.numbers(input)?.into_iter().map(|value| variable.share(value));
             points.iter_mut().zip(shares).for_each(|(point, share)| point[axis] = share);
         }
         // The margin keeps a sample at an end that was written with fewer digits, such as 3.1416 for pi.
@@ -67,16 +71,22 @@ impl Samples {
         let points = points.into_iter().map(|point| point.map(|share| share.clamp(0.0, 1.0))).collect();
         let (outside, survey) = (table.rows() - values.len(), Survey { points, values });
         let spline = Spline::through(&survey, variables.len(), watch)?;
-        Ok((variables, Self { column, noise: spline.noise, survey, outside }, spline))
+        Ok((variables, Self { column, inputs, noise: spline.noise, survey, outside }, spline))
+    }
+
+    /// Roughly how far their noise leaves the smooth function in doubt. No net need follow it more closely.
+    pub(super) fn doubt(&self) -> f64 {
+        self.noise * (2.0 * self.inputs.len() as f64 / (self.survey.values.len() as f64).sqrt()).min(0.25)
     }
 
     pub(super) fn residuals(self, design: &Design) -> Residuals {
-        let Self { column, noise, survey, outside } = self;
+        let Self { column, inputs, noise, survey, outside } = self;
         let (fitted, count) = (design.behaviour(&survey.points).values, survey.values.len());
         let squares: f64 =
             fitted.iter().zip(&survey.values).map(|(fitted, value)| (fitted - value).powi(2)).sum();
         Residuals {
             column,
+            inputs,
             count,
             outside,
             noise,
@@ -86,8 +96,20 @@ impl Samples {
     }
 }
 
+/// A column's name as a formula can spell it: `dose (mg)` becomes `dose_mg`.
+fn parameter_name(column: &str) -> String {
+    let words = column.split(|c| !is_identifier(&format!("_{c}"))).filter(|word| !word.is_empty());
+    let name = words.collect::<Vec<_>>().join("_");
+    if is_identifier(&name) && name != RESULT { name } else { format!("_{name}") }
+}
+
+fn column_of<'a>(table: &'a Table, variable: &'a Variable) -> &'a str {
+    let respelt = table.header().find(|column| parameter_name(column) == variable.name);
+    respelt.filter(|_| table.column(&variable.name).is_none()).unwrap_or(&variable.name)
+}
+
 fn value_column(table: &Table, options: &Options) -> Result<String, Error> {
-    let is_variable = |name: &str| options.domain.iter().any(|variable| variable.name == name);
+    let is_variable = |name: &str| options.domain.iter().any(|variable| column_of(table, variable) == name);
     if table.header().all(|name| name.parse::<f64>().is_ok()) {
         return Err(Error::input(
             "the table has no header",
@@ -99,7 +121,7 @@ fn value_column(table: &Table, options: &Options) -> Result<String, Error> {
         return Err(Error::input("the table holds no samples of a function", remedy));
     }
     for variable in &options.domain {
-        table.require(&variable.name)?;
+        table.require(column_of(table, variable))?;
     }
     let column = options.column.as_deref().or(table.header().filter(|name| !is_variable(name)).last());
     column.filter(|name| !is_variable(name)).map(String::from).ok_or_else(|| {
@@ -122,7 +144,7 @@ fn enclose(table: &Table, column: &str) -> Result<Vec<Variable>, Error> {
                 "remove that column, or give a domain for each of the other variables",
             ));
         }
-        Ok(Variable { name: name.into(), low, high })
+        Ok(Variable { name: parameter_name(name), low, high })
     };
     table.header().filter(|name| *name != column).map(side).collect()
 }

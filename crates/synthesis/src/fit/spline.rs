@@ -3,16 +3,21 @@
 //! It is a cubic tensor spline with a penalty on bending (Eilers and Marx's P-spline). Restricted
 //! maximum likelihood weighs the penalty, so exact samples are interpolated and noise is averaged out.
 
+mod band;
+
 use super::{
     Error, Watch,
-    domain::{Point, Survey},
+    domain::{Point, Survey, peak},
 };
+use band::Band;
+use std::cmp::Ordering;
 
 /// A few coefficients by index, each with a multiplier.
 type Stencil = Vec<(usize, f64)>;
 
 pub(super) struct Spline {
-    variables: usize,
+    /// One for each variable.
+    warps: Vec<Warp>,
     /// The coefficients along each side; three more than the cells.
     side: usize,
     mean: f64,
@@ -27,7 +32,8 @@ impl Spline {
         let (size, reach) =
             (side.pow(variables as u32), 3 * (0..variables as u32).map(|v| side.pow(v)).sum::<usize>());
         let mean = samples.values.iter().sum::<f64>() / count as f64;
-        let mut spline = Self { variables, side, mean, coefficients: Vec::new(), noise: 0.0 };
+        let warps = (0..variables).map(|variable| Warp::of(samples.points.axis(variable))).collect();
+        let mut spline = Self { warps, side, mean, coefficients: Vec::new(), noise: 0.0 };
 
         let (mut gram, mut moments) = (Band::new(size, reach), vec![0.0; size]);
         for sample in watched(samples, watch) {
@@ -64,7 +70,9 @@ impl Spline {
                 "the samples lie on one line or plane, so they do not fix a function on the whole domain";
             return Err(Error::input(cause, "add samples elsewhere, or fit fewer variables"));
         }
-        Ok(Self { coefficients: best.1, noise: best.2, ..spline })
+        let noise =
+            if best.2 > 1e-9 * peak(samples.values.iter().map(|value| value.abs())).1 { best.2 } else { 0.0 };
+        Ok(Self { coefficients: best.1, noise, ..spline })
     }
 
     pub(super) fn at(&self, point: Point) -> f64 {
@@ -79,7 +87,8 @@ impl Spline {
     fn stencil(&self, point: Point) -> Stencil {
         let cells = self.side - 3;
         let mut stencil = vec![(0, 1.0)];
-        for share in &point[..self.variables] {
+        for (warp, share) in self.warps.iter().zip(point) {
+            let share = warp.apply(share);
             let cell = ((share * cells as f64) as usize).min(cells - 1);
             let t = share * cells as f64 - cell as f64;
             let inner = |t: f64| 2.0 / 3.0 - t * t * (1.0 - t / 2.0);
@@ -94,9 +103,9 @@ impl Spline {
 
     /// Every second difference of the coefficients, the mixed ones too: a thin plate's bending.
     fn bends(&self) -> Vec<Stencil> {
-        let strides: Vec<_> = (0..self.variables as u32).map(|v| self.side.pow(v)).collect();
+        let strides: Vec<_> = (0..self.warps.len() as u32).map(|v| self.side.pow(v)).collect();
         let mut bends = Vec::new();
-        for at in 0..self.side.pow(self.variables as u32) {
+        for at in 0..self.side.pow(self.warps.len() as u32) {
             let has_room = |stride: usize, steps: usize| at / stride % self.side + steps < self.side;
             for (index, &a) in strides.iter().enumerate() {
                 if has_room(a, 2) {
@@ -109,6 +118,33 @@ impl Spline {
             }
         }
         bends
+    }
+}
+
+/// A logarithmic scale for a variable whose samples crowd at one end, as the doses of an assay do.
+/// On an even scale they would share one cell, and their differences would pass for noise.
+struct Warp {
+    /// The share of the range that the crowd takes; 0.5 for an even scale.
+    median: f64,
+}
+
+impl Warp {
+    fn of(shares: &[f64]) -> Self {
+        let mut distinct = shares.to_vec();
+        distinct.sort_by(f64::total_cmp);
+        distinct.dedup();
+        let median = (distinct[(distinct.len() - 1) / 2] + distinct[distinct.len() / 2]) / 2.0;
+        Self { median: if (0.15..=0.85).contains(&median) { 0.5 } else { median.clamp(1e-9, 1.0 - 1e-9) } }
+    }
+
+    /// Takes 0, the median and 1 to 0, 0.5 and 1.
+    fn apply(&self, share: f64) -> f64 {
+        let stretch = (1.0 - 2.0 * self.median) / self.median.powi(2);
+        match self.median.total_cmp(&0.5) {
+            Ordering::Less => (stretch * share).ln_1p() / stretch.ln_1p(),
+            Ordering::Equal => share,
+            Ordering::Greater => 1.0 - Self { median: 1.0 - self.median }.apply(1.0 - share),
+        }
     }
 }
 
@@ -132,61 +168,4 @@ fn fix_a_plane(samples: &Survey, variables: usize) -> bool {
         gram.add_square(&[1.0].into_iter().chain(point).take(variables + 1).enumerate().collect(), 1.0);
     }
     gram.factorize().is_some()
-}
-
-/// The lower half of a symmetric band matrix. Row `i` holds its entries up to and with the diagonal.
-#[derive(Clone)]
-struct Band(Vec<Vec<f64>>);
-
-/// The product of two rows whose last entries are in the same column.
-fn overlap(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().rev().zip(b.iter().rev()).map(|(a, b)| a * b).sum()
-}
-
-impl Band {
-    fn new(size: usize, reach: usize) -> Self {
-        Self((0..size).map(|row| vec![0.0; row.min(reach) + 1]).collect())
-    }
-
-    fn add_square(&mut self, stencil: &Stencil, weight: f64) {
-        for &(i, a) in stencil {
-            let row = &mut self.0[i];
-            let diagonal = row.len() - 1;
-            stencil
-                .iter()
-                .filter(|(j, _)| *j <= i)
-                .for_each(|&(j, b)| row[diagonal - (i - j)] += weight * a * b);
-        }
-    }
-
-    /// Becomes its own Cholesky factor and returns the logarithm of the determinant; `None` if singular.
-    fn factorize(&mut self) -> Option<f64> {
-        let mut log_determinant = 0.0;
-        for i in 0..self.0.len() {
-            let (above, rest) = self.0.split_at_mut(i);
-            let (diagonal, row) = rest[0].split_last_mut()?;
-            for (k, earlier) in above[i - row.len()..].iter().enumerate() {
-                let (pivot, earlier) = earlier.split_last()?;
-                row[k] = (row[k] - overlap(&row[..k], earlier)) / pivot;
-            }
-            let square = Some(*diagonal - overlap(row, row)).filter(|square| *square > 1e-11 * *diagonal)?;
-            log_determinant += square.ln();
-            *diagonal = square.sqrt();
-        }
-        Some(log_determinant)
-    }
-
-    /// Solves the system, once it has been factorized.
-    fn solve(&self, mut values: Vec<f64>) -> Vec<f64> {
-        let rows = || self.0.iter().map(|row| (&row[..row.len() - 1], row[row.len() - 1])).enumerate();
-        for (i, (row, diagonal)) in rows() {
-            values[i] = (values[i] - overlap(row, &values[..i])) / diagonal;
-        }
-        for (i, (row, diagonal)) in rows().rev() {
-            values[i] /= diagonal;
-            let solved = values[i];
-            values[i - row.len()..i].iter_mut().zip(row).for_each(|(value, entry)| *value -= entry * solved);
-        }
-        values
-    }
 }

@@ -239,6 +239,16 @@ fn a_few_exact_samples_are_passed_through() {
 }
 
 #[test]
+fn samples_on_a_logarithmic_scale_are_not_taken_for_noise() {
+    for sign in [1.0, -1.0] {
+        let doses = (-8..=12).map(|step| 10_f64.powf(f64::from(step) / 4.0));
+        let rows: String = doses.map(|dose| format!("{},{}\n", sign * dose, dose / (1.0 + dose))).collect();
+        let summary = from_csv(&format!("dose (mg),response\n{rows}"), &Options::default()).unwrap().summary;
+        assert!(summary.samples.unwrap().greatest < 0.002 && summary.variables[0].name == "dose_mg");
+    }
+}
+
+#[test]
 fn a_table_that_fixes_no_function_is_refused_with_its_cause() {
     for (text, cause) in [
         ("x,f\n", "no samples"),
