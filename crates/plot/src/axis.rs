@@ -133,9 +133,9 @@ impl Scale<'_> {
 
     /// The pixels and labels of as many ticks as read well, if a label takes `extent` along the axis.
     pub(crate) fn ticks(&self, extent: impl Fn(&Label) -> f64) -> Vec<(f64, Label)> {
-        let spacing = if self.axis.count().is_some() { LINE - 2.0 } else { 36.0 };
+        let spacing = if self.axis.count().is_some() { LINE - 2.0 } else { 26.0 };
         let most = ((self.to - self.from).abs() / spacing).max(1.0) as usize;
-        let most = if self.axis.count().is_some() { most } else { most.min(9) };
+        let most = if self.axis.count().is_some() { most } else { most.min(8) };
         let placed = |parts| -> Vec<_> {
             let ticks = self.round_values(parts).into_iter();
             ticks.map(|(value, text)| (self.place(value), Label::new(&text, TICK_ROOM))).collect()

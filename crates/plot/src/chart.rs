@@ -79,8 +79,10 @@ impl Chart {
     /// The chart as a standalone SVG document.
     pub fn svg(&self) -> String {
         let ((width, height), (x, y)) = (self.size, self.scales());
+        // Wide charts are stacked, so they keep room enough for their axes to line up.
+        let least = if width > WIDTH { 80.0 } else { 28.0 };
         let rows = |y: &Scale| y.ticks(|_| LINE - 3.0);
-        let labels = rows(&y.upright(0.0, height)).iter().map(|tick| tick.1.width()).fold(28.0, f64::max);
+        let labels = rows(&y.upright(0.0, height)).iter().map(|tick| tick.1.width()).fold(least, f64::max);
         let left = MARGIN + LINE + 2.0 + labels + 2.0 * TICK;
         let key = self.heat.as_ref().map(|heat| Key::new(heat, height));
         let right = width - MARGIN - key.as_ref().map_or(12.0, Key::width);

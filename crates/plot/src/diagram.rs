@@ -9,8 +9,6 @@ use crate::{Pen, Point, Ramp};
 use layout::{Layout, Size};
 use maud::{Markup, html};
 
-/// Up to this many edges, their labels are written.
-const LABELLED: usize = 48;
 /// The width of a loop, and the height that it adds to its node with its label.
 const LOOP: Point = (36.0, 22.0 + LINE);
 /// The length of an arrow's head.
@@ -47,7 +45,7 @@ pub struct Edge {
     pub to: usize,
     /// The position of its kind.
     pub kind: usize,
-    /// A few letters, written on it unless the picture is crowded.
+    /// A few letters, to be written on it.
     pub label: String,
 }
 
@@ -69,8 +67,7 @@ impl Diagram {
     /// If an edge names a node or a kind that does not exist.
     pub fn svg(&self) -> String {
         let lines: Vec<_> = self.nodes.iter().map(Node::lines).collect();
-        let label =
-            |edge: &Edge| Label::new(if self.edges.len() > LABELLED { "" } else { &edge.label }, 110.0);
+        let label = |edge: &Edge| Label::new(&edge.label, 110.0);
         let sizes: Vec<_> = lines.iter().enumerate().map(|(node, lines)| self.size(node, lines)).collect();
         let links: Vec<_> = self.edges.iter().filter(|edge| edge.from != edge.to).collect();
         let ends: Vec<_> = links.iter().map(|edge| (edge.from, edge.to, label(edge).width())).collect();
@@ -154,10 +151,8 @@ impl Diagram {
 fn tag(label: &Label, (x, y): Point) -> Markup {
     let reach = label.width() / 2.0 + 2.0;
     html! {
-        @if label.width() > 0.0 {
-            (Path::default().rectangle((x - reach, x + reach), (y - 7.0, y + 7.0)).fill("white", 1.0))
-            (label.at(x, y, "middle"))
-        }
+        (Path::default().rectangle((x - reach, x + reach), (y - 7.0, y + 7.0)).fill("white", 1.0))
+        (label.at(x, y, "middle"))
     }
 }
 

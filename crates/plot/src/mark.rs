@@ -15,8 +15,10 @@ pub enum Mark {
     Line(Vec<Point>),
     /// A value that holds from each x until the next.
     Steps(Vec<Point>),
-    /// The pen's symbol at each point.
+    /// The pen's symbol at each point, smaller if there are many.
     Dots(Vec<Point>),
+    /// The same at full size, for points that keep their distance.
+    Symbols(Vec<Point>),
     /// The same, large and hollow, so that a dot shows inside.
     Rings(Vec<Point>),
     /// A short upright stroke at each point.
@@ -42,6 +44,7 @@ impl Mark {
             Self::Line(points)
             | Self::Steps(points)
             | Self::Dots(points)
+            | Self::Symbols(points)
             | Self::Rings(points)
             | Self::Ticks(points) => points.clone(),
             Self::Bars(pairs) | Self::Boxes(pairs) => pairs.concat(),
@@ -63,8 +66,9 @@ impl Mark {
                 }
                 pen.stroke(&path, if matches!(self, Self::Steps(_)) { 1.2 } else { 1.7 })
             }
-            Self::Dots(points) => {
-                let (radius, opacity) = if points.len() > 100 { (1.8, 0.7) } else { (3.0, 1.0) };
+            Self::Dots(points) | Self::Symbols(points) => {
+                let crowded = points.len() > 100 && matches!(self, Self::Dots(_));
+                let (radius, opacity) = if crowded { (1.8, 0.7) } else { (3.0, 1.0) };
                 pen.symbols(points.iter().filter(held).map(place), radius).fill(pen.colour, opacity)
             }
             Self::Rings(points) => pen.stroke(&pen.symbols(points.iter().filter(held).map(place), 6.0), 1.3),
@@ -112,7 +116,7 @@ impl Mark {
     pub(crate) fn sample(&self, pen: Pen, (x, y): Point) -> Markup {
         let (mut path, centre) = (Path::default(), std::iter::once((x, y)));
         match self {
-            Self::Dots(_) => pen.symbols(centre, 3.5).fill(pen.colour, 1.0),
+            Self::Dots(_) | Self::Symbols(_) => pen.symbols(centre, 3.5).fill(pen.colour, 1.0),
             Self::Rings(_) => pen.stroke(&pen.symbols(centre, 6.0), 1.3),
             Self::Boxes(_) | Self::Band(_) | Self::Before(_) => {
                 let opacity = if matches!(self, Self::Boxes(_)) { 0.7 } else { 0.25 };

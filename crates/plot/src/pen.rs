@@ -35,7 +35,7 @@ impl Pen {
     /// For a reference.
     pub const BLACK: Self = Self::new(INK, Symbol::Circle);
     /// For the background.
-    pub const GREY: Self = Self::new("#808080", Symbol::Circle);
+    pub const GREY: Self = Self::new("#808080", DIAMOND);
 
     const fn new(colour: &'static str, symbol: Symbol) -> Self {
         Self { colour, symbol, dashed: false }

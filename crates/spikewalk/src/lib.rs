@@ -45,7 +45,7 @@ pub use gelenbe::{Change, Distribution, Statistic, Trace, TraceOptions, distribu
 pub use inspect::{Algebra, Drawing, Exact, InspectOptions, Inspection, Rank, Section, inspect};
 pub use outcome::{Finding, Outcome, RunRecord, Simulated, Theory, Timing, Verdict};
 pub use output::{Destination, Format, Render};
-pub use report::{Excerpt, Figure, Report};
+pub use report::{Excerpt, Figure, Report, SweepExcerpt};
 pub use rows::{Cell, Mark, Row, Rows};
 pub use spikewalk_model::{self as model, Quantity};
 pub use spikewalk_scenario::{self as scenario, Engine, Instance, Scenario, Settings};

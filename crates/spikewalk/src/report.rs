@@ -11,12 +11,14 @@ mod outcome;
 mod page;
 mod steady;
 mod structure;
+mod sweep;
 mod trace;
 
+pub use sweep::SweepExcerpt;
 pub use trace::Excerpt;
 
 use crate::output::printable;
-use crate::{Render, Verdict};
+use crate::{Quantity, Render, Verdict};
 
 /// The most lines of a result's table that a page repeats.
 const TABLE_LINES: usize = 400;
@@ -38,6 +40,12 @@ impl Figure {
     fn new(name: impl ToString, title: impl AsRef<str>, caption: impl AsRef<str>, svg: String) -> Self {
         let (title, caption) = (printable(title.as_ref()), printable(caption.as_ref().trim()));
         Self { name: name.to_string(), title, caption, svg }
+    }
+
+    /// The figure of how far the simulation is from theory.
+    fn of_distance(quantity: Quantity, caption: &str, svg: String) -> Self {
+        let title = format!("{}: distance from theory", curves::meaning(quantity));
+        Self::new(format!("{quantity}-difference"), title, caption, svg)
     }
 }
 

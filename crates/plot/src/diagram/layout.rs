@@ -7,7 +7,7 @@ use super::layers::layers;
 use crate::Point;
 
 /// The gap between two columns, in which the edges change height.
-const GAP: f64 = 30.0;
+const GAP: f64 = 34.0;
 const SWEEPS: usize = 12;
 
 /// The box of a node, and the room that it needs above that.
@@ -65,6 +65,10 @@ impl Layout {
         slots.iter().enumerate().for_each(|(at, slot)| columns[slot.column].push(at));
         let height = settle(&mut slots, &mut columns);
 
+        for chain in chains.iter().chain(chains.iter().rev()) {
+            straighten(&mut slots, &columns, &chain[1..chain.len() - 1], height);
+        }
+
         let mut left = 0.0;
         let side = |column: &Vec<usize>| {
             let width = column.iter().map(|&at| slots[at].size.width).fold(0.0, f64::max);
@@ -104,7 +108,7 @@ fn chain((from, to, label): (usize, usize, f64), slots: &mut Vec<Slot>) -> Vec<u
     let (start, end) = (slots[from].column, slots[to].column);
     let mut chain = vec![from];
     for step in 1..start.abs_diff(end) {
-        let (width, height) = if step == 1 && label > 0.0 { (label + 4.0, 12.0) } else { (0.0, 0.0) };
+        let (width, height) = if step == 1 { (label + 4.0, 12.0) } else { (0.0, 0.0) };
         chain.push(slots.len());
         let column = if start < end { start + step } else { start - step };
         slots.push(Slot::new(column, Size { width, height, above: 0.0 }, 3.5));
@@ -151,6 +155,33 @@ fn settle(slots: &mut [Slot], columns: &mut [Vec<usize>]) -> f64 {
     let top = slots.iter().map(|slot| slot.y - slot.reach_up()).fold(f64::INFINITY, f64::min);
     slots.iter_mut().for_each(|slot| slot.y -= top);
     slots.iter().map(|slot| slot.y + slot.reach_down()).fold(0.0, f64::max)
+}
+
+/// Brings the slots of an edge to one height, in runs as long as their columns leave room for.
+fn straighten(slots: &mut [Slot], columns: &[Vec<usize>], mut rest: &[usize], height: f64) {
+    while !rest.is_empty() {
+        let (mut free, mut length) = ((0.0, height), 0);
+        for &at in rest {
+            let own = room(slots, &columns[slots[at].column], at);
+            let shared = (own.0.max(free.0), own.1.min(free.1));
+            if length > 0 && shared.0 > shared.1 {
+                break;
+            }
+            (free, length) = (shared, length + 1);
+        }
+        let run;
+        (run, rest) = rest.split_at(length);
+        let level = slots[run[0]].y.max(free.0).min(free.1);
+        run.iter().for_each(|&at| slots[at].y = level);
+    }
+}
+
+/// The heights between which a slot can move without touching the others of its column.
+fn room(slots: &[Slot], column: &[usize], at: usize) -> (f64, f64) {
+    let (slot, others) = (&slots[at], || column.iter().map(|&other| &slots[other]));
+    let above = others().filter(|other| other.y < slot.y).map(|other| other.y + other.reach_down());
+    let below = others().filter(|other| other.y > slot.y).map(|other| other.y - other.reach_up());
+    (above.fold(0.0, f64::max) + slot.reach_up(), below.fold(f64::INFINITY, f64::min) - slot.reach_down())
 }
 
 /// Moves the slots of a column apart, as little as possible (pooling adjacent violators).

@@ -1,9 +1,10 @@
 //! The `sweep` command.
 
 use super::options::{Output, Source};
+use super::report::ReportFile;
 use super::watch::{Bar, INTERRUPT, stop_gracefully};
 use super::{Status, tell};
-use crate::{Control, Destination, Error, Progress, Settings, Sweep, SweepOptions};
+use crate::{Control, Destination, Error, Progress, Report, Settings, Sweep, SweepExcerpt, SweepOptions};
 use std::io::{self, LineWriter, Write};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
@@ -22,6 +23,8 @@ pub(super) struct Args {
     settings: Settings,
     #[command(flatten)]
     output: Output,
+    #[command(flatten)]
+    report: ReportFile,
 }
 
 impl Args {
@@ -31,6 +34,13 @@ impl Args {
         self.options.points =
             self.points.as_deref().map(|path| Sweep::read_points(&scenario, path)).transpose()?;
         let sweep = Sweep::new(&scenario, &self.source.set, &self.settings, &self.options)?;
+        let page = self.report.open(&inputs, self.output.output.as_deref())?;
+        let mut excerpt = SweepExcerpt::new(&sweep);
+        let see = |point: &_| {
+            if page.is_wanted() {
+                excerpt.see(point);
+            }
+        };
 
         let (bar, first) = (Bar::new(), OnceLock::new());
         let progress = |Progress { fraction, .. }| {
@@ -45,16 +55,22 @@ impl Args {
         let summary = match self.output.output.as_deref() {
             // There is no resuming into a pipe or a device.
             Some(path) if path != Path::new("-") && (path.is_file() || !path.exists()) => {
-                sweep.save(path, format, &inputs, control, |_| {})
+                sweep.save(path, format, &inputs, control, see)
             }
             path => Destination::open(path, &inputs)?.write(|out| {
-                Ok(sweep.stream(format, &mut LineWriter::new(Beside { bar: &bar, out }), control, |_| {}))
+                Ok(sweep.stream(format, &mut LineWriter::new(Beside { bar: &bar, out }), control, see))
             })?,
         }?;
         drop(bar);
 
         if self.output.hides_remarks() {
             tell(&summary.remarks().join("\n"));
+        }
+        // A sweep that was suspended has written no rows, and an earlier page stays like the earlier rows.
+        if !(summary.interrupted && excerpt.is_empty()) {
+            page.write(|| {
+                Report::of_streamed_sweep(&excerpt, &summary).about(self.source.scenario.display())
+            })?;
         }
         match summary.counts {
             _ if summary.interrupted => Ok(Status::Interrupted),

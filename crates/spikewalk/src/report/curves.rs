@@ -8,6 +8,9 @@ use spikewalk_plot::{Axis, Chart, Mark, Pen};
 pub(super) const SIMULATION: &str = "simulation, 95% interval";
 /// The legend's word for the rows that the verdict rejects.
 pub(super) const DIFFERS: &str = "differs";
+/// How to read intervals around a theory.
+pub(super) const MISSES: &str =
+    "Under a true theory, about one interval in twenty misses the line. The verdict allows for that.";
 /// Up to this many estimates are drawn one by one, and more as a band.
 const SEPARATE: usize = 40;
 
@@ -86,7 +89,12 @@ pub(super) fn chart(x: Axis, y: Axis, theory: &str, curves: &[Curve]) -> Chart {
         if samples.iter().all(|sample| sample.estimate.is_nan()) {
             chart.named(name, pen, predictions);
         } else if separate {
-            chart.add(pen, if predicted { predictions } else { Mark::Line(Vec::clone(&estimates)) });
+            // Lines that all lie on zero, as the theory does among differences, belong to no one curve.
+            let flat = samples.iter().all(|sample| sample.theory == 0.0 || sample.theory.is_nan());
+            match predicted {
+                true => chart.add(if flat { line } else { pen }, predictions),
+                false => chart.add(pen, Mark::Line(Vec::clone(&estimates))),
+            };
             chart.add(pen, Mark::Bars(samples.iter().map(|s| [(s.at, s.low), (s.at, s.high)]).collect()));
             chart.named(name, pen, Mark::Dots(estimates));
         } else {
@@ -102,9 +110,7 @@ pub(super) fn chart(x: Axis, y: Axis, theory: &str, curves: &[Curve]) -> Chart {
         let sample = if separate { Mark::Dots(Vec::new()) } else { Mark::Band(Vec::new()) };
         chart.explain(SIMULATION, Pen::BLACK, sample);
     }
-    if separate {
-        chart.named(DIFFERS, Pen::BLACK, Mark::Rings(rejected));
-    }
+    chart.named(DIFFERS, Pen::BLACK, Mark::Rings(rejected));
     chart
 }
 

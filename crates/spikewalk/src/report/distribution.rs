@@ -67,16 +67,23 @@ pub(super) fn watched_tails(outcome: &Outcome) -> Option<Figure> {
     let figure = tails(&curves)?;
     let source = if outcome.theory.is_some() { "predicted" } else { "simulated" };
     let rest = some_of(curves.len(), names.len(), "neurons");
-    let caption =
-        format!("{} Here q is the {source} one. `distribution` gives more levels.{rest}", figure.caption);
+    let caption = format!(
+        "{} Here q is the {source} one. The distribution command gives more levels.{rest}",
+        figure.caption
+    );
     Some(Figure { caption, ..figure })
 }
 
 fn tails(curves: &[Curve]) -> Option<Figure> {
-    // A level that was never reached has no place on this scale, nor does the law's value there.
+    // A level that was never reached has no dot on this scale. It matters only if the law expected it.
     let seen = |curve: &Curve| Curve {
         name: curve.name.clone(),
-        samples: curve.samples.iter().copied().filter(|sample| sample.estimate > 0.0).collect(),
+        samples: curve
+            .samples
+            .iter()
+            .copied()
+            .filter(|sample| sample.estimate > 0.0 || sample.theory > sample.high)
+            .collect(),
     };
     let curves: Vec<_> = curves.iter().map(seen).collect();
     curves.iter().find(|curve| !curve.samples.is_empty())?;

@@ -9,8 +9,10 @@ use crate::scenario::Document;
 use crate::{Rows, Scenario};
 use spikewalk_plot::{Axis, Chart, Diagram, Edge, Head, Heat, Node, Pen, Ramp};
 
-/// The most nodes and edges that are drawn as boxes and arrows.
-const DRAWN: (usize, usize) = (40, 90);
+/// The most nodes that are drawn as boxes and arrows.
+const DRAWN: usize = 40;
+/// The arrows that can be followed by eye in any net, and for each node of a larger one.
+const ARROWS: (usize, usize) = (40, 3);
 /// The most nodes in a matrix.
 const TABULATED: usize = 128;
 
@@ -58,12 +60,16 @@ pub(super) fn figure(network: &Network, rows: Option<&Rows>) -> Option<Figure> {
             node.tint = value;
         }
     }
-    let small = wiring.nodes.len() <= DRAWN.0 && wiring.connections.len() <= DRAWN.1;
+    let nodes = wiring.nodes.len();
+    let small = nodes <= DRAWN && wiring.connections.len() <= ARROWS.0.max(ARROWS.1 * nodes);
     Some(if small { wiring.diagram() } else { wiring.matrix(network.names()) })
 }
 
 /// The picture of a net that a command has built.
 pub(super) fn of_document(document: &Document) -> Option<Figure> {
+    if document.table("neurons").rows() > TABULATED {
+        return None;
+    }
     let instance = Scenario::from_document(document.clone()).and_then(|net| net.into_instance(&[]));
     figure(&instance.ok()?.network, None)
 }
@@ -100,8 +106,8 @@ impl Wiring {
                 strength: trigger.probability,
             }));
         }
-        let key = "r is the firing rate, and Λ and λ are the outside excitation and inhibition; a star marks a \
-                   clock that is not a steady Poisson process. A square box is a negative neuron.";
+        let key = "r is a neuron's rate while excited, and Λ and λ are its outside excitation and inhibition. A star \
+                   marks a clock that is not a steady Poisson process, and a square box a negative neuron.";
         Self { nodes, connections, unit: "probability", key }
     }
 
@@ -166,7 +172,7 @@ impl Wiring {
         let heat =
             Heat { xs, ys, values, scale: Axis::linear(format!("net {}", self.unit)), ramp: Ramp::Signed };
         let chart = Chart::heat(axis("to", columns), axis("from", rows), heat);
-        let caption = "Too many connections for arrows. Each cell is what excites less what inhibits, from its \
+        let caption = "The net is too large for arrows. Each cell is what excites less what inhibits, from its \
                        row to its column.";
         Figure::new("net", "The net", caption, chart.svg())
     }

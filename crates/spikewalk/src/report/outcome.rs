@@ -75,7 +75,9 @@ impl Report {
         } else {
             columns.filter_map(transient).collect()
         };
-        figures.extend(distribution::watched_tails(outcome));
+        if rows.index.names.len() <= steady::NAMED {
+            figures.extend(distribution::watched_tails(outcome));
+        }
         figures.extend(warm_up(outcome));
         figures.extend(net::figure(&instance.network, is_steady.then_some(rows)));
 

@@ -68,7 +68,7 @@ fn card(figure: &Figure) -> Markup {
     html! {
         figure data-name=(figure.name) {
             header { h3 { (figure.title) } button { "Save SVG" } }
-            div role="img" aria-label=(figure.title) { (PreEscaped(&figure.svg)) }
+            div.scroll { div role="img" aria-label=(figure.title) { (PreEscaped(&figure.svg)) } }
             figcaption { (figure.caption) }
         }
     }

@@ -1,6 +1,6 @@
 //! One quantity in the steady state: name by name in a small net, and as a crowd in a big one.
 
-use super::curves::{DIFFERS, SIMULATION, Sample, meaning};
+use super::curves::{DIFFERS, MISSES, SIMULATION, Sample, meaning};
 use super::outcome::Column;
 use super::{Figure, some_of, spread};
 use crate::output::printable;
@@ -8,7 +8,7 @@ use crate::{Mark as Note, Row};
 use spikewalk_plot::{Axis, Chart, Mark, Pen, Point};
 
 /// The most rows that are shown by name.
-const NAMED: usize = 30;
+pub(super) const NAMED: usize = 30;
 /// The most agreeing rows in a scatter plot, and the most differing ones.
 const SCATTERED: usize = 500;
 const BINS: usize = 40;
@@ -68,10 +68,7 @@ fn differences(column: Column) -> Figure {
     chart.named("theory", Pen::BLACK.dashed(), Mark::Plumb(0.0));
     let residuals: Vec<_> = samples(column).into_iter().map(Sample::residual).collect();
     estimates(&mut chart, &residuals, |sample, value| (value, sample.at));
-    let caption =
-        "Under a true theory, about one interval in twenty misses the line. The verdict allows for that.";
-    let title = format!("{}: distance from theory", meaning(quantity));
-    Figure::new(format!("{quantity}-difference"), title, caption, chart.svg())
+    Figure::of_distance(quantity, MISSES, chart.svg())
 }
 
 fn scatter(column: Column) -> Figure {
@@ -114,12 +111,9 @@ fn deviations(column: Column) -> Figure {
     let mut chart = Chart::new(x, Axis::whole(format!("{noun}s")));
     chart.named("simulation", Pen::BLUE, bins(signed, -FURTHEST, FURTHEST));
     chart.named("chance alone", Pen::BLACK, Mark::Line(normal.collect()));
-    let caption = format!(
-        "Under a true theory the bars lie about on the normal curve, or are narrower where a {noun} is \
-         rarely active. The outer bars also count all beyond them."
-    );
-    let title = format!("{}: distance from theory", meaning(quantity));
-    Figure::new(format!("{quantity}-difference"), title, caption, chart.svg())
+    let caption = "Under a true theory the bars lie about on the normal curve, or are narrower for values \
+         that rarely change. The outer bars also count all beyond them.";
+    Figure::of_distance(quantity, caption, chart.svg())
 }
 
 fn histogram(column: Column) -> Figure {

@@ -16,7 +16,7 @@ impl Report {
         Self {
             headline: Some(format!("a {kind} net; neurons: {neurons}, connections: {connections}")),
             parameters: instance.parameters.clone(),
-            figures: net::figure(&instance.network, None).into_iter().chain([layers(inspection)]).collect(),
+            figures: net::figure(&instance.network, None).into_iter().chain(layers(inspection)).collect(),
             ..Self::new("Structure", inspection)
         }
     }
@@ -33,7 +33,10 @@ impl Report {
     }
 }
 
-fn layers(inspection: &Inspection) -> Figure {
+fn layers(inspection: &Inspection) -> Option<Figure> {
+    if inspection.layers < 2 {
+        return None;
+    }
     let each = inspection.layers.div_ceil(BARS);
     // The neurons outside loops, and those in them.
     let mut counts = vec![[0.0; 2]; inspection.layers.div_ceil(each)];
@@ -50,5 +53,5 @@ fn layers(inspection: &Inspection) -> Figure {
     chart.named("in a loop", Pen::nth(4), bars(|[plain, looped]| (plain, plain + looped)));
     let caption = "Neurons that all reach one another form a section. Its layer is the most sections on a path \
                    that ends with it.";
-    Figure::new("layers", "Neurons by layer", caption, chart.svg())
+    Some(Figure::new("layers", "Neurons by layer", caption, chart.svg()))
 }
