@@ -17,7 +17,7 @@ fn the_papers_nets_have_their_ranks_and_polynomials() {
     assert_eq!(example("square-root")["equilibrium"]["polynomial"], "x^2 - 2");
     assert_eq!(example("one")["structural"]["polynomial"], "x - 1");
     assert_eq!(example("reciprocal")["structural"]["polynomial"], Value::Null);
-    let quintic = &example("quintic")["equilibrium"];
+    let quintic = &example("quintic")["structural"];
     assert_eq!(quintic["polynomial"], "x^5 - 2*x^3 - 2*x - 2");
     assert_eq!(quintic["roots"][0]["stability"], "stable");
     assert!((quintic["roots"][0]["ratio"].as_f64().unwrap() - 1.74258302).abs() < 1e-8);
