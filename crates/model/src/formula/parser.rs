@@ -11,6 +11,8 @@ pub const MAX_OPERATORS: usize = 2000;
 /// A sign binds tighter than a product and looser than a power, so −2^2 is −4.
 const SIGN: u8 = 3;
 
+const SUPERSCRIPTS: [char; 10] = ['⁰', '¹', '²', '³', '⁴', '⁵', '⁶', '⁷', '⁸', '⁹'];
+
 /// Text that is not a formula.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("{cause}")]
@@ -26,7 +28,7 @@ fn starts_name(c: char) -> bool {
 }
 
 fn continues_name(c: char) -> bool {
-    (c.is_alphanumeric() && !matches!(c, '²' | '³')) || c == '_'
+    (c.is_alphanumeric() && !SUPERSCRIPTS.contains(&c)) || c == '_'
 }
 
 /// Whether a formula can refer to a parameter of this name.
@@ -110,7 +112,8 @@ impl<'a> Parser<'a> {
         if depth > MAX_NESTING {
             return Err(self.error(format!("the formula nests more than {MAX_NESTING} deep; simplify it")));
         }
-        let mut left = self.operand(depth)?;
+        let operand = self.operand(depth)?;
+        let mut left = self.raised(operand);
         loop {
             let rest = self.rest();
             let next = OPERATORS.iter().find(|entry| rest.starts_with(entry.0));
@@ -126,6 +129,15 @@ impl<'a> Parser<'a> {
             let right = self.expression(binds + u8::from(operator != Operator::Power), depth + 1)?;
             left = Formula::Binary(operator, Box::new(left), Box::new(right));
         }
+    }
+
+    /// `base` to the power of the superscript digits that follow it, if any do.
+    fn raised(&mut self, base: Formula) -> Formula {
+        let marks = self.take_while(|c| SUPERSCRIPTS.contains(&c)).chars();
+        let digit = |mark| char::from_digit(SUPERSCRIPTS.iter().position(|&known| known == mark)? as u32, 10);
+        let digits: String = marks.filter_map(digit).collect();
+        let Ok(value) = digits.parse() else { return base };
+        Formula::Binary(Operator::Power, Box::new(base), Box::new(Formula::Number { value, digits: Some(digits.into()) }))
     }
 
     fn operand(&mut self, depth: usize) -> Result<Formula, SyntaxError> {
@@ -232,6 +244,7 @@ mod tests {
             ("2^-1*4", 2.0),
             ("max(1, x, 2) − min(q(a), .5)", 2.5),
             ("cos(pi)", -1.0),
+            ("-x² + (1 + 1)¹⁰", 1015.0),
         ];
         for (text, expected) in cases {
             assert_eq!(value(text), expected, "{text}");
