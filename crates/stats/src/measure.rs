@@ -5,86 +5,13 @@
 use crate::measurement::history;
 use crate::mixing::Mixing;
 use crate::series::{Crew, Series};
-use crate::{Halt, Interrupt, Measurement, SETTLED_SAMPLES, Seed, Simulator};
+use crate::{Control, End, Halt, Measurement, Phase, Plan, Progress, SETTLED_SAMPLES, Simulator};
 
 /// A warm-up window is long enough when it holds this many independent samples per replica. The
 /// warm-up is twice its last window, so about 20 relaxation times.
 const WARM_SAMPLES: f64 = 4.0;
 /// No run goes past this model time, even if nothing ever happens in it.
 const END_OF_TIME: f64 = 1e200;
-
-/// What to measure, and with how much work.
-#[derive(Clone, Copy)]
-pub struct Plan<'a> {
-    /// The number of replicas; at least 1.
-    pub replicas: usize,
-    /// The family of their random streams.
-    pub seed: Seed,
-    /// The model time to discard; `None` finds it.
-    pub warmup: Option<f64>,
-    /// A time that the model needs to show all of its behaviour, such as the last change of a rate
-    /// or the longest delay. An automatic warm-up discards it, and judges by no shorter window.
-    pub steady_from: f64,
-    /// The model time to measure in each replica; `None` runs until the goal is met.
-    pub time: Option<f64>,
-    /// The most steps of all replicas together, where `time` does not decide.
-    pub budget: f64,
-    /// The independent samples to collect beyond [`SETTLED_SAMPLES`], as long as a sixteenth of the
-    /// budget pays for them. Intervals of skewed quantities need a thousand or two to be exact.
-    pub samples: f64,
-    /// Per gauge, the level above which a steady rise shows growth without bound; infinite for a
-    /// gauge that is bounded.
-    pub growth_floor: &'a (dyn Fn(usize) -> f64 + Sync),
-    /// The goal: how many times as long the run must be to reach its precision. At most 1 once it has.
-    pub shortfall: &'a (dyn Fn(&Measurement) -> f64 + Sync),
-}
-
-/// The part of a run that is under way.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the two halves of a run")]
-pub enum Phase {
-    WarmingUp,
-    Measuring,
-}
-
-/// How far a run has come.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Progress {
-    /// What it is doing.
-    pub phase: Phase,
-    /// The share of that phase that is done, by the present estimate of its length.
-    pub fraction: f64,
-    /// The events so far.
-    pub events: u64,
-}
-
-/// The caller's hold on work under way.
-#[derive(Clone, Copy)]
-pub struct Control<'a> {
-    /// Raise it to stop early, with the results so far.
-    pub interrupt: &'a Interrupt,
-    /// Called between batches.
-    pub progress: &'a (dyn Fn(Progress) + Sync),
-}
-
-/// Work that nobody watches or stops.
-impl Default for Control<'_> {
-    fn default() -> Self {
-        static NEVER: Interrupt = Interrupt::new();
-        Self { interrupt: &NEVER, progress: &|_| {} }
-    }
-}
-
-/// Why a run ended.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum End {
-    /// It met its goal, or measured the time that it was given.
-    Done,
-    /// The budget ran out, or was plainly too small for the state to settle.
-    Budget,
-    /// It was stopped; the measurement holds what there was.
-    Halted(Halt),
-}
 
 /// Runs the replicas of a simulator in parallel, on the current rayon pool.
 ///
@@ -94,15 +21,18 @@ pub fn measure(simulator: &dyn Simulator, plan: &Plan, control: Control) -> Resu
     let replicas =
         (0..plan.replicas as u64).map(|index| simulator.replica(plan.seed.stream(index))).collect();
     let crew = Crew { replicas, pace: simulator.pace() };
-    let mut run = Run { simulator, plan, control, crew, elapsed: 0.0, warm: false, prelude: Vec::new() };
-    let span = match run.warm_up() {
-        Ok(span) => span,
-        Err((halt, window)) => return run.conclude(window.ok_or(halt.clone())?, End::Halted(halt)),
-    };
-    match plan.time {
+    let mut run =
+        Run { simulator, plan, control, crew, elapsed: 0.0, warm: false, prelude: Vec::new(), spare: None };
+    let measured = run.warm_up().and_then(|span| match plan.time {
         Some(time) => run.measure_for(time),
         None => run.measure_to_goal(span),
-    }
+    });
+    measured.or_else(|halt| {
+        let (series, start) = run.spare.take().ok_or(halt.clone())?;
+        (run.elapsed, run.warm) = (start, run.warm && start == run.elapsed);
+        run.prelude.retain(|point| point.0 < start);
+        Ok(run.conclude(series, End::Halted(halt)))
+    })
 }
 
 struct Run<'a> {
@@ -114,10 +44,9 @@ struct Run<'a> {
     elapsed: f64,
     warm: bool,
     prelude: Vec<(f64, f64)>,
+    /// What to report after a halt: the latest series that has a batch, and its start.
+    spare: Option<(Series, f64)>,
 }
-
-/// A halt in the warm-up, with the latest batches if there are any.
-type Cut = (Halt, Option<Series>);
 
 impl Run<'_> {
     /// The model time in which one replica takes at most `steps` steps.
@@ -125,9 +54,9 @@ impl Run<'_> {
         if self.crew.pace > 0.0 { steps / self.crew.pace } else { steps }
     }
 
-    /// The shortest batch that is worth its bookkeeping.
+    /// The shortest batch, whose bookkeeping costs about half as much as its steps.
     fn least_span(&self) -> f64 {
-        self.time_for(32.0 + 4.0 * self.simulator.layout().gauges as f64)
+        self.time_for(32.0 + 8.0 * self.simulator.layout().gauges as f64)
     }
 
     /// Batches per replica: an even number, at least 4, for about `total` in all.
@@ -140,8 +69,8 @@ impl Run<'_> {
         self.capacity((64_000_000 / self.simulator.layout().channels).clamp(32, 128))
     }
 
-    /// An empty series that will be full at exactly `time`. Its first batches take milliseconds,
-    /// so that an interrupt finds something.
+    /// An empty series that will be full at exactly `time`. Its first batches are short, so that an
+    /// interrupt finds something.
     fn series_for(&self, time: f64, capacity: usize) -> Series {
         let prompt = self.time_for(2e6).max(16.0 * self.least_span());
         let span = time / capacity as f64;
@@ -150,57 +79,56 @@ impl Run<'_> {
     }
 
     /// Extends a series to `time`, reporting progress towards `goal`.
-    fn extend(&mut self, series: &mut Series, time: f64, phase: Phase, goal: f64) -> Result<(), Halt> {
+    fn extend(&mut self, mut series: Series, time: f64, phase: Phase, goal: f64) -> Result<Series, Halt> {
         let Control { interrupt, progress } = self.control;
-        let report = |done: f64, crew: &Crew| {
-            progress(Progress { phase, fraction: (done / goal).min(1.0), events: crew.effort().events });
-        };
-        series.extend(&mut self.crew, time, interrupt, &report)
+        while series.time() < time * (1.0 - 1e-9) {
+            let advanced = series.advance(&mut self.crew, time, interrupt);
+            if series.depth() > 0 {
+                self.spare = None;
+            }
+            if let Err(halt) = advanced {
+                self.spare.get_or_insert((series, self.elapsed));
+                self.spare.take_if(|spare| spare.0.depth() == 0);
+                return Err(halt);
+            }
+            let events = self.crew.effort().events;
+            progress(Progress { phase, fraction: (series.time() / goal).min(1.0), events });
+        }
+        Ok(series)
     }
 
-    /// Runs one window of the warm-up, after the window `last` if there was one.
-    fn window(&mut self, time: f64, last: Option<Series>) -> Result<Series, Cut> {
-        if let Some(last) = last {
-            self.discard(&last);
-        }
-        let mut series = self.series_for(time, self.capacity(32));
-        match self.extend(&mut series, time, Phase::WarmingUp, time) {
-            Ok(()) => Ok(series),
-            Err(halt) => Err((halt, (series.depth() > 0).then_some(series))),
-        }
-    }
-
-    fn discard(&mut self, window: &Series) {
-        self.prelude.extend(history(window, self.elapsed));
-        self.elapsed += window.time();
+    /// Runs and discards one window of the warm-up, and returns its independent samples per replica.
+    fn window(&mut self, time: f64) -> Result<f64, Halt> {
+        let window = self.extend(self.series_for(time, self.capacity(32)), time, Phase::WarmingUp, time)?;
+        let samples = self.mixing(&window).samples;
+        self.prelude.extend(history(&window, self.elapsed));
+        self.spare = Some((window, self.elapsed));
+        self.elapsed += time;
+        Ok(samples)
     }
 
     /// Warms the replicas up, and returns a batch length that suits the state's pace.
-    fn warm_up(&mut self) -> Result<f64, Cut> {
-        let given = self.plan.warmup.unwrap_or(self.plan.steady_from);
-        if given > 0.0 {
-            let window = self.window(given, None)?;
-            self.discard(&window);
-            self.elapsed = given;
-        }
-        if self.plan.warmup.is_some() {
+    fn warm_up(&mut self) -> Result<f64, Halt> {
+        let Plan { warmup, steady_from, time: fixed, budget, .. } = *self.plan;
+        if let Some(given) = warmup {
+            if given > 0.0 {
+                self.window(given)?;
+            }
             return Ok(self.least_span());
         }
-        // A warm-up longer than a fixed measurement is of no use: that would not settle either.
-        let longest = self.plan.time.unwrap_or(END_OF_TIME);
-        let (mut time, mut spent, mut last) = ((4.0 * self.least_span()).max(given).min(longest), 0.0, None);
+        // Waiting for longer than a fixed measurement lasts is of no use: that would not settle either.
+        let longest = fixed.unwrap_or(END_OF_TIME);
         loop {
-            let window = self.window(time, last)?;
-            spent += time;
-            self.warm = self.mixing(&window).samples >= WARM_SAMPLES;
+            let (wait, time) = (steady_from - self.elapsed, self.elapsed.max(4.0 * self.least_span()));
+            let waiting = wait > 1e-9 * steady_from;
+            let time = time.min(if waiting { wait } else { longest });
+            self.warm = self.window(time)? >= WARM_SAMPLES && !waiting;
             // The next window would double the work. A state that needs over a quarter of the
             // budget to warm up cannot be measured with the rest.
-            let dear = self.plan.time.is_none() && 8.0 * self.crew.effort().steps as f64 > self.plan.budget;
-            if self.warm || dear || 2.0 * spent > longest {
-                self.discard(&window);
-                return Ok(window.span);
+            let dear = 8.0 * self.crew.effort().steps as f64 > budget && (waiting || fixed.is_none());
+            if self.warm || dear || (!waiting && 2.0 * self.elapsed - steady_from > longest) {
+                return Ok(time / self.capacity(32) as f64);
             }
-            (time, last) = (spent, Some(window));
         }
     }
 
@@ -208,26 +136,25 @@ impl Run<'_> {
         Mixing::of(series, self.simulator, self.plan.growth_floor)
     }
 
-    fn conclude(&self, series: Series, end: End) -> Result<Measurement, Halt> {
-        if let (0, End::Halted(halt)) = (series.depth(), &end) {
-            return Err(halt.clone());
-        }
-        let mixing = self.mixing(&series);
+    fn conclude(&self, series: Series, end: End) -> Measurement {
+        let mut mixing = self.mixing(&series);
+        // A change that is still to come leaves no sign in the batches.
+        let steady_from = self.plan.steady_from;
+        mixing.cold_start |= self.elapsed < steady_from * (1.0 - 1e-9) && series.time() < 100.0 * steady_from;
         let mut measurement = Measurement::new(series, mixing, self.simulator, self.plan.time.is_none());
         measurement.warmup = self.elapsed;
         measurement.effort = self.crew.effort();
         measurement.end = end;
         measurement.warm = self.warm;
         measurement.prelude.clone_from(&self.prelude);
-        Ok(measurement)
+        measurement
     }
 
     fn measure_for(&mut self, time: f64) -> Result<Measurement, Halt> {
-        let worthwhile = (time / self.least_span()) as usize / 2 * 2;
-        let mut series = self.series_for(time, worthwhile.clamp(self.capacity(32), self.full_capacity()));
-        let end =
-            self.extend(&mut series, time, Phase::Measuring, time).map_or_else(End::Halted, |()| End::Done);
-        self.conclude(series, end)
+        let worthwhile = (time / (16.0 * self.least_span())) as usize / 2 * 2;
+        let series = self.series_for(time, worthwhile.clamp(self.capacity(32), self.full_capacity()));
+        let series = self.extend(series, time, Phase::Measuring, time)?;
+        Ok(self.conclude(series, End::Done))
     }
 
     /// Measures in a few growing stages. Each aims a little past what the last one said was needed,
@@ -239,10 +166,8 @@ impl Run<'_> {
         let (mut series, mut goal) = (self.series_for(2.0 * time, capacity), 4.0 * time);
         let before = self.crew.effort().steps as f64;
         loop {
-            if let Err(halt) = self.extend(&mut series, time, Phase::Measuring, goal) {
-                return self.conclude(series, End::Halted(halt));
-            }
-            let mut measurement = self.conclude(series, End::Done)?;
+            series = self.extend(series, time, Phase::Measuring, goal)?;
+            let mut measurement = self.conclude(series, End::Done);
             // Everything from here on is a multiple of the time measured so far.
             let steps = measurement.effort.steps as f64 - before;
             let affordable = |budget: f64| (budget - before) / steps.max(1.0);

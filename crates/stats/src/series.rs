@@ -87,28 +87,18 @@ impl Series {
         self.tracks.iter().flat_map(|track| track.batches.iter().map(|batch| &**batch))
     }
 
-    /// Adds batches until the series is at least `time` long, and calls `done` with the length so
-    /// far after each round. After a halt the series holds the batches that every replica finished.
-    pub(crate) fn extend(
-        &mut self,
-        crew: &mut Crew,
-        time: f64,
-        interrupt: &Interrupt,
-        done: &dyn Fn(f64, &Crew),
-    ) -> Result<(), Halt> {
-        while self.time() < time * (1.0 - 1e-9) {
-            if self.depth() == self.capacity {
-                self.tracks.iter_mut().for_each(Track::halve);
-                self.span *= 2.0;
-            }
-            // Long batches go one round at a time, so that an interrupt loses little.
-            let steps = self.span * crew.pace;
-            let wanted = ((time - self.time()) / self.span - 1e-9).ceil().min((1e6 / steps).ceil());
-            let count = (wanted as usize).clamp(1, self.capacity - self.depth());
-            self.round(crew, count, steps * count as f64 > PARALLEL_STEPS, interrupt)?;
-            done(self.time(), crew);
+    /// Adds one round of batches on the way to `time`. After a halt the series holds the batches
+    /// that every replica finished.
+    pub(crate) fn advance(&mut self, crew: &mut Crew, time: f64, interrupt: &Interrupt) -> Result<(), Halt> {
+        if self.depth() == self.capacity {
+            self.tracks.iter_mut().for_each(Track::halve);
+            self.span *= 2.0;
         }
-        Ok(())
+        // Long batches go one at a time, so that an interrupt loses little.
+        let steps = self.span * crew.pace;
+        let wanted = ((time - self.time()) / self.span - 1e-9).ceil().min((1e6 / steps).ceil());
+        let count = (wanted as usize).clamp(1, self.capacity - self.depth());
+        self.round(crew, count, steps * count as f64 > PARALLEL_STEPS, interrupt)
     }
 
     fn round(

@@ -110,6 +110,12 @@ fn too_short_a_given_warm_up_is_noticed() {
 }
 
 #[test]
+fn a_change_that_the_budget_cannot_reach_leaves_the_run_unsettled() {
+    let measurement = run(0.4, 0, &Plan { steady_from: 1e15, ..plan(1, 8) });
+    assert!(!measurement.settled() && measurement.end == End::Budget);
+}
+
+#[test]
 fn growth_is_told_from_a_slow_climb() {
     let unbounded = Plan { shortfall: &|_| 0.0, ..plan(1, 8) };
     let Trend::Growing { slope } = run(0.55, 0, &unbounded).trend(0) else { panic!("no growth seen") };

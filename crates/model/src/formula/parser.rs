@@ -137,7 +137,11 @@ impl<'a> Parser<'a> {
         let digit = |mark| char::from_digit(SUPERSCRIPTS.iter().position(|&known| known == mark)? as u32, 10);
         let digits: String = marks.filter_map(digit).collect();
         let Ok(value) = digits.parse() else { return base };
-        Formula::Binary(Operator::Power, Box::new(base), Box::new(Formula::Number { value, digits: Some(digits.into()) }))
+        Formula::Binary(
+            Operator::Power,
+            Box::new(base),
+            Box::new(Formula::Number { value, digits: Some(digits.into()) }),
+        )
     }
 
     fn operand(&mut self, depth: usize) -> Result<Formula, SyntaxError> {
