@@ -83,6 +83,12 @@ const TRUE_THEORY: &[Case] = &[
     ("medium, barely settled (time 4,000)", Net::Generated("medium"), None, Some(4000.0), 200),
     ("quiet", Net::Generated("quiet"), None, None, 20),
     ("large", Net::Generated("large"), None, None, 2),
+    ("Eisman's square root of 0.01", Net::Example("square-root", &[("x", 0.01)]), None, None, 1000),
+    ("Eisman's square root of 2", Net::Example("square-root", &[]), None, None, 1000),
+    ("Eisman's square root of 2, one replica", Net::Example("square-root", &[]), Some(1), None, 1000),
+    ("Eisman's square root of 2, time 10,000", Net::Example("square-root", &[]), None, Some(1e4), 1000),
+    ("Eisman's square root of 100", Net::Example("square-root", &[("x", 100.0)]), None, None, 1000),
+    ("Eisman's quintic", Net::Example("quintic", &[]), None, None, 400),
     ("small, too short (time 20)", Net::Generated("small"), None, Some(20.0), 400),
     ("one neuron, q = 0.9999", neuron(&[("drive", 1.9998)]), None, None, 40),
 ];
