@@ -1,6 +1,6 @@
 //! The convolution behind equation (1), laid out once as a layered graph of partial sums.
 
-use std::collections::HashMap;
+use hashbrown::HashMap;
 
 /// The arithmetic that equation (1) needs: floats, exact rationals or polynomials.
 pub trait Semiring: Clone {
@@ -36,18 +36,13 @@ pub(super) struct Shape {
     pub effects: Vec<Vec<i64>>,
 }
 
-/// One tap: from each node before it, one arc per pattern that it may read.
+/// One tap, and the `width` nodes before it, which are numbered from `first`.
 #[derive(Debug)]
 struct Layer {
     first: usize,
-    patterns: usize,
+    width: usize,
+    /// Per pattern that the tap may read, then per node: where it leads, among the nodes after the tap.
     arcs: Vec<u32>,
-}
-
-impl Layer {
-    fn nodes(&self) -> impl Iterator<Item = (usize, &[u32])> {
-        (self.first..).zip(self.arcs.chunks_exact(self.patterns))
-    }
 }
 
 /// A node stands for what each member still lacks to fire. Sums that settle a member's output alike
@@ -83,8 +78,8 @@ impl Diagram {
                 let (least, most) = span(effects, member);
                 *rest = (rest.0 - least, rest.1 - most);
             }
-            let (arcs, next) = step(&lacks, effects, &rest, first + width);
-            layers.push(Layer { first, patterns, arcs });
+            let (arcs, next) = step(&lacks, effects, &rest);
+            layers.push(Layer { first, width, arcs });
             (lacks, first) = (next, first + width);
         }
         let pattern = |lacks: &[i64]| lacks.iter().rfold(0, |bits, &lack| bits << 1 | usize::from(lack <= 0));
@@ -101,10 +96,9 @@ impl Diagram {
         let mut masses = vec![R::zero(); self.nodes];
         masses[0] = R::one();
         for (tap, layer) in self.layers.iter().enumerate() {
-            let law = law(tap);
-            for (node, arcs) in layer.nodes() {
-                let mass = masses[node].clone();
-                arcs.iter().zip(law).for_each(|(&to, share)| masses[to as usize].add_product(&mass, share));
+            let (before, after) = masses[layer.first..].split_at_mut(layer.width);
+            for (arcs, share) in layer.arcs.chunks(layer.width).zip(law(tap)) {
+                arcs.iter().zip(&*before).for_each(|(&to, mass)| after[to as usize].add_product(mass, share));
             }
         }
         masses
@@ -131,33 +125,32 @@ impl Diagram {
         let (mut onward, mut given) = (vec![0.0; self.nodes], Vec::new());
         onward[self.nodes - self.ends.len() + end] = 1.0;
         for (tap, layer) in self.layers.iter().enumerate().rev() {
-            let law = law(tap);
+            let (before, after) = onward[layer.first..].split_at_mut(layer.width);
             given.clear();
-            given.resize(layer.patterns, 0.0);
-            for (node, arcs) in layer.nodes() {
+            for (arcs, share) in layer.arcs.chunks(layer.width).zip(law(tap)) {
                 let mut chance = 0.0;
-                for ((&to, share), given) in arcs.iter().zip(law).zip(&mut given) {
-                    chance += share * onward[to as usize];
-                    *given += masses[node] * onward[to as usize];
+                for ((&to, onward), mass) in arcs.iter().zip(&mut *before).zip(&masses[layer.first..]) {
+                    *onward += share * after[to as usize];
+                    chance += mass * after[to as usize];
                 }
-                onward[node] = chance;
+                given.push(chance);
             }
             visit(tap, &given);
         }
     }
 }
 
-/// The arcs of one tap, and the lacks at the nodes that they reach, which are numbered from `first`.
-fn step(lacks: &[i64], effects: &[i64], rest: &[(i64, i64)], first: usize) -> (Vec<u32>, Vec<i64>) {
+/// The arcs of one tap, and the lacks at the nodes that they reach.
+fn step(lacks: &[i64], effects: &[i64], rest: &[(i64, i64)]) -> (Vec<u32>, Vec<i64>) {
     let (mut known, mut arcs, mut next) = (HashMap::<Box<[i64]>, u32>::new(), Vec::new(), Vec::new());
     let mut after = vec![0; rest.len()];
-    for before in lacks.chunks(rest.len()) {
-        for effect in effects.chunks(rest.len()) {
+    for effect in effects.chunks(rest.len()) {
+        for before in lacks.chunks(rest.len()) {
             for (member, &(least, most)) in rest.iter().enumerate() {
                 after[member] = (before[member] - effect[member]).clamp(least, most + 1);
             }
             arcs.push(known.get(&after[..]).copied().unwrap_or_else(|| {
-                let node = (first + known.len()) as u32;
+                let node = known.len() as u32;
                 known.insert(after[..].into(), node);
                 next.extend(&after);
                 node

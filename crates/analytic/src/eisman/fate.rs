@@ -103,7 +103,8 @@ impl Equations<'_> {
         for trial in 0..trials {
             let lean = |neuron| if trial < 2 { [-1.0, 1.0][trial] } else { scatter(trial, neuron).signum() };
             let start = field.independent(|neuron| 0.5 + 0.49 * lean(neuron));
-            let flow = Flow::from(&field, &start, stop);
+            // It does not matter which basin a start lies in, so a rough path will do.
+            let flow = Flow { tolerance: 0.02, ..Flow::from(&field, &start, stop) };
             let End::Rest(state) = flow.follow(start)? else { continue };
             let end = Equilibrium { shares: field.marginals(&state), growth: 0.0 };
             if !found.iter().chain([known]).any(|other| other.is(&end)) {
@@ -117,7 +118,7 @@ impl Equations<'_> {
     /// is stable if this is negative.
     pub fn growth(&self, laws: &[Vec<f64>]) -> f64 {
         let (field, state) = (Field::new(self), laws.concat());
-        Flow { field: &field, live: vec![true; state.len()], stop: &|| false }.growth(&state)
+        Flow { live: vec![true; state.len()], ..Flow::from(&field, &state, &|| false) }.growth(&state)
     }
 
     /// The units, each after all that it reads; `None` if there is feedback.

@@ -3,7 +3,12 @@
 use super::diagram::Semiring;
 use super::equation::{Equations, Origin};
 use super::jacobian::Jacobian;
+use crate::sparse::add;
+use rayon::prelude::*;
 use std::ops::Range;
+
+/// The fewest units that are worth a thread.
+const GRAIN: usize = 128;
 
 /// Whether a pattern can occur at all.
 impl Semiring for bool {
@@ -57,7 +62,11 @@ impl<'a> Field<'a> {
 
     /// F(x) − x.
     pub(super) fn drift(&self, state: &[f64]) -> Vec<f64> {
-        self.units().flat_map(|unit| self.respond(unit, state)).zip(state).map(|(to, x)| to - x).collect()
+        let responses =
+            self.units().into_par_iter().with_min_len(GRAIN).flat_map_iter(|unit| self.respond(unit, state));
+        let mut drift: Vec<f64> = responses.collect();
+        add(&mut drift, -1.0, state);
+        drift
     }
 
     fn law<'r>(&'r self, origin: Origin, state: &'r [f64]) -> &'r [f64] {
@@ -117,21 +126,22 @@ impl<'a> Field<'a> {
         let free = |unit: usize| {
             self.span(unit).enumerate().filter(move |&(_, place)| live[place] && place != pivots[unit])
         };
-        let mut rows = vec![Vec::new(); state.len()];
-        for unit in self.units() {
+        let rows = self.units().into_par_iter().with_min_len(GRAIN).flat_map_iter(|unit| {
+            let mut rows = vec![Vec::new(); self.span(unit).len()];
             let (diagram, origins) = (self.equations.diagram(unit), self.equations.origins(unit));
             let law = |tap: usize| self.law(origins[tap], state);
             let masses = diagram.masses(law);
-            for (output, row) in free(unit) {
+            for (output, _) in free(unit) {
                 diagram.conditionals(output, &masses, law, |tap, given| {
                     let Origin::Unit(source) = origins[tap] else { return };
                     let base = given[pivots[source] - self.starts[source]];
                     let slopes = free(source).map(|(pattern, column)| (column, given[pattern] - base));
-                    rows[row].extend(slopes.filter(|&(_, slope)| slope != 0.0));
+                    rows[output].extend(slopes.filter(|&(_, slope)| slope != 0.0));
                 });
             }
-        }
-        Jacobian::new(rows)
+            rows
+        });
+        Jacobian::new(rows.collect())
     }
 
     /// Each neuron's shares of zeros and of ones.

@@ -6,7 +6,7 @@ use crate::sparse::add;
 
 /// The error allowed in one step, relative to each share. It only has to keep the flow in the right
 /// basin: the last, enormous steps are Newton's method and converge to rounding error.
-const TOLERANCE: f64 = 3e-4;
+const TOLERANCE: f64 = 5e-4;
 /// Shares below this are not followed closely.
 const FLOOR: f64 = 1e-8;
 /// The end of time, in memories. Rounding error moves a neutral state visibly after about 10¹⁴.
@@ -32,13 +32,19 @@ pub(super) enum End {
 pub(super) struct Flow<'a> {
     pub field: &'a Field<'a>,
     pub live: Vec<bool>,
+    pub tolerance: f64,
     pub stop: &'a dyn Fn() -> bool,
 }
 
 impl<'a> Flow<'a> {
     /// The flow that starts at `state`.
     pub(super) fn from(field: &'a Field<'a>, state: &[f64], stop: &'a dyn Fn() -> bool) -> Self {
-        Self { field, live: field.closure(state.iter().map(|&share| share > 0.0).collect()), stop }
+        Self {
+            field,
+            live: field.closure(state.iter().map(|&share| share > 0.0).collect()),
+            tolerance: TOLERANCE,
+            stop,
+        }
     }
 
     /// Follows the flow, and sets to exactly 0 the shares that vanish in the limit.
@@ -73,14 +79,17 @@ impl<'a> Flow<'a> {
                     return Err(Error::Interrupted);
                 }
                 let (next, error) = self.step(&state, step);
+                // Any motion at all would show in so long a step.
+                let still =
+                    step > 1e4 && next.iter().zip(&state).all(|(a, b)| (a - b).abs() <= 1e-12 * b + 1e-200);
                 if error <= 1.0 {
                     (state, time) = (next, time + step);
                     swings.add(self.field.marginals(&state));
                 }
-                if time >= HORIZON {
+                if still || time >= HORIZON {
                     return Ok(End::Rest(state));
                 }
-                step = (step * (0.9 / error.cbrt()).clamp(0.1, 8.0)).min(HORIZON);
+                step = (step * (0.9 / error.cbrt()).clamp(0.1, 30.0)).min(HORIZON);
             }
             if stretch == STRETCHES[1] || earlier.is_some_and(|earlier| swings.outlast(&earlier)) {
                 return Ok(End::Swings(swings.neurons()));
@@ -110,7 +119,7 @@ impl<'a> Flow<'a> {
         let (mut next, mut error) = (combine(state.to_vec(), &SOLUTION, 1.0, &stages), 0.0_f64);
         for ((next, &before), &miss) in next.iter_mut().zip(state).zip(&stages[3]) {
             let miss = if next.is_finite() { miss.abs().max(-*next) } else { f64::INFINITY };
-            error = error.max(miss / (TOLERANCE * (before.max(next.min(1.0)) + FLOOR)));
+            error = error.max(miss / (self.tolerance * (before.max(next.min(1.0)) + FLOOR)));
             if *next <= 0.0 {
                 *next = 1e-3 * before;
             }

@@ -96,7 +96,7 @@ impl Resolvent<'_> {
             y.iter_mut().zip(x).for_each(|(y, x)| *y = (1.0 + self.shift) * x);
             entries.iter().for_each(|&(row, column, slope)| y[row] -= slope * x[column]);
         };
-        gmres(apply, side, 1e-6, 300)
+        gmres(apply, side, 1e-4, 300)
     }
 }
 
