@@ -153,6 +153,13 @@ const ARRIVAL: &[Key] = &[
     must("to", Kind::Neuron, "The neuron that receives it."),
     may("sign", SIGNS, "Default positive."),
 ];
+const COLUMN: &[Key] = &[
+    must("parameter", Kind::Text, "The parameter that a column of data sets."),
+    may("column", Kind::Text, "The name of that column. Default: the parameter's."),
+    may("label", Kind::Text, "Makes the parameter 1 where the column holds this label, and else 0."),
+    may("low", NUMBER, "The lowest value that the net was trained on."),
+    may("high", NUMBER, "The highest."),
+];
 const WIRING: &[Key] = &[
     may("from", Kind::Text, "The column of sources. Default `from`."),
     may("to", Kind::Text, "The column of targets. Default `to`."),
@@ -209,6 +216,7 @@ const GELENBE: &[Section] = &[
         &[],
         "Keeps only the edges that have one of these labels in each of these columns.",
     ),
+    rows("columns", &[COLUMN], "The columns of data that `train` and `predict` need."),
     rows("neurons", &[NAME, GELENBE_NEURON], "The neurons."),
     rows("populations", &[NAME, SIZE, GELENBE_NEURON], POPULATIONS),
     rows("edges", &[], "An edge list with columns of your own, which `[wiring]` explains."),

@@ -4,6 +4,7 @@ mod algebra;
 mod example;
 mod fit;
 mod follow;
+mod learn;
 mod options;
 mod report;
 mod study;
@@ -11,10 +12,11 @@ mod sweep;
 mod watch;
 
 use crate::output::printable;
-use crate::{Destination, Error, Verdict};
+use crate::{Destination, Error, Format, Render, Verdict};
 use clap::{CommandFactory, FromArgMatches, Parser};
 use std::ffi::OsString;
 use std::io::Write;
+use std::path::Path;
 
 /// Simulate stochastic spiking networks, and check their theory against the simulation
 #[derive(Parser)]
@@ -56,6 +58,12 @@ enum Command {
     /// Build a Gelenbe net that approximates a formula or a table of samples
     #[command(after_help = "Example:\n  spikewalk fit 'sin(pi*x)' --domain x=0:1 --output net.toml")]
     Fit(fit::Args),
+    /// Learn a Gelenbe net's weights from a table
+    #[command(after_help = "Example:\n  spikewalk train --data iris.csv --target species --output net.toml")]
+    Train(learn::Train),
+    /// Give a net's outputs for each row of a table, from theory or from spikes
+    #[command(after_help = "Example:\n  spikewalk predict net.toml --data new.csv --spikes")]
+    Predict(learn::Predict),
     /// List the bundled scenarios, or print one
     #[command(after_help = "Example:\n  spikewalk example jackson > jackson.toml")]
     Example(example::Args),
@@ -102,6 +110,8 @@ impl Command {
             Self::Inspect(args) => args.execute(),
             Self::Compile(args) => args.execute(),
             Self::Fit(args) => args.execute(),
+            Self::Train(args) => args.execute(),
+            Self::Predict(args) => args.execute(),
             Self::Example(args) => args.execute(),
             Self::Schema => print(format!("{:#}\n", crate::scenario::schema())),
             Self::Completions { shell } => {
@@ -121,6 +131,17 @@ fn stopped(limit: Option<String>) -> Result<Status, Error> {
     }
     tell(&format!("interrupted; {PARTIAL}"));
     Ok(Status::Interrupted)
+}
+
+/// Describes a net that was written to `output`: on standard output, unless the net went there.
+fn summarize(net: &impl Render, format: Option<Format>, output: Option<&Path>) -> Result<(), Error> {
+    let format = format.unwrap_or_default();
+    if output.is_some_and(|path| path != Path::new("-")) {
+        return Destination::open(None, &[])?.write(|out| net.render(format, out));
+    }
+    // If standard error is closed, nobody is left to tell.
+    let _ = net.render(format, &mut std::io::stderr());
+    Ok(())
 }
 
 /// Writes to standard output.

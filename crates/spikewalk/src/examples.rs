@@ -35,6 +35,10 @@ pub const ALL: &[Example] = bundle![
     "saturated",
     "tables" with "neurons" and "synapses",
     // Beyond the textbook
+    "energy-packets",
+    "gene-regulation",
+    "balanced",
+    "step-response",
     // Eisman nets
     "and",
     "or",

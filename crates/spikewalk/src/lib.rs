@@ -33,10 +33,13 @@ mod gelenbe;
 mod inspect;
 mod outcome;
 mod output;
+mod predict;
 mod report;
 mod rows;
+mod sensitivities;
 mod study;
 mod sweep;
+pub mod train;
 
 pub use compile::{CompileOptions, compile};
 pub use error::Error;
@@ -45,8 +48,10 @@ pub use gelenbe::{Change, Distribution, Statistic, Trace, TraceOptions, distribu
 pub use inspect::{Algebra, Drawing, Exact, InspectOptions, Inspection, Rank, Section, inspect};
 pub use outcome::{Finding, Outcome, RunRecord, Simulated, Theory, Timing, Verdict};
 pub use output::{Destination, Format, Render};
+pub use predict::{PredictOptions, Predictions, TargetScore, predict};
 pub use report::{Excerpt, Figure, Report, SweepExcerpt};
 pub use rows::{Cell, Mark, Row, Rows};
+pub use sensitivities::{Sensitivities, sensitivities};
 pub use spikewalk_model::{self as model, Quantity};
 pub use spikewalk_scenario::{self as scenario, Engine, Instance, Scenario, Settings};
 pub use spikewalk_stats::{Control, Interrupt, Phase, Progress};
@@ -56,3 +61,4 @@ pub use sweep::{
     Shard, Sweep, SweepCounts, SweepOptions, SweepOutcome, SweepPoint, SweepRecord, SweepSummary,
     SweepTiming, sweep_job,
 };
+pub use train::train;

@@ -1,11 +1,13 @@
 //! Results as text: tables for people, and JSON and CSV for programs.
 
 mod destination;
+mod plain;
 mod sheet;
 mod summary;
 mod text;
 
 pub use destination::Destination;
+pub(crate) use plain::{serialize_rows, write_rows};
 pub(crate) use sheet::Sheet;
 pub(crate) use spikewalk_scenario::printable;
 pub(crate) use summary::cell as shown_cell;

@@ -5,7 +5,7 @@ use super::report::ReportFile;
 use super::{Status, stopped, tell, watch::watched};
 use crate::scenario::Grid;
 use crate::study::with_threads;
-use crate::{Error, Expectation, Mode, Report, Settings, Study};
+use crate::{Control, Error, Expectation, Mode, Report, Settings, Study};
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
@@ -27,6 +27,9 @@ pub(super) struct Solve {
     /// Give the means at these times, as 1,2,5 or FROM:TO:POINTS, in place of the steady state
     #[arg(long, value_name = "TIMES")]
     at: Option<Grid>,
+    /// Give the derivative of each result by each parameter
+    #[arg(long, conflicts_with = "report")]
+    sensitivities: bool,
     /// Worker threads, which never change a result (default: all cores)
     #[arg(long, value_name = "N")]
     threads: Option<usize>,
@@ -77,6 +80,16 @@ impl Run {
 impl Solve {
     pub(super) fn execute(self) -> Result<Status, Error> {
         let settings = Settings { at: self.at, threads: self.threads, ..Settings::default() };
+        if self.sensitivities {
+            let scenario = with_threads(settings.threads, || self.source.load())?;
+            let delivery = self.output.open(scenario.files())?;
+            let found = crate::sensitivities(&scenario, &self.source.set, &settings, Control::default())?;
+            delivery.send(&found)?;
+            if self.output.hides_remarks() {
+                tell(&found.outcome.remarks().join("\n"));
+            }
+            return Ok(Status::Done);
+        }
         Run { source: self.source, settings, output: self.output, report: self.report }
             .study(Mode::Solve, None)
     }

@@ -1,0 +1,108 @@
+//! The `train` and `predict` commands.
+
+use super::options::{Output, Source};
+use super::watch::{Bar, INTERRUPT, stop_gracefully};
+use super::{Status, stopped, tell};
+use crate::train::{Options, read_data};
+use crate::{Control, Destination, Error, Format, PredictOptions, Progress, Scenario, Settings};
+use std::path::PathBuf;
+
+#[derive(clap::Args)]
+pub(super) struct Train {
+    /// The net to train; without one, a layered net is built for --target
+    #[arg(value_hint = clap::ValueHint::FilePath)]
+    scenario: Option<PathBuf>,
+    /// The table to learn from
+    #[arg(long, value_name = "FILE.csv")]
+    data: PathBuf,
+    #[command(flatten)]
+    options: Options,
+    /// Score on this table, in place of holding rows out
+    #[arg(long, value_name = "FILE.csv")]
+    test: Option<PathBuf>,
+    /// Hold out these rows, counted from 0: a list such as 3,8,9, or a file that holds one
+    #[arg(long, value_name = "ROWS")]
+    test_rows: Option<String>,
+    /// Write the scenario to this file. Without it the scenario goes to standard output, and the
+    /// scores to standard error
+    #[arg(long, short, value_name = "FILE.toml")]
+    output: Option<PathBuf>,
+    /// The form of the scores
+    #[arg(long, requires = "output")]
+    format: Option<Format>,
+}
+
+#[derive(clap::Args)]
+pub(super) struct Predict {
+    #[command(flatten)]
+    source: Source,
+    /// The table whose columns set the parameters
+    #[arg(long, value_name = "FILE.csv")]
+    data: PathBuf,
+    /// Simulate each row, as well as solve it
+    #[arg(long)]
+    spikes: bool,
+    #[command(flatten)]
+    settings: Settings,
+    #[command(flatten)]
+    output: Output,
+}
+
+/// Does `work` under a progress bar.
+fn watched<T>(doing: &str, work: impl FnOnce(Control) -> T) -> T {
+    stop_gracefully();
+    let bar = Bar::new();
+    let progress = |progress: Progress| bar.show(progress.fraction, || doing.into());
+    work(Control { interrupt: &INTERRUPT, progress: &progress })
+}
+
+/// The row numbers in `given`, or in the file of that name.
+fn row_numbers(given: &str) -> Result<Vec<usize>, Error> {
+    let parse = |text: &str| {
+        let words = text.split(|c: char| c.is_whitespace() || ",;[]\u{feff}".contains(c));
+        words.filter(|word| !word.is_empty()).map(|word| word.parse().ok()).collect::<Option<Vec<_>>>()
+    };
+    let rows = parse(given).or_else(|| parse(&std::fs::read_to_string(given).ok()?));
+    rows.filter(|rows| !rows.is_empty()).ok_or_else(|| {
+        let cause = format!("{given:?} is neither row numbers nor a readable file of nothing else");
+        Error::refused(format!("{cause}; list whole numbers from 0, between commas or spaces"))
+    })
+}
+
+impl Train {
+    pub(super) fn execute(mut self) -> Result<Status, Error> {
+        let scenario = self.scenario.as_ref().map(Scenario::load).transpose()?;
+        let named = [&self.options.target[..], &self.options.ignore].concat();
+        let read = |path: &PathBuf| read_data(path, scenario.as_ref(), &named);
+        let (data, test) = (read(&self.data)?, self.test.as_ref().map(read).transpose()?);
+        self.options.test_rows = self.test_rows.as_deref().map(row_numbers).transpose()?.unwrap_or_default();
+
+        let mut inputs = scenario.as_ref().map_or(Vec::new(), |scenario| scenario.files().to_vec());
+        inputs.extend([self.data].into_iter().chain(self.test).chain(self.test_rows.map(PathBuf::from)));
+        let destination = Destination::open(self.output.as_deref(), &inputs)?;
+        let net = watched("training", |control| {
+            crate::train(scenario.as_ref(), &data, test.as_ref(), &self.options, control)
+        })?;
+        destination.write(|out| out.write_all(net.document.to_toml().as_bytes()))?;
+        super::summarize(&net, self.format, self.output.as_deref())?;
+        if self.format == Some(Format::Csv) {
+            net.notes.iter().for_each(|note| tell(&format!("note: {note}")));
+        }
+        Ok(Status::Done)
+    }
+}
+
+impl Predict {
+    pub(super) fn execute(self) -> Result<Status, Error> {
+        let scenario = self.source.load()?;
+        let data = read_data(&self.data, Some(&scenario), &[])?;
+        let delivery = self.output.open(&[scenario.files(), &[self.data]].concat())?;
+        let options = PredictOptions { spikes: self.spikes, set: self.source.set, settings: self.settings };
+        let answers = watched("predicting", |control| crate::predict(&scenario, &data, &options, control))?;
+        delivery.send(&answers)?;
+        if self.output.hides_remarks() {
+            tell(&answers.remarks().join("\n"));
+        }
+        if answers.interrupted { stopped(None) } else { Ok(Status::Done) }
+    }
+}

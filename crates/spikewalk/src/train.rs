@@ -1,0 +1,100 @@
+//! Learning a Gelenbe net's weights from a table.
+//!
+//! ```
+//! use spikewalk::scenario::{Columns, Table};
+//! use spikewalk::{Control, PredictOptions, Scenario, train::Options};
+//!
+//! let data = Table::parse("data", "x,side\n-2,left\n-1,left\n1,right\n2,right\n", Columns::default())?;
+//! let options = Options { target: vec!["side".into()], ..Options::default() };
+//! let trained = spikewalk::train(None, &data, None, &options, Control::default())?;
+//!
+//! let net = Scenario::from_document(trained.document)?;
+//! let answers = spikewalk::predict(&net, &data, &PredictOptions::default(), Control::default())?;
+//! assert_eq!(answers.scores[0].theory.as_ref().and_then(|score| score.accuracy), Some(1.0));
+//! # Ok::<(), spikewalk::Error>(())
+//! ```
+
+use crate::output::{printable, rounded, write_rows};
+use crate::scenario::{Columns, Table};
+use crate::study::with_threads;
+use crate::{Cell, Control, Error, Phase, Progress, Render, Scenario};
+use spikewalk_synthesis::train as learning;
+use std::io::{self, Write};
+use std::path::Path;
+
+pub use learning::{Fitted, Options, Score, Trained};
+
+/// Trains the synapses of a scenario, or without one a layered net. A `test` table is scored in place
+/// of rows held out from `data`.
+///
+/// # Errors
+/// An option, a cell or the scenario is unfit, or the work was interrupted.
+pub fn train(
+    scenario: Option<&Scenario>,
+    data: &Table,
+    test: Option<&Table>,
+    options: &Options,
+    control: Control,
+) -> Result<Trained, Error> {
+    let watch = |fraction| {
+        (control.progress)(Progress { phase: Phase::Measuring, fraction, events: 0 });
+        control.interrupt.check().is_ok()
+    };
+    with_threads(options.threads, || {
+        learning::train(scenario, data, test, options, &watch).map_err(|error| match error {
+            learning::Error::Input(error) => error.into(),
+            learning::Error::Interrupted => Error::Interrupted,
+            other => Error::refused(other),
+        })
+    })
+}
+
+/// Reads a table for [`train`] or [`predict`](crate::predict). The columns that the scenario or
+/// `named` speak of help to find the header, and may be in any case.
+///
+/// # Errors
+/// The file cannot be read, or is no table.
+pub fn read_data(
+    path: impl AsRef<Path>,
+    scenario: Option<&Scenario>,
+    named: &[String],
+) -> Result<Table, Error> {
+    let parameters = scenario.iter().flat_map(|scenario| scenario.parameters().map(|(name, _)| name));
+    let parameters: Vec<_> = parameters.collect();
+    let schema = scenario.map(|scenario| learning::Schema::new(scenario, &[])).transpose()?;
+    let mut known: Vec<_> = named.iter().map(String::as_str).collect();
+    if let Some(schema) = &schema {
+        known.extend(schema.input_columns().chain(schema.targets.iter().map(|target| &target.column[..])));
+    }
+    known.extend(parameters);
+    Ok(Table::read(path, Columns { text: &[], numbers: &known })?)
+}
+
+impl Render for Trained {
+    fn table(&self, out: &mut dyn Write) -> io::Result<()> {
+        write_rows(self, out)?;
+        let Self { neurons, weights, iterations, starts, seed, .. } = self;
+        writeln!(
+            out,
+            "\nnet: {neurons} neurons, {weights} weights, highest load {}",
+            rounded(self.max_load, 3)
+        )?;
+        writeln!(out, "search: {iterations} steps, starts {starts}, seed {seed}")?;
+        self.notes.iter().try_for_each(|note| writeln!(out, "note: {}", printable(note)))
+    }
+
+    fn header(&self) -> Vec<String> {
+        ["name", "split", "rows", "accuracy", "rms_error", "r_squared"].map(String::from).into()
+    }
+
+    fn rows(&self) -> impl Iterator<Item = impl IntoIterator<Item = Cell<'_>>> {
+        self.targets.iter().flat_map(|target| {
+            let splits = [("training", Some(&target.training)), ("held out", target.held_out.as_ref())];
+            splits.into_iter().filter_map(|(split, score)| {
+                let Score { rows, accuracy, rms_error, r_squared, .. } = *score?;
+                let names = [Cell::Text(&target.name), Cell::Text(split), Cell::Whole(rows as i64)];
+                Some(names.into_iter().chain([accuracy, rms_error, r_squared].map(Cell::from)))
+            })
+        })
+    }
+}

@@ -1,0 +1,204 @@
+//! A layered net for a table that comes without a scenario.
+
+use super::{
+    Error, Options, refuse,
+    schema::{empty_cell, label},
+    weights::random_shares,
+};
+use rand_chacha::ChaCha8Rng;
+use spikewalk_model::{Names, formula::is_identifier};
+use spikewalk_scenario::{Cell, Document, Model, Table};
+use std::collections::BTreeSet;
+
+/// The most distinct labels in a column of text.
+const MAX_LABELS: usize = 100;
+/// The most synapses.
+const MAX_SYNAPSES: usize = 200_000;
+/// Inputs follow their column this share of its training range past either end, and then stay level.
+const MARGIN: f64 = 0.125;
+/// The change in a number target, in ranges, per unit of difference between its two neurons' q.
+const GAIN: f64 = 1.5;
+
+/// What a column holds on the training rows.
+enum Content {
+    Numbers { low: f64, high: f64 },
+    Labels(BTreeSet<String>),
+}
+
+impl Content {
+    fn of(data: &Table, name: &str, rows: &[usize], as_labels: bool) -> Result<Self, Error> {
+        let column = data.require(name)?;
+        if let Some(row) = (0..data.rows()).find(|&row| column.get(row) == Cell::Empty) {
+            return Err(empty_cell(data, row, name).into());
+        }
+        let texts = (0..data.rows()).filter(|&row| column.text(row).is_some()).count();
+        if !as_labels && 2 * texts <= data.rows() {
+            let numbers = data.numbers(name)?;
+            let values = || rows.iter().map(|&row| numbers[row]);
+            return Ok(Self::Numbers {
+                low: values().fold(f64::MAX, f64::min),
+                high: values().fold(f64::MIN, f64::max),
+            });
+        }
+        let labels: BTreeSet<_> = rows.iter().filter_map(|&row| label(data, row, name)).collect();
+        if labels.len() > MAX_LABELS || (labels.len() == rows.len() && labels.len() > 10) {
+            let cause =
+                format!("column `{name}` has {} different labels, too many to learn from", labels.len());
+            let remedy = "write its cells as plain numbers, or leave it out with `--ignore`";
+            return Err(data.error(rows.iter().copied().min().unwrap_or(0), name, cause, remedy).into());
+        }
+        Ok(Self::Labels(labels))
+    }
+}
+
+/// A net under construction.
+struct Layers {
+    document: Document,
+    parameters: Names,
+    /// Each input neuron's name and excitation.
+    inputs: Vec<(String, String)>,
+    outputs: Vec<String>,
+}
+
+/// A scenario with an input for each usable column, full layers, and random weights.
+pub(super) fn layered(
+    data: &Table,
+    rows: &[usize],
+    options: &Options,
+    rng: &mut ChaCha8Rng,
+    notes: &mut Vec<String>,
+) -> Result<Document, Error> {
+    let document = Document::new(Model::Gelenbe);
+    let mut net = Layers { document, parameters: Names::default(), inputs: Vec::new(), outputs: Vec::new() };
+    let targets: Vec<_> = data.header().filter(|name| options.target.iter().any(|t| t == name)).collect();
+    // No parameter may be named like a column that does not feed it.
+    data.header().for_each(|name| _ = net.parameters.insert(name));
+    for name in data.header() {
+        if targets.contains(&name) {
+            net.add_target(name, Content::of(data, name, rows, options.classes)?)?;
+        } else if !options.ignore.iter().any(|ignored| ignored == name) {
+            match Content::of(data, name, rows, false)? {
+                Content::Numbers { low, high } if low < high => net.add_number(name, low, high),
+                Content::Labels(labels) if labels.len() > 1 => net.add_labels(name, &labels),
+                _ => notes.push(format!("column {name:?} is constant on the training rows, and is left out")),
+            }
+        }
+    }
+    if net.inputs.is_empty() {
+        return refuse(
+            "no column is left to learn from",
+            "add a column whose values differ, beside the target",
+        );
+    }
+    let hidden = if options.hidden.is_empty() { &[8] } else { &options.hidden[..] };
+    net.connect(hidden.iter().copied().filter(|&size| size > 0).collect(), rng)
+}
+
+impl Layers {
+    /// An unused parameter name that resembles `text`.
+    fn parameter(&mut self, text: &str) -> String {
+        let words = text.split(|c: char| !is_identifier(&format!("_{c}"))).filter(|word| !word.is_empty());
+        let plain = words.collect::<Vec<_>>().join("_");
+        let stem = if is_identifier(&plain) { plain } else { format!("_{plain}") };
+        let names = (1..).map(|n| if n == 1 { stem.clone() } else { format!("{stem}_{n}") });
+        names.into_iter().find(|name| self.parameters.insert(name).is_ok()).unwrap_or(stem)
+    }
+
+    /// One neuron that rises with the column and one that falls, since a weight cannot be negative.
+    fn add_number(&mut self, column: &str, low: f64, high: f64) {
+        let name = if is_identifier(column) { column.into() } else { self.parameter(column) };
+        self.document.set("parameters", &name, low.midpoint(high));
+        let cells = [("parameter", name.as_str().into()), ("column", column.into())];
+        self.document
+            .table_mut("columns")
+            .push(cells.into_iter().chain([("low", low.into()), ("high", high.into())]));
+        let [from, to] = [low - MARGIN * (high - low), high + MARGIN * (high - low)];
+        let scaled = self.parameter(&format!("{name}_scaled"));
+        let formula = format!("min(1, max(0, ({name} - {}) / {}))", Cell::from(from), Cell::from(to - from));
+        self.document.set("parameters", &scaled, formula.replace("- -", "+ "));
+        self.inputs.extend([
+            (format!("{name}.high"), scaled.clone()),
+            (format!("{name}.low"), format!("1 - {scaled}")),
+        ]);
+    }
+
+    fn add_labels(&mut self, column: &str, labels: &BTreeSet<String>) {
+        for (index, label) in labels.iter().enumerate() {
+            let name = self.parameter(&format!("{column}_{label}"));
+            self.document.set("parameters", &name, f64::from(index == 0));
+            let cells = [("parameter", &name[..]), ("column", column), ("label", label)];
+            self.document.table_mut("columns").push(cells.map(|(key, text)| (key, text.into())));
+            self.inputs.push((format!("{name}.is"), name));
+        }
+    }
+
+    fn output_neuron(&mut self) -> String {
+        self.outputs.push(format!("output.{}", self.outputs.len() + 1));
+        format!("q(output.{})", self.outputs.len())
+    }
+
+    fn add_target(&mut self, column: &str, content: Content) -> Result<(), Error> {
+        let outputs = match content {
+            Content::Numbers { low, high } => {
+                let [middle, gain] = [low.midpoint(high), GAIN * (high - low)].map(Cell::from);
+                let value =
+                    format!("{middle} + {gain} * ({} - {})", self.output_neuron(), self.output_neuron());
+                vec![(column.to_owned(), value)]
+            }
+            Content::Labels(labels) if labels.len() < 2 => {
+                return refuse(format!("column `{column}` has one class only"), "add rows of another");
+            }
+            Content::Labels(_) if column.contains('=') => {
+                return refuse(
+                    format!("a column of classes cannot be named `{column}`"),
+                    "rename it without `=`",
+                );
+            }
+            Content::Labels(labels) => {
+                labels.iter().map(|label| (format!("{column}={label}"), self.output_neuron())).collect()
+            }
+        };
+        for (name, value) in outputs {
+            self.document.table_mut("outputs").push([("name", name.into()), ("value", value.into())]);
+        }
+        Ok(())
+    }
+
+    /// Joins each layer to the next, with rates that put every q near one half on an average row.
+    fn connect(mut self, hidden: Vec<usize>, rng: &mut ChaCha8Rng) -> Result<Document, Error> {
+        let sizes: Vec<_> =
+            [self.inputs.len()].into_iter().chain(hidden.clone()).chain([self.outputs.len()]).collect();
+        if sizes.windows(2).fold(0, |sum: usize, pair| sum.saturating_add(pair[0].saturating_mul(pair[1])))
+            > MAX_SYNAPSES
+        {
+            return refuse(
+                format!("the net would have over {MAX_SYNAPSES} synapses"),
+                "use smaller hidden layers",
+            );
+        }
+        let mut layers = vec![self.inputs.iter().map(|input| input.0.clone()).collect::<Vec<_>>()];
+        layers.extend(
+            hidden
+                .iter()
+                .zip(1..)
+                .map(|(&size, depth)| (1..=size).map(|n| format!("hidden{depth}.{n}")).collect()),
+        );
+        layers.extend([self.outputs, Vec::new()]);
+
+        let mut rate = 1.25;
+        for (depth, [layer, next]) in layers.array_windows().enumerate() {
+            for (index, name) in layer.iter().enumerate() {
+                let drive = (depth == 0).then(|| ("excitation", self.inputs[index].1.as_str().into()));
+                let cells = [("name", name.as_str().into()), ("rate", rate.into())];
+                self.document.table_mut("neurons").push(cells.into_iter().chain(drive));
+                for (target, [excite, inhibit]) in next.iter().zip(random_shares(next.len(), rng)) {
+                    let ends = [("from", name.as_str().into()), ("to", target.as_str().into())];
+                    let strength = [("excite", excite.into()), ("inhibit", inhibit.into())];
+                    self.document.table_mut("synapses").push(ends.into_iter().chain(strength));
+                }
+            }
+            rate *= 0.9 * 0.5 * layer.len() as f64 / next.len().max(1) as f64;
+        }
+        Ok(self.document)
+    }
+}

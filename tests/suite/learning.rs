@@ -1,0 +1,75 @@
+//! `train` and `predict` from the command line.
+
+use crate::support::spikewalk;
+use rand::{RngExt, SeedableRng};
+use serde_json::Value;
+use tempfile::TempDir;
+
+/// A folder with `data.csv`: points whose class is the side of a line that they lie on, and a number.
+fn folder() -> TempDir {
+    let (folder, mut rng) = (tempfile::tempdir().unwrap(), rand_chacha::ChaCha8Rng::seed_from_u64(2));
+    let mut text = String::from("id,Width (mm),height,side,area\n");
+    for row in 0..60 {
+        let (width, gap): (f64, f64) = (rng.random_range(10.0..20.0), rng.random_range(1.0..4.0));
+        let (height, side) = if row % 2 == 0 { (width + gap, "tall") } else { (width - gap, "very wide") };
+        text += &format!("p{row},{width},{height},{side},{}\n", width * height);
+    }
+    std::fs::write(folder.path().join("data.csv"), text).unwrap();
+    folder
+}
+
+fn json(folder: &TempDir, command: &str) -> Value {
+    let arguments: Vec<_> = command.split(' ').chain(["--format", "json"]).collect();
+    serde_json::from_slice(&spikewalk(folder, &arguments).assert().success().get_output().stdout).unwrap()
+}
+
+fn refusal(folder: &TempDir, command: &str) -> String {
+    let arguments: Vec<_> = command.split(' ').collect();
+    String::from_utf8(spikewalk(folder, &arguments).assert().code(2).get_output().stderr.clone()).unwrap()
+}
+
+#[test]
+fn classes_are_learnt_and_spikes_give_the_same() {
+    let folder = folder();
+    let trained = json(&folder, "train --data data.csv --target side --ignore id --ignore area -o net.toml");
+    assert_eq!(trained["results"][0]["held_out"]["rows"], 12);
+    assert_eq!(trained["results"][0]["held_out"]["accuracy"], 1.0);
+
+    std::fs::write(folder.path().join("new.csv"), "height,width (mm)\n18,14\n12,16\n900,15\n").unwrap();
+    let answers = json(&folder, "predict net.toml --data new.csv --spikes --seed 1 --precision 0.02");
+    for (row, class) in answers["results"].as_array().unwrap().iter().zip(["tall", "very wide", "tall"]) {
+        assert!(row["theory"] == class && row["estimate"] == class, "{row}");
+        assert_eq!(row["note"].is_null(), row["row"] != 2, "{row}");
+    }
+    std::fs::write(folder.path().join("new.csv"), "height\n18\n").unwrap();
+    assert!(refusal(&folder, "predict net.toml --data new.csv").contains("no column `Width (mm)`"));
+}
+
+#[test]
+fn predict_repeats_the_score_of_train() {
+    let folder = folder();
+    let command =
+        "train --data data.csv --test data.csv --target area --ignore id --hidden 3,2 --iterations 150";
+    let trained = json(&folder, &format!("{command} --starts 1 -o net.toml"));
+    let (held_out, answers) =
+        (&trained["results"][0]["held_out"], json(&folder, "predict net.toml --data data.csv"));
+    let [before, after] =
+        [held_out, &answers["scores"][0]["theory"]].map(|score| score["r_squared"].as_f64().unwrap());
+    assert!(before > 0.99 && (before - after).abs() < 1e-12, "{before} {after}");
+}
+
+#[test]
+fn mistakes_are_refused_and_cost_no_data() {
+    let folder = folder();
+    let cases = [
+        ("--target side", "`id` has 48 different labels"),
+        ("--target sied", "did you mean `side`"),
+        ("--target side --ignore id --test-rows 3,60", "no row 60"),
+        ("--target side --ignore id --test-rows rows.txt", "neither row numbers"),
+        ("--target side --ignore id --output data.csv", "is an input"),
+    ];
+    for (flags, expected) in cases {
+        let message = refusal(&folder, &format!("train --data data.csv {flags}"));
+        assert!(message.contains(expected), "{message}");
+    }
+}
