@@ -19,6 +19,7 @@ use crate::output::{printable, rounded};
 use crate::rows::Cell;
 use crate::{Control, Error, Phase, Progress, Render};
 use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 
 /// Builds a Gelenbe net that approximates a function. Of the progress, only the fraction has a meaning.
 ///
@@ -31,6 +32,13 @@ pub fn fit(target: Target, options: &Options, control: Control) -> Result<Fit, E
         control.interrupt.check().is_ok()
     };
     Ok(synthesis::fit(target, options, &proceed)?)
+}
+
+/// The file of samples that a user means by `function`, unless it is a formula.
+pub fn samples_file(function: &str) -> Option<PathBuf> {
+    let path = Path::new(function);
+    let extension = path.extension().unwrap_or_default();
+    ["csv", "tsv", "txt"].iter().any(|known| extension.eq_ignore_ascii_case(known)).then(|| path.into())
 }
 
 impl From<synthesis::Error> for Error {

@@ -3,7 +3,7 @@
 use super::report::ReportFile;
 use super::watch::{Bar, INTERRUPT, stop_gracefully};
 use super::{Status, tell};
-use crate::fit::{Options, Target};
+use crate::fit::{Options, Target, samples_file};
 use crate::scenario::{Columns, Table};
 use crate::{Control, Destination, Error, Format, Progress, Render, Report};
 use std::path::{Path, PathBuf};
@@ -27,15 +27,8 @@ pub(super) struct Args {
 }
 
 impl Args {
-    /// The file of samples, if that is what the argument names.
-    fn file(&self) -> Option<PathBuf> {
-        let path = Path::new(&self.function);
-        let extension = path.extension().unwrap_or_default();
-        ["csv", "tsv", "txt"].iter().any(|known| extension.eq_ignore_ascii_case(known)).then(|| path.into())
-    }
-
     pub(super) fn execute(self) -> Result<Status, Error> {
-        let file = self.file();
+        let file = samples_file(&self.function);
         let table = file.as_ref().map(|path| Table::read(path, Columns::default())).transpose()?;
         stop_gracefully();
         let destination = Destination::open(self.output.as_deref(), file.as_slice())?;

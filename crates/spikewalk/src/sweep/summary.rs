@@ -179,6 +179,13 @@ impl SweepSummary {
         Self { reason: kept, notes: Vec::new(), interrupted: true, ..self }
     }
 
+    /// Why the sweep has failed as a whole, which it has if none of its points is valid.
+    pub fn failure(&self) -> Option<String> {
+        let SweepCounts { invalid, done, .. } = self.counts;
+        let first = self.notes.first().filter(|_| invalid > 0 && invalid == done);
+        first.map(|note| format!("no point is valid; {note}"))
+    }
+
     /// The lines under the table.
     pub fn remarks(&self) -> Vec<String> {
         let Self { run, timing, .. } = self;

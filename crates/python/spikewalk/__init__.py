@@ -1,0 +1,32 @@
+"""Simulate stochastic spiking networks, and check their theory against the simulation.
+
+>>> import spikewalk
+>>> net = spikewalk.build("gelenbe", neurons=[{"name": "a", "rate": 2, "excitation": 1}])
+>>> net.validate(seed=1).verdict
+'agree'
+
+Each command of `spikewalk --help` is a method of `Scenario` or a function here, and its flags are the
+keyword arguments.
+"""
+
+from ._design import Design, compile, fit
+from ._native import VERSION, Error, ScenarioError
+from ._result import Figure, Result
+from ._scenario import Scenario, build, example, examples, load, parse
+
+__version__ = VERSION
+__all__ = [
+    "Design",
+    "Error",
+    "Figure",
+    "Result",
+    "Scenario",
+    "ScenarioError",
+    "build",
+    "compile",
+    "example",
+    "examples",
+    "fit",
+    "load",
+    "parse",
+]

@@ -1,0 +1,83 @@
+"""The commands that build a net."""
+
+import warnings
+from collections.abc import Callable, Mapping, Sequence, Sized
+from functools import partial
+from typing import Any
+
+from . import _native, _tables
+from ._files import Files
+from ._options import Path, encode, pairs
+from ._result import Result
+from ._scenario import Scenario
+from ._tables import Table
+
+
+class Design(Scenario):
+    """A scenario that a command has built. Its `summary` says how good it is."""
+
+    def __init__(self, native: _native.Scenario, summary: Result, inputs: Sequence[Path]) -> None:
+        super().__init__(native, inputs)
+        self.summary = summary
+
+    def __repr__(self) -> str:
+        return repr(self.summary)
+
+    def _repr_html_(self) -> str:
+        return self.summary._repr_html_()
+
+
+def _design(
+    command: Callable[[str], tuple[_native.Scenario, _native.Answer]],
+    options: dict[str, Any],
+    inputs: Sequence[Path],
+) -> Design:
+    """Build a net. Here `output` is the file for the scenario, and `report` is the page of its summary."""
+    output, report = options.pop("output", None), options.pop("report", None)
+    file = None if output is None else _native.Destination(output, inputs, None)
+    nets = []
+
+    def summarize() -> _native.Answer:
+        net, summary = command(encode(options))
+        nets.append(net)
+        if file is not None:
+            file.write_text(net.to_toml())
+        return summary
+
+    summary = Files(report=report).deliver(summarize, inputs, beside=_tables.files(output))
+    return Design(nets[0], summary, inputs)
+
+
+def fit(
+    function: str | Table | Path,
+    *,
+    domain: Mapping[str, tuple[float, float]] | None = None,
+    **options: object,
+) -> Design:
+    """Build a Gelenbe net that approximates a formula or a table of samples.
+
+    `domain` gives each variable's lowest and highest value, as in `{"x": (0, 1)}`. The other keywords,
+    such as `tolerance` and `output`, are the flags of `spikewalk fit`. The net's output is `result`.
+    """
+    sides = pairs("domain", domain, '{"x": (0, 1)}')
+    if any(isinstance(ends, str) or not isinstance(ends, Sized) or len(ends) != 2 for _, ends in sides):
+        raise TypeError('`domain` must give two numbers for each variable, as in {"x": (0, 1)}')
+    box = [{"name": name, "low": low, "high": high} for name, (low, high) in sides]
+    if isinstance(function, str):
+        function = _native.samples_file(function) or function
+    inputs = [] if isinstance(function, str) else _tables.files(function)
+    net = _design(
+        partial(_native.fit, _tables.data(function, "function")), {"domain": box, **options}, inputs
+    )
+    if net.summary.shortfall:
+        warnings.warn(net.summary.shortfall, stacklevel=2)
+    return net
+
+
+def compile(formula: str | None = None, **options: object) -> Design:
+    """Build an Eisman net whose neuron `result` computes a formula.
+
+    The other keywords are the flags of `spikewalk compile`: `root` and `near` ask for a root of a
+    polynomial in place of a formula.
+    """
+    return _design(_native.compile, {"formula": formula, **options}, [])

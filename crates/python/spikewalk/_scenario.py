@@ -1,0 +1,194 @@
+"""A scenario, the ways to get one, and the commands that take one."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any, Literal, Unpack
+
+from . import _native, _tables
+from ._files import Files
+from ._options import Grid, Names, Path, Settings, Shared, encode, names, overrides, pairs
+from ._result import Result
+from ._tables import Table
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+
+class Scenario:
+    """A checked net, with its parameters and default settings. Get one from `load` or `build`.
+
+    It never changes, so threads may share it, and it pickles with its tables inside.
+    """
+
+    def __init__(self, native: _native.Scenario, inputs: Sequence[Path] = ()) -> None:
+        self._native = native
+        self._inputs = [*_tables.files(*native.files()), *inputs]
+
+    @property
+    def model(self) -> str:
+        """The kind of neuron: "gelenbe" or "eisman"."""
+        return self._native.model()
+
+    @property
+    def parameters(self) -> dict[str, float]:
+        """The parameters' own values, which `set` overrides."""
+        return dict(self._native.parameters())
+
+    def run(self, **options: Unpack[Settings]) -> Result:
+        """Simulate: estimates with 95% intervals. With `at`, the means at those times."""
+        return self._do(self._native.study, options, "run", None)
+
+    def solve(
+        self, *, at: Grid | None = None, threads: int | None = None, **options: Unpack[Shared]
+    ) -> Result:
+        """Predict from theory alone. With `at`, the means at those times."""
+        if unknown := sorted(options.keys() - Shared.__optional_keys__):
+            raise TypeError(f"solve() takes no keyword `{unknown[0]}`")
+        return self._do(self._native.study, {"at": at, "threads": threads, **options}, "solve", None)
+
+    def validate(self, *, expect: Table | Path | None = None, **options: Unpack[Settings]) -> Result:
+        """Put theory beside simulation, with a `verdict`.
+
+        `expect` is a table of predictions to use in place of the built-in theory: `name`, then one
+        column per quantity.
+        """
+        table = None if expect is None else _tables.data(expect, "expect")
+        return self._do(self._native.study, options, "validate", table, inputs=_tables.files(expect))
+
+    def sweep(
+        self,
+        *,
+        vary: Mapping[str, Grid] | None = None,
+        points: Table | Path | None = None,
+        mode: Literal["run", "solve", "validate"] = "validate",
+        shard: str | None = None,
+        executor: "Executor | None" = None,
+        jobs: int | None = None,
+        **options: Unpack[Settings],
+    ) -> Result:
+        """Validate, run or solve at every point of a grid, with one `verdict` for all.
+
+        `vary` gives each axis as numbers or as "FROM:TO:POINTS", and `points` is a table with a column
+        for each parameter. With `output`, a sweep that was stopped takes up where it left off.
+
+        With an `executor`, the sweep is cut into `jobs`, each of which runs on `threads` threads, one by
+        default. Its workers need spikewalk but no files, and the rows are those of a local sweep.
+        """
+        rest: dict[str, Any] = dict(options)
+        values, files = overrides(rest.pop("set", None)), Files.take(rest)
+        axes = encode(
+            {"vary": dict(pairs("vary", vary, '{"drive": [0.2, 0.6]}')), "mode": mode, "shard": shard}
+        )
+        table = None if points is None else _tables.data(points, "points")
+        sweep = _native.Sweep(self._native, values, encode(rest), axes, table)
+        inputs = [*self._inputs, *_tables.files(points)]
+        if jobs is not None and (executor is None or jobs < 1):
+            raise _native.Error("`jobs` must be at least 1, and needs an `executor`")
+        if executor is not None:
+            farm_out = partial(_farm_out, executor, rest.get("threads") or 1)
+            return files.deliver(partial(sweep.spread, farm_out, jobs), inputs)
+        if files.output is None:
+            return files.deliver(sweep.collect, inputs)
+        save = partial(sweep.save, files.output, inputs, files.format)
+        return Files(report=files.report).deliver(save, inputs, beside=[files.output])
+
+    def trace(
+        self,
+        neuron: Names | None = None,
+        *,
+        time: float,
+        warmup: float = 0,
+        seed: int | None = None,
+        spikes_only: bool = False,
+        **options: Unpack[Shared],
+    ) -> Result:
+        """Record the spikes and potentials of one neuron, of several, or of all."""
+        chosen = {"time": time, "warmup": warmup, "seed": seed, "spikes_only": spikes_only}
+        return self._do(self._native.trace, {"neurons": names(neuron), **chosen, **options})
+
+    def distribution(self, neuron: Names | None = None, **options: Unpack[Settings]) -> Result:
+        """Measure quantiles and tails of potentials, and quantiles of inter-spike intervals."""
+        return self._do(self._native.distribution, options, names(neuron))
+
+    def inspect(self, neuron: str | int | None = None, **options: Unpack[Shared]) -> Result:
+        """Describe the net's structure, and an Eisman neuron's polynomials."""
+        return self._do(self._native.inspect, {"neuron": None if neuron is None else str(neuron), **options})
+
+    def to_toml(self) -> str:
+        """The text of a scenario file, with every table inline."""
+        return self._native.to_toml()
+
+    def to_dot(self, *, set: Mapping[str, float] | None = None) -> str:
+        """A drawing of the net, for Graphviz."""
+        return self._native.to_dot(overrides(set))
+
+    def save(self, path: Path) -> None:
+        """Write the scenario file, with every table inline."""
+        _native.Destination(path, self._inputs, None).write_text(self.to_toml())
+
+    def __repr__(self) -> str:
+        parameters = "".join(f", {name}={value:g}" for name, value in self.parameters.items())
+        return f"<spikewalk.Scenario: {self.model}{parameters}>"
+
+    def __reduce__(self) -> tuple[Callable[[str], "Scenario"], tuple[str]]:
+        return _unpack, (self._native.pack(),)
+
+    def _do(
+        self,
+        command: Callable[..., _native.Answer],
+        options: Mapping[str, Any],
+        *arguments: object,
+        inputs: Sequence[Path] = (),
+    ) -> Result:
+        rest = dict(options)
+        values, files = overrides(rest.pop("set", None)), Files.take(rest)
+        return files.deliver(partial(command, values, encode(rest), *arguments), [*self._inputs, *inputs])
+
+
+def _farm_out(executor: "Executor", threads: int, packed: str, jobs: list[str], results: list[str]) -> None:
+    """Add the results of a sweep's jobs to `results`. Placing and retrying jobs is left to the executor."""
+    from concurrent.futures import as_completed
+
+    futures = []
+    try:
+        for job in jobs:
+            futures.append(executor.submit(_native.sweep_job, packed, job, threads))
+        for future in as_completed(futures):
+            future.result()
+    finally:
+        begun = [future for future in futures if not future.cancel()]
+        results.extend(future.result() for future in begun if future.done() and not future.exception())
+
+
+def _unpack(packed: str) -> Scenario:
+    return Scenario(_native.Scenario.unpack(packed))
+
+
+def load(path: Path) -> Scenario:
+    """Read a scenario file, and the tables that it names."""
+    return Scenario(_native.Scenario.load(path))
+
+
+def parse(text: str, folder: Path = ".") -> Scenario:
+    """Read the text of a scenario. The paths in it are relative to `folder`."""
+    return Scenario(_native.Scenario.parse(text, folder))
+
+
+def build(model: Literal["gelenbe", "eisman"], **keys: Any) -> Scenario:
+    """Make a scenario from the keys of a scenario file.
+
+    A table such as `neurons` or `synapses` is a data frame, a structured array, a dict of columns or a
+    list of dicts. In a dict of columns, a single value fills its column. Names may be integers.
+    """
+    given = {key: _tables.plain(value, key) for key, value in keys.items() if value is not None}
+    return Scenario(_native.Scenario.build(model, given))
+
+
+def example(name: str) -> Scenario:
+    """A bundled scenario."""
+    return Scenario(_native.Scenario.example(name))
+
+
+def examples() -> dict[str, str]:
+    """The names of the bundled scenarios, each with what it shows."""
+    return dict(_native.examples())

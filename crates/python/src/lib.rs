@@ -1,0 +1,39 @@
+//! `spikewalk._native`, the private extension under the Python package in `../spikewalk`.
+//!
+//! It only carries things across. Options come in as JSON and tables as whole columns, the library
+//! works while the interpreter is free, and a result goes back as text or as whole columns.
+
+mod answer;
+mod design;
+mod errors;
+mod facts;
+mod options;
+mod recording;
+mod scenario;
+mod series;
+mod sweep;
+mod tables;
+mod work;
+
+/// The private half of the `spikewalk` package.
+#[pyo3::pymodule]
+mod _native {
+    #[pymodule_export]
+    use crate::{
+        answer::{Answer, Destination},
+        design::{compile, fit, samples_file},
+        errors::{Error, ScenarioError},
+        scenario::{Scenario, list_examples},
+        sweep::{Sweep, sweep_job},
+    };
+    use pyo3::prelude::*;
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+    /// Runs the command line, and returns its exit status.
+    #[pyfunction]
+    fn main(py: Python, arguments: Vec<std::ffi::OsString>) -> u8 {
+        py.detach(|| spikewalk::cli::main(arguments))
+    }
+}

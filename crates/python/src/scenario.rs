@@ -1,0 +1,143 @@
+//! A scenario, and the commands that take one.
+
+use crate::tables::{self, Data};
+use crate::{answer::Answer, errors::exception, options, recording::Recording, work};
+use pyo3::{prelude::*, types::PyDict};
+use spikewalk::{Control, Drawing, Error, Expectation, Instance, Mode, Report, Settings, Study, examples};
+use std::{path::PathBuf, sync::Arc};
+
+/// Values in place of the parameters' own.
+pub(crate) type Overrides = Vec<(String, f64)>;
+
+/// A checked scenario.
+#[pyclass(frozen, module = "spikewalk._native")]
+pub(crate) struct Scenario(pub(crate) Arc<spikewalk::Scenario>);
+
+impl Scenario {
+    pub(crate) fn read(
+        py: Python,
+        read: impl FnOnce() -> Result<spikewalk::Scenario, spikewalk::scenario::Error> + Send + 'static,
+    ) -> PyResult<Self> {
+        work::finish(py, None, |_| Ok(Self(Arc::new(read()?))))
+    }
+
+    /// Builds the net and does a command on it.
+    fn command(
+        &self,
+        py: Python,
+        set: Overrides,
+        threads: Option<usize>,
+        command: impl FnOnce(Instance, Control) -> Result<Answer, Error> + Send + 'static,
+    ) -> PyResult<Answer> {
+        let scenario = self.0.clone();
+        Answer::of(py, threads, move |control| command(scenario.build(&set)?, control))
+    }
+}
+
+#[pymethods]
+impl Scenario {
+    #[staticmethod]
+    fn load(py: Python, path: PathBuf) -> PyResult<Self> {
+        Self::read(py, move || spikewalk::Scenario::load(path))
+    }
+
+    #[staticmethod]
+    fn parse(py: Python, text: String, folder: PathBuf) -> PyResult<Self> {
+        Self::read(py, move || spikewalk::Scenario::parse(&text, folder))
+    }
+
+    #[staticmethod]
+    fn build(py: Python, model: &str, keys: &Bound<PyDict>) -> PyResult<Self> {
+        let document = tables::document(model, keys)?;
+        Self::read(py, move || spikewalk::Scenario::from_document(document))
+    }
+
+    #[staticmethod]
+    fn example(py: Python, name: &str) -> PyResult<Self> {
+        Self::parse(py, examples::find(name).map_err(exception)?.standalone(), PathBuf::new())
+    }
+
+    #[staticmethod]
+    fn unpack(py: Python, packed: String) -> PyResult<Self> {
+        Self::read(py, move || spikewalk::Scenario::unpack(&packed))
+    }
+
+    fn pack(&self, py: Python) -> String {
+        py.detach(|| self.0.pack())
+    }
+
+    fn to_toml(&self, py: Python) -> PyResult<String> {
+        let scenario = self.0.clone();
+        work::finish(py, None, move |_| Ok(scenario.document().to_toml()))
+    }
+
+    fn to_dot(&self, py: Python, set: Overrides) -> PyResult<String> {
+        let scenario = self.0.clone();
+        work::finish(py, None, move |_| Ok(Drawing(&scenario.build(&set)?.network).to_string()))
+    }
+
+    fn model(&self) -> &str {
+        self.0.document().model().name()
+    }
+
+    fn parameters(&self) -> Vec<(&str, f64)> {
+        self.0.parameters().collect()
+    }
+
+    fn files(&self) -> Vec<PathBuf> {
+        self.0.files().to_vec()
+    }
+
+    /// `run`, `solve` or `validate`.
+    fn study(
+        &self,
+        py: Python,
+        set: Overrides,
+        options: &str,
+        mode: &str,
+        expect: Option<&Bound<PyAny>>,
+    ) -> PyResult<Answer> {
+        let (settings, mode): (Settings, Mode) = (options::read(options)?, options::read(&format!("{mode:?}"))?);
+        let expect = expect.map(|expect| Data::new("expect", expect)).transpose()?;
+        self.command(py, set, settings.threads, move |instance, control| {
+            let expectation = expect.map(|expect| match expect {
+                Data::File(path) => Expectation::load(&path),
+                Data::Memory(table) => Expectation::new(table),
+            });
+            let (expectation, settings) = (expectation.transpose()?, settings.or(&instance.settings));
+            let study = Study { expectation: expectation.as_ref(), ..Study::new(mode, &settings) };
+            let outcome = study.execute(&instance, control)?;
+            let failure = outcome.failure.clone();
+            Ok(Answer::new(outcome, move |outcome| Report::of_outcome(outcome, &instance)).cut_short_by(failure))
+        })
+    }
+
+    fn trace(&self, py: Python, set: Overrides, options: &str) -> PyResult<Answer> {
+        let options = options::read(options)?;
+        self.command(py, set, None, move |instance, control| {
+            let recording = Recording::new(&instance, &options, control)?;
+            let failure = recording.failure.clone();
+            Ok(Answer::new(recording, |recording| Report::of_trace(&recording.excerpt)).cut_short_by(failure))
+        })
+    }
+
+    fn distribution(&self, py: Python, set: Overrides, options: &str, neurons: Vec<String>) -> PyResult<Answer> {
+        let settings: Settings = options::read(options)?;
+        self.command(py, set, settings.threads, move |instance, control| {
+            let settings = settings.or(&instance.settings);
+            Ok(Answer::new(spikewalk::distribution(&instance, &neurons, &settings, control)?, Report::of_distribution))
+        })
+    }
+
+    fn inspect(&self, py: Python, set: Overrides, options: &str) -> PyResult<Answer> {
+        let options = options::read(options)?;
+        self.command(py, set, None, move |instance, _| { let inspection = spikewalk::inspect(&instance, &options)?; Ok(Answer::new(inspection, move |inspection| Report::of_inspection(inspection, &instance))) })
+    }
+}
+
+/// The names of the bundled scenarios, each with what it shows.
+#[pyfunction]
+#[pyo3(name = "examples")]
+pub(crate) fn list_examples() -> Vec<(&'static str, &'static str)> {
+    examples::ALL.iter().map(|example| (example.name, example.summary())).collect()
+}

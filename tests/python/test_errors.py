@@ -1,0 +1,89 @@
+"""Mistakes are exceptions that name the cause, and cost no file."""
+
+import os
+import pickle
+import re
+from pathlib import Path
+
+import pytest
+
+import spikewalk
+from spikewalk._options import Settings, Shared
+
+
+@pytest.mark.parametrize(
+    ("method", "options", "kind", "message"),
+    [
+        ("run", {"tiem": 10}, TypeError, "unknown keyword `tiem`, expected one of `time`"),
+        ("run", {"tiem": None}, TypeError, "`tiem`"),
+        ("run", {"time": "long"}, TypeError, "`time`.*expected a number"),
+        ("run", {"time": object()}, TypeError, "`time`"),
+        ("run", {"time": float("nan")}, spikewalk.Error, "`time` must be finite"),
+        ("run", {"time": -1}, spikewalk.Error, "`time` must be from"),
+        ("run", {"seed": -1}, ValueError, "`seed`.*from 0 upward"),
+        ("run", {"threads": 0}, ValueError, "`threads`"),
+        ("run", {"engine": "fast"}, ValueError, "`engine`.*`queue`"),
+        ("run", {"set": {"driv": 1}}, spikewalk.ScenarioError, "did you mean `drive`"),
+        ("run", {"set": {"drive": float("nan")}}, ValueError, "drive"),
+        ("run", {"set": {"drive": "high"}}, TypeError, "`set`"),
+        ("run", {"set": "drive=1"}, TypeError, "`set` must be a dict"),
+        ("run", {"format": "csv"}, TypeError, "needs `output`"),
+        ("run", {"output": "x", "format": "xml"}, ValueError, "table, json or csv"),
+        ("run", {"output": "x", "report": "./x"}, ValueError, "same file"),
+        ("run", {"output": "absent/rows.csv", "time": 1e15}, FileNotFoundError, "absent"),
+        ("solve", {"time": 10}, TypeError, "`time`"),
+        ("validate", {"expect": {"name": "c", "q": 0.5}}, spikewalk.ScenarioError, 'no neuron "c"'),
+        ("trace", {"neuron": "c", "time": 1}, spikewalk.Error, 'no neuron "c"'),
+        ("sweep", {"vary": {"driv": [1]}}, spikewalk.ScenarioError, "did you mean `drive`"),
+        ("sweep", {"vary": {"drive": []}}, ValueError, "`vary"),
+        ("sweep", {"vary": {"drive": [-1]}}, spikewalk.Error, "no point is valid"),
+    ],
+)
+def test_a_wrong_keyword(method, options, kind, message):
+    with pytest.raises(kind, match=message):
+        getattr(spikewalk.load("net.toml"), method)(**options)
+
+
+def test_the_typed_keywords_are_the_librarys():
+    with pytest.raises(TypeError) as refusal:
+        spikewalk.load("net.toml").run(nonsense=1)
+    known = set(re.findall(r"`(\w+)`", str(refusal.value))) - {"nonsense"}
+    assert known == Settings.__optional_keys__ - Shared.__optional_keys__
+
+
+def test_a_wrong_file_shows_its_line_and_crosses_processes():
+    Path("bad.toml").write_text('model = "gelenbe"\n[[neurons]]\nname = "a"\nrat = 2\n')
+    with pytest.raises(spikewalk.ScenarioError, match="bad.toml:4") as refusal:
+        spikewalk.load("bad.toml")
+    assert type(pickle.loads(pickle.dumps(refusal.value))) is spikewalk.ScenarioError
+
+
+def test_no_input_is_overwritten_even_from_another_folder(folder):
+    net, path = spikewalk.load("net.toml"), folder / "net.toml"
+    text = path.read_text()
+    os.chdir("scenarios")
+    for write in (
+        lambda: net.solve(output=path),
+        lambda: net.solve(report=path),
+        lambda: net.solve().save(path),
+        lambda: net.solve().save_report(path),
+        lambda: net.sweep(vary={"drive": [1]}, output=path),
+        lambda: net.save(path),
+    ):
+        with pytest.raises(spikewalk.Error, match="input"):
+            write()
+    assert path.read_text() == text
+
+
+def test_a_failed_command_leaves_its_output_as_it_was(folder):
+    Path("rows.csv").write_text("earlier")
+    before = set(folder.iterdir())
+    with pytest.raises(spikewalk.Error):
+        spikewalk.load("net.toml").run(time=-1, output="rows.csv")
+    assert Path("rows.csv").read_text() == "earlier" and set(folder.iterdir()) == before
+
+
+def test_notes_are_not_lost_on_the_way_to_a_data_frame():
+    result = spikewalk.example("saturated").solve()
+    with pytest.warns(UserWarning, match="saturated"):
+        result.to_pandas()
