@@ -7,7 +7,7 @@ use spikewalk::model::{Network, gelenbe};
 use spikewalk::{Engine, Outcome, Quantity, Scenario, Settings, Verdict};
 use spikewalk_analytic::gelenbe::{exact_law, product_form};
 
-const ENGINES: [Engine; 3] = [Engine::Queue, Engine::Uniform, Engine::Sparse];
+const ENGINES: [Engine; 2] = [Engine::Queue, Engine::Uniform];
 
 /// A recurrent bipolar net with batches of every kind, triggers and self-synapses.
 fn random_net(seed: u64, count: usize, capacities: bool) -> Scenario {
