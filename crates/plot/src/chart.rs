@@ -83,7 +83,7 @@ impl Chart {
         let least = if width > WIDTH { 80.0 } else { 28.0 };
         let rows = |y: &Scale| y.ticks(|_| LINE - 3.0);
         let labels = rows(&y.upright(0.0, height)).iter().map(|tick| tick.1.width()).fold(least, f64::max);
-        let left = MARGIN + LINE + 2.0 + labels + 2.0 * TICK;
+        let left = MARGIN + LINE + 6.0 + labels + 2.0 * TICK;
         let key = self.heat.as_ref().map(|heat| Key::new(heat, height));
         let right = width - MARGIN - key.as_ref().map_or(12.0, Key::width);
 

@@ -2,8 +2,8 @@
 
 use crate::Pen;
 use crate::axis::Scale;
-use crate::svg::Path;
-use maud::Markup;
+use crate::svg::{Label, Path};
+use maud::{Markup, html};
 
 /// An x and a y.
 pub type Point = (f64, f64);
@@ -23,6 +23,8 @@ pub enum Mark {
     Rings(Vec<Point>),
     /// A short upright stroke at each point.
     Ticks(Vec<Point>),
+    /// A few words in black, centred on each point.
+    Texts(Vec<(Point, String)>),
     /// Error bars, each between two points.
     Bars(Vec<[Point; 2]>),
     /// Rectangles, each by two opposite corners.
@@ -47,6 +49,7 @@ impl Mark {
             | Self::Symbols(points)
             | Self::Rings(points)
             | Self::Ticks(points) => points.clone(),
+            Self::Texts(texts) => texts.iter().map(|text| text.0).collect(),
             Self::Bars(pairs) | Self::Boxes(pairs) => pairs.concat(),
             Self::Band(spans) => spans.iter().flat_map(|&(x, low, high)| [(x, low), (x, high)]).collect(),
             Self::Level(y) => vec![(f64::NAN, *y)],
@@ -55,7 +58,7 @@ impl Mark {
     }
 
     pub(crate) fn draw(&self, pen: Pen, x: &Scale, y: &Scale) -> Markup {
-        let place = |point: &Point| (x.place(point.0), y.place(point.1));
+        let place = |point: &Point| (x.place(point.0) + pen.shift, y.place(point.1));
         let held = |point: &&Point| x.axis.holds(point.0) && y.axis.holds(point.1);
         let known = |pair: &&[Point; 2]| pair.iter().all(|point| !point.0.is_nan() && !point.1.is_nan());
         let mut path = Path::default();
@@ -79,6 +82,11 @@ impl Mark {
                 }
                 pen.stroke(&path, 1.0)
             }
+            Self::Texts(texts) => html! {
+                @for (point, text) in texts.iter().filter(|text| held(&&text.0)) {
+                    (Label::new(text, x.to - x.from).at(x.place(point.0), y.place(point.1), "middle"))
+                }
+            },
             Self::Bars(pairs) => {
                 for [from, to] in pairs.iter().filter(known) {
                     bar(&mut path, place(from), place(to), from.0 == to.0, pairs.len() <= 100);

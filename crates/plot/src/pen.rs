@@ -10,6 +10,8 @@ pub struct Pen {
     pub(crate) colour: &'static str,
     symbol: Symbol,
     dashed: bool,
+    /// How many pixels to the right of its points it draws.
+    pub(crate) shift: f64,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -38,7 +40,7 @@ impl Pen {
     pub const GREY: Self = Self::new("#808080", DIAMOND);
 
     const fn new(colour: &'static str, symbol: Symbol) -> Self {
-        Self { colour, symbol, dashed: false }
+        Self { colour, symbol, dashed: false, shift: 0.0 }
     }
 
     /// The pen of a series. They repeat after [`Pen::COUNT`].
@@ -57,6 +59,11 @@ impl Pen {
     /// The same pen, drawing dashed lines.
     pub fn dashed(self) -> Self {
         Self { dashed: true, ..self }
+    }
+
+    /// The same pen, drawing some pixels to the right, so that its error bars hide no others.
+    pub fn shifted(self, shift: f64) -> Self {
+        Self { shift, ..self }
     }
 
     pub(crate) fn stroke(self, path: &Path, width: f64) -> Markup {

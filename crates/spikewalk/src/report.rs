@@ -6,9 +6,11 @@
 mod curves;
 mod distribution;
 mod fit;
+mod learning;
 mod net;
 mod outcome;
 mod page;
+mod sensitivities;
 mod steady;
 mod structure;
 mod sweep;

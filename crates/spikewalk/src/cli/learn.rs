@@ -1,10 +1,11 @@
 //! The `train` and `predict` commands.
 
 use super::options::{Output, Source};
+use super::report::ReportFile;
 use super::watch::{Bar, INTERRUPT, stop_gracefully};
 use super::{Status, stopped, tell};
 use crate::train::{Options, read_data};
-use crate::{Control, Destination, Error, Format, PredictOptions, Progress, Scenario, Settings};
+use crate::{Control, Destination, Error, Format, PredictOptions, Progress, Report, Scenario, Settings};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -30,6 +31,8 @@ pub(super) struct Train {
     /// The form of the scores
     #[arg(long, requires = "output")]
     format: Option<Format>,
+    #[command(flatten)]
+    report: ReportFile,
 }
 
 #[derive(clap::Args)]
@@ -46,6 +49,8 @@ pub(super) struct Predict {
     settings: Settings,
     #[command(flatten)]
     output: Output,
+    #[command(flatten)]
+    report: ReportFile,
 }
 
 /// Does `work` under a progress bar.
@@ -78,8 +83,11 @@ impl Train {
         self.options.test_rows = self.test_rows.as_deref().map(row_numbers).transpose()?.unwrap_or_default();
 
         let mut inputs = scenario.as_ref().map_or(Vec::new(), |scenario| scenario.files().to_vec());
-        inputs.extend([self.data].into_iter().chain(self.test).chain(self.test_rows.map(PathBuf::from)));
+        inputs.extend(
+            [self.data.clone()].into_iter().chain(self.test).chain(self.test_rows.map(PathBuf::from)),
+        );
         let destination = Destination::open(self.output.as_deref(), &inputs)?;
+        let page = self.report.open(&inputs, self.output.as_deref())?;
         let net = watched("training", |control| {
             crate::train(scenario.as_ref(), &data, test.as_ref(), &self.options, control)
         })?;
@@ -88,6 +96,7 @@ impl Train {
         if self.format == Some(Format::Csv) {
             net.notes.iter().for_each(|note| tell(&format!("note: {note}")));
         }
+        page.write(|| Report::of_training(&net).about(self.data.display()))?;
         Ok(Status::Done)
     }
 }
@@ -96,13 +105,16 @@ impl Predict {
     pub(super) fn execute(self) -> Result<Status, Error> {
         let scenario = self.source.load()?;
         let data = read_data(&self.data, Some(&scenario), &[])?;
-        let delivery = self.output.open(&[scenario.files(), &[self.data]].concat())?;
+        let inputs = [scenario.files(), &[self.data]].concat();
+        let delivery = self.output.open(&inputs)?;
+        let page = self.report.open(&inputs, self.output.output.as_deref())?;
         let options = PredictOptions { spikes: self.spikes, set: self.source.set, settings: self.settings };
         let answers = watched("predicting", |control| crate::predict(&scenario, &data, &options, control))?;
         delivery.send(&answers)?;
         if self.output.hides_remarks() {
             tell(&answers.remarks().join("\n"));
         }
+        page.write(|| Report::of_predictions(&answers).about(self.source.scenario.display()))?;
         if answers.interrupted { stopped(None) } else { Ok(Status::Done) }
     }
 }

@@ -28,7 +28,7 @@ pub(super) struct Solve {
     #[arg(long, value_name = "TIMES")]
     at: Option<Grid>,
     /// Give the derivative of each result by each parameter
-    #[arg(long, conflicts_with = "report")]
+    #[arg(long)]
     sensitivities: bool,
     /// Worker threads, which never change a result (default: all cores)
     #[arg(long, value_name = "N")]
@@ -83,11 +83,13 @@ impl Solve {
         if self.sensitivities {
             let scenario = with_threads(settings.threads, || self.source.load())?;
             let delivery = self.output.open(scenario.files())?;
+            let page = self.report.open(scenario.files(), self.output.output.as_deref())?;
             let found = crate::sensitivities(&scenario, &self.source.set, &settings, Control::default())?;
             delivery.send(&found)?;
             if self.output.hides_remarks() {
                 tell(&found.outcome.remarks().join("\n"));
             }
+            page.write(|| Report::of_sensitivities(&found).about(self.source.scenario.display()))?;
             return Ok(Status::Done);
         }
         Run { source: self.source, settings, output: self.output, report: self.report }

@@ -7,6 +7,16 @@ use serde::{Serialize, Serializer, ser::SerializeMap};
 use std::io::{self, Write};
 
 impl Predictions {
+    /// Each target's classes, and its row numbers with their answers: from spikes, or else from theory.
+    pub(crate) fn by_target(&self) -> impl Iterator<Item = (&[String], Vec<(f64, f64)>)> {
+        self.targets.iter().enumerate().map(|(index, target)| {
+            let own = self.answers.iter().skip(index).step_by(self.targets.len());
+            let values =
+                own.filter_map(|answer| Some((answer.row as f64, answer.estimate.or(answer.theory)?)));
+            (&target.classes[..], values.collect())
+        })
+    }
+
     /// The scores, the seed and the notes, a line each.
     pub fn remarks(&self) -> Vec<String> {
         let scores = self.scores.iter().flat_map(|TargetScore { name, theory, spikes, agreement }| {

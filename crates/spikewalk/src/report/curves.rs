@@ -81,16 +81,17 @@ pub(super) fn chart(x: Axis, y: Axis, theory: &str, curves: &[Curve]) -> Chart {
     let (predicted, simulated) = (any(|s| !s.theory.is_nan()), any(|s| !s.estimate.is_nan()));
     let separate = curves.iter().all(|curve| curve.samples.len() <= SEPARATE);
     let line = if separate || !simulated { Pen::BLACK } else { Pen::BLACK.dashed() };
-    let mut rejected = Vec::new();
+    // Differences all lie around a theory of zero, which belongs to no one curve.
+    let flat = predicted && !any(|s| s.theory != 0.0 && !s.theory.is_nan());
+    let gap = if flat && separate { 4.0 } else { 0.0 };
+    let shift = |nth: usize| gap * (nth as f64 - (curves.len() - 1) as f64 / 2.0);
     for (nth, Curve { name, samples }) in curves.iter().enumerate() {
-        let (pen, name) = (Pen::nth(nth), printable(name));
+        let (pen, name) = (Pen::nth(nth).shifted(shift(nth)), printable(name));
         let points = |pick: fn(&Sample) -> f64| samples.iter().map(|s| (s.at, pick(s))).collect();
         let (predictions, estimates) = (Mark::Line(points(|s| s.theory)), points(|s| s.estimate));
         if samples.iter().all(|sample| sample.estimate.is_nan()) {
             chart.named(name, pen, predictions);
         } else if separate {
-            // Lines that all lie on zero, as the theory does among differences, belong to no one curve.
-            let flat = samples.iter().all(|sample| sample.theory == 0.0 || sample.theory.is_nan());
             match predicted {
                 true => chart.add(if flat { line } else { pen }, predictions),
                 false => chart.add(pen, Mark::Line(Vec::clone(&estimates))),
@@ -101,7 +102,8 @@ pub(super) fn chart(x: Axis, y: Axis, theory: &str, curves: &[Curve]) -> Chart {
             chart.add(pen, Mark::Band(samples.iter().map(|s| (s.at, s.low, s.high)).collect()));
             chart.named(name, pen, Mark::Line(estimates)).add(line, predictions);
         }
-        rejected.extend(samples.iter().filter(|s| s.differs).map(|s| (s.at, s.estimate)));
+        let rejected = samples.iter().filter(|s| s.differs).map(|s| (s.at, s.estimate));
+        chart.add(Pen::BLACK.shifted(shift(nth)), Mark::Rings(rejected.collect()));
     }
     if predicted && simulated {
         chart.explain(theory, line, Mark::Line(Vec::new()));
@@ -110,7 +112,9 @@ pub(super) fn chart(x: Axis, y: Axis, theory: &str, curves: &[Curve]) -> Chart {
         let sample = if separate { Mark::Dots(Vec::new()) } else { Mark::Band(Vec::new()) };
         chart.explain(SIMULATION, Pen::BLACK, sample);
     }
-    chart.named(DIFFERS, Pen::BLACK, Mark::Rings(rejected));
+    if any(|s| s.differs) {
+        chart.explain(DIFFERS, Pen::BLACK, Mark::Rings(Vec::new()));
+    }
     chart
 }
 

@@ -7,7 +7,7 @@ use crate::{Instance, Mark as Note, Mode, Outcome, Quantity, Row, Rows};
 use spikewalk_plot::{Axis, Chart, Mark, Pen};
 
 /// The most times of a transient that are drawn.
-const TIMES: usize = 300;
+pub(super) const TIMES: usize = 300;
 
 /// The rows of one quantity: one for each neuron or output, at each time.
 #[derive(Clone, Copy)]
@@ -21,7 +21,7 @@ pub(super) struct Column<'a> {
 
 impl<'a> Column<'a> {
     /// Those of the neurons, then that of the outputs if there are any.
-    fn all(rows: &'a Rows) -> impl Iterator<Item = Self> {
+    pub(super) fn all(rows: &'a Rows) -> impl Iterator<Item = Self> {
         let (index, stride) = (&rows.index, rows.index.quantities.len());
         let neurons = index.quantities.iter().enumerate();
         let neurons = neurons.map(move |(first, &quantity)| Self {
@@ -41,8 +41,13 @@ impl<'a> Column<'a> {
         neurons.chain([outputs]).filter(|column| column.len > 0)
     }
 
+    /// A row's place among all the rows.
+    pub(super) fn position(&self, time: usize, at: usize) -> usize {
+        time * self.rows.index.width() + self.first + at * self.stride
+    }
+
     fn row_at(&self, time: usize, at: usize) -> Row<'a> {
-        self.rows.row(time * self.rows.index.width() + self.first + at * self.stride)
+        self.rows.row(self.position(time, at))
     }
 
     /// A row of a steady state.
@@ -137,8 +142,13 @@ fn warm_up(outcome: &Outcome) -> Option<Figure> {
     if run.warmup > 0.0 {
         chart.named("warm-up, discarded", Pen::GREY, Mark::Before(run.warmup));
     }
-    let history = spread(outcome.history.len(), 1000).map(|at| outcome.history[at]);
-    chart.named("simulation", Pen::BLUE, Mark::Line(history.collect()));
+    let mut history: Vec<_> = spread(outcome.history.len(), 1000).map(|at| outcome.history[at]).collect();
+    // The first measured batch may be far longer than the warm-up. A slope up to it would look like a trend.
+    let measured = history.partition_point(|batch| batch.0 <= run.warmup);
+    if let Some(&(_, first)) = history.get(measured) {
+        history.insert(measured, (run.warmup, first));
+    }
+    chart.named("simulation", Pen::BLUE, Mark::Line(history));
     chart.named("theory", Pen::BLACK.dashed(), Mark::Level(theory.unwrap_or(f64::NAN) / gauges.len as f64));
     let caption = format!(
         "The mean over all neurons and replicas, batch by batch. Measuring began at time {}, and the line \
