@@ -56,7 +56,8 @@ def test_a_theory_of_ones_own(net, same_as):
 
 @pytest.mark.parametrize("at", [[1, 2, 3], range(1, 4), np.linspace(1, 3, 3), "1:3:3"])
 def test_transients(net, same_as, at):
-    same_as(net.run(at=at, replicas=200, seed=1), "run net.toml --at 1,2,3 --replicas 200 --seed 1")
+    times = at if isinstance(at, str) else "1,2,3"
+    same_as(net.run(at=at, replicas=200, seed=1), f"run net.toml --at {times} --replicas 200 --seed 1")
 
 
 def test_an_eisman_net(same_as):
@@ -67,7 +68,7 @@ def test_an_eisman_net(same_as):
 def test_trace(net, command):
     text = command("trace net.toml --neuron b --time 50 --warmup 5 --seed 4")
     result = net.trace("b", time=50, warmup=5, seed=4, output="trace.csv")
-    rows = pd.read_csv(io.StringIO(text), float_precision="round_trip")
+    rows = pd.read_csv(io.StringIO(text))
     pd.testing.assert_frame_equal(result.to_pandas(), rows, check_exact=True)
     assert Path("trace.csv").read_text() == text
     assert result.to_dict() == {"seed": 4, "results": rows.to_dict("records")}
@@ -123,6 +124,46 @@ def test_compile(command):
     assert root.solve().to_pandas().query(
         "name == 'result' and quantity == 'ratio'"
     ).theory.item() == pytest.approx(2**0.5)
+
+
+@pytest.mark.parametrize("at", [None, "1,2"])
+def test_sensitivities(net, same_as, at):
+    result = net.solve(sensitivities=True, at=at and [1, 2], set={"drive": 0.7})
+    same_as(result, f"solve net.toml --sensitivities --set drive=0.7 {f'--at {at}' if at else ''}")
+
+
+@pytest.fixture
+def data():
+    table = pd.DataFrame(np.random.default_rng(1).random((30, 2)), columns=["drive", "other"])
+    table = table.assign(y=table.drive * table.other, side=np.where(table.drive > 0.5, "right", "left"))
+    table.to_csv("data.csv", index=False)
+    return table
+
+
+def test_train_a_layered_net(data, command):
+    line = (
+        "train --data data.csv --target side --ignore y --hidden 3 --test-rows 0,5,9 --seed 2 -o theirs.toml"
+    )
+    scores = json.loads(command(f"{line} --format json"))
+    for source in (data, "data.csv"):
+        net = spikewalk.train(
+            source, target="side", ignore=["y"], hidden=3, test_rows=np.array([0, 5, 9]), seed=2
+        )
+        assert net.to_toml() == Path("theirs.toml").read_text()
+        assert net.summary.to_dict() == scores
+    assert net.summary.to_pandas().rows.tolist() == [27, 3]
+
+
+def test_train_a_scenario(net, data, command):
+    trained = net.train(data, test=data, iterations=20, starts=1, output="ours.toml")
+    theirs = command("train net.toml --data data.csv --test data.csv --iterations 20 --starts 1")
+    assert Path("ours.toml").read_text() == trained.to_toml() == theirs != net.to_toml()
+
+
+def test_predict(net, data, same_as):
+    same_as(net.predict(data), "predict net.toml --data data.csv")
+    result = net.predict("data.csv", spikes=True, time=200, seed=1)
+    same_as(result, "predict net.toml --data data.csv --spikes --time 200 --seed 1")
 
 
 def test_every_bundled_example_loads():

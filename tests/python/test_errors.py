@@ -85,5 +85,5 @@ def test_a_failed_command_leaves_its_output_as_it_was(folder):
 
 def test_notes_are_not_lost_on_the_way_to_a_data_frame():
     result = spikewalk.example("saturated").solve()
-    with pytest.warns(UserWarning, match="saturated"):
+    with pytest.warns(UserWarning, match="flooded"):
         result.to_pandas()

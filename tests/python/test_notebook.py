@@ -26,7 +26,12 @@ def test_every_result_shows_its_table_and_figures_with_names_as_text():
     neurons = {"name": [NAME], "rate": 2, "excitation": "drive"}
     net = spikewalk.build("gelenbe", parameters={"drive": 1}, neurons=neurons)
     short = {"time": 300, "seed": 1}
+    sorter = spikewalk.train({"x": [0, 1, 2, 3], NAME: [NAME, NAME, "b", "b"]}, target=NAME)
     for result in (
+        sorter.summary,
+        sorter.predict({"x": [0, 3]}, spikes=True, **short),
+        net.solve(sensitivities=True),
+        net.solve(sensitivities=True, at=[1, 2]),
         net.validate(**short),
         net.trace(**short),
         net.distribution(**short),

@@ -9,7 +9,7 @@ Each command of `spikewalk --help` is a method of `Scenario` or a function here,
 keyword arguments.
 """
 
-from ._design import Design, compile, fit
+from ._design import Design, compile, fit, train
 from ._native import VERSION, Error, ScenarioError
 from ._result import Figure, Result
 from ._scenario import Scenario, build, example, examples, load, parse
@@ -29,4 +29,5 @@ __all__ = [
     "fit",
     "load",
     "parse",
+    "train",
 ]

@@ -3,11 +3,11 @@
 import warnings
 from collections.abc import Callable, Mapping, Sequence, Sized
 from functools import partial
-from typing import Any
+from typing import Any, Unpack
 
 from . import _native, _tables
 from ._files import Files
-from ._options import Path, encode, pairs
+from ._options import Path, Training, encode, names, pairs, several
 from ._result import Result
 from ._scenario import Scenario
 from ._tables import Table
@@ -71,6 +71,24 @@ def fit(
     )
     if net.summary.shortfall:
         warnings.warn(net.summary.shortfall, stacklevel=2)
+    return net
+
+
+def train(data: Table | Path, scenario: Scenario | None = None, **options: Unpack[Training]) -> Design:
+    """Learn a Gelenbe net's weights from a table: those of `scenario`, or of a layered net for `target`.
+
+    The keywords are the flags of `spikewalk train`, and `test` is a table like `data`. The scores are in
+    the net's `summary`, each of whose notes is a warning.
+    """
+    rest: dict[str, Any] = dict(options)
+    rest |= {key: names(rest.get(key)) for key in ("target", "ignore")}
+    rest |= {key: several(rest.get(key)) for key in ("hidden", "test_rows")}
+    test = rest.pop("test", None)
+    native, files = (None, []) if scenario is None else (scenario._native, scenario._inputs)
+    tables = _tables.data(data, "data"), None if test is None else _tables.data(test, "test")
+    net = _design(partial(_native.train, native, *tables), rest, [*_tables.files(data, test), *files])
+    for note in net.summary.notes:
+        warnings.warn(note, stacklevel=2)
     return net
 
 

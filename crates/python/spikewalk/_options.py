@@ -41,6 +41,25 @@ class Settings(Shared, total=False):
     engine: str | None
 
 
+class Training(TypedDict, total=False):
+    """The flags of `spikewalk train`. `output` is the file for the trained scenario."""
+
+    target: Names
+    ignore: Names
+    hidden: Iterable[int] | int
+    classes: bool
+    holdout: float | None
+    test: Any
+    test_rows: Iterable[int] | None
+    max_load: float | None
+    iterations: int | None
+    starts: int | None
+    seed: int | None
+    threads: int | None
+    output: Path | None
+    report: Path | None
+
+
 def encode(options: Mapping[str, object]) -> str:
     """The options as a JSON object. `None` stands for the default."""
     entries = []
@@ -77,10 +96,13 @@ def pairs(key: str, values: Mapping[str, Any] | None, example: str) -> list[tupl
     return list(values.items())
 
 
-def names(neurons: Names | None) -> list[str]:
-    """One neuron or several, by names that may be integers."""
-    if neurons is None:
+def several(values: object) -> list[object]:
+    """An argument that takes none, one or many."""
+    if values is None:
         return []
-    if isinstance(neurons, str) or not isinstance(neurons, Iterable):
-        return [str(neurons)]
-    return [str(name) for name in neurons]
+    return list(values) if isinstance(values, Iterable) and not isinstance(values, str) else [values]
+
+
+def names(values: Names | None) -> list[str]:
+    """One neuron or column or several, by names that may be integers."""
+    return [str(name) for name in several(values)]

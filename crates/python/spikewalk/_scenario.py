@@ -6,12 +6,14 @@ from typing import TYPE_CHECKING, Any, Literal, Unpack
 
 from . import _native, _tables
 from ._files import Files
-from ._options import Grid, Names, Path, Settings, Shared, encode, names, overrides, pairs
+from ._options import Grid, Names, Path, Settings, Shared, Training, encode, names, overrides, pairs
 from ._result import Result
 from ._tables import Table
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
+
+    from ._design import Design
 
 
 class Scenario:
@@ -39,12 +41,23 @@ class Scenario:
         return self._do(self._native.study, options, "run", None)
 
     def solve(
-        self, *, at: Grid | None = None, threads: int | None = None, **options: Unpack[Shared]
+        self,
+        *,
+        at: Grid | None = None,
+        sensitivities: bool = False,
+        threads: int | None = None,
+        **options: Unpack[Shared],
     ) -> Result:
-        """Predict from theory alone. With `at`, the means at those times."""
+        """Predict from theory alone. With `at`, the means at those times.
+
+        With `sensitivities`, the derivative of each result by each parameter.
+        """
         if unknown := sorted(options.keys() - Shared.__optional_keys__):
             raise TypeError(f"solve() takes no keyword `{unknown[0]}`")
-        return self._do(self._native.study, {"at": at, "threads": threads, **options}, "solve", None)
+        settings = {"at": at, "threads": threads, **options}
+        if sensitivities:
+            return self._do(self._native.sensitivities, settings)
+        return self._do(self._native.study, settings, "solve", None)
 
     def validate(self, *, expect: Table | Path | None = None, **options: Unpack[Settings]) -> Result:
         """Put theory beside simulation, with a `verdict`.
@@ -113,6 +126,17 @@ class Scenario:
     def inspect(self, neuron: str | int | None = None, **options: Unpack[Shared]) -> Result:
         """Describe the net's structure, and an Eisman neuron's polynomials."""
         return self._do(self._native.inspect, {"neuron": None if neuron is None else str(neuron), **options})
+
+    def train(self, data: Table | Path, **options: Unpack[Training]) -> "Design":
+        """A copy of this net with its weights learnt from a table. See `spikewalk.train`."""
+        from ._design import train
+
+        return train(data, self, **options)
+
+    def predict(self, data: Table | Path, *, spikes: bool = False, **options: Unpack[Settings]) -> Result:
+        """Give the outputs for each row of a table, from theory, and with `spikes` from simulation too."""
+        table = _tables.data(data, "data")
+        return self._do(self._native.predict, options, table, spikes, inputs=_tables.files(data))
 
     def to_toml(self) -> str:
         """The text of a scenario file, with every table inline."""

@@ -4,6 +4,7 @@ use crate::{answer::Answer, options, scenario::Scenario, tables::Data, work};
 use pyo3::prelude::*;
 use spikewalk::fit::Target;
 use spikewalk::scenario::{Columns, Document, Table};
+use spikewalk::train::{self as learning, read_data};
 use spikewalk::{Error, Report};
 use std::{path::PathBuf, sync::Arc};
 
@@ -27,8 +28,33 @@ pub(crate) fn fit(py: Python, function: &Bound<PyAny>, options: &str) -> PyResul
     work::finish(py, None, move |control| {
         let samples = samples.map(|data| data.or_read(|path| Table::read(path, Columns::default())));
         let (samples, formula) = (samples.transpose()?, formula.unwrap_or_default());
-        let net = spikewalk::fit(samples.as_ref().map_or(Target::Formula(&formula), Target::Samples), &options, control)?;
+        let net = spikewalk::fit(
+            samples.as_ref().map_or(Target::Formula(&formula), Target::Samples),
+            &options,
+            control,
+        )?;
         design(net.document.clone(), Answer::new(net, move |net| Report::of_fit(net, samples.as_ref())))
+    })
+}
+
+/// Trains a scenario, or without one a layered net.
+#[pyfunction]
+pub(crate) fn train(
+    py: Python,
+    scenario: Option<&Scenario>,
+    data: &Bound<PyAny>,
+    test: Option<&Bound<PyAny>>,
+    options: &str,
+) -> PyResult<Design> {
+    let options: learning::Options = options::read(options)?;
+    let (data, test) = (Data::new("data", data)?, test.map(|test| Data::new("test", test)).transpose()?);
+    let scenario = scenario.map(|scenario| scenario.0.clone());
+    work::finish(py, options.threads, move |control| {
+        let (scenario, named) = (scenario.as_deref(), [&options.target[..], &options.ignore].concat());
+        let read = |data: Data| data.or_read(|path| read_data(path, scenario, &named));
+        let (data, test) = (read(data)?, test.map(read).transpose()?);
+        let net = spikewalk::train(scenario, &data, test.as_ref(), &options, control)?;
+        design(net.document.clone(), Answer::new(net, Report::of_training))
     })
 }
 

@@ -21,7 +21,7 @@ mod _native {
     #[pymodule_export]
     use crate::{
         answer::{Answer, Destination},
-        design::{compile, fit, samples_file},
+        design::{compile, fit, samples_file, train},
         errors::{Error, ScenarioError},
         scenario::{Scenario, list_examples},
         sweep::{Sweep, sweep_job},

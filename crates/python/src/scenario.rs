@@ -3,7 +3,9 @@
 use crate::tables::{self, Data};
 use crate::{answer::Answer, errors::exception, options, recording::Recording, work};
 use pyo3::{prelude::*, types::PyDict};
-use spikewalk::{Control, Drawing, Error, Expectation, Instance, Mode, Report, Settings, Study, examples};
+use spikewalk::{
+    Control, Drawing, Error, Expectation, Instance, Mode, PredictOptions, Report, Settings, Study, examples,
+};
 use std::{path::PathBuf, sync::Arc};
 
 /// Values in place of the parameters' own.
@@ -97,7 +99,8 @@ impl Scenario {
         mode: &str,
         expect: Option<&Bound<PyAny>>,
     ) -> PyResult<Answer> {
-        let (settings, mode): (Settings, Mode) = (options::read(options)?, options::read(&format!("{mode:?}"))?);
+        let (settings, mode): (Settings, Mode) =
+            (options::read(options)?, options::read(&format!("{mode:?}"))?);
         let expect = expect.map(|expect| Data::new("expect", expect)).transpose()?;
         self.command(py, set, settings.threads, move |instance, control| {
             let expectation = expect.map(|expect| match expect {
@@ -108,7 +111,32 @@ impl Scenario {
             let study = Study { expectation: expectation.as_ref(), ..Study::new(mode, &settings) };
             let outcome = study.execute(&instance, control)?;
             let failure = outcome.failure.clone();
-            Ok(Answer::new(outcome, move |outcome| Report::of_outcome(outcome, &instance)).cut_short_by(failure))
+            Ok(Answer::new(outcome, move |outcome| Report::of_outcome(outcome, &instance))
+                .cut_short_by(failure))
+        })
+    }
+
+    fn sensitivities(&self, py: Python, set: Overrides, options: &str) -> PyResult<Answer> {
+        let (settings, scenario): (Settings, _) = (options::read(options)?, self.0.clone());
+        Answer::of(py, settings.threads, move |control| {
+            let found = spikewalk::sensitivities(&scenario, &set, &settings, control)?;
+            Ok(Answer::new(found, Report::of_sensitivities))
+        })
+    }
+
+    fn predict(
+        &self,
+        py: Python,
+        set: Overrides,
+        options: &str,
+        data: &Bound<PyAny>,
+        spikes: bool,
+    ) -> PyResult<Answer> {
+        let options = PredictOptions { spikes, set, settings: options::read(options)? };
+        let (scenario, data) = (self.0.clone(), Data::new("data", data)?);
+        Answer::of(py, options.settings.threads, move |control| {
+            let data = data.or_read(|path| spikewalk::train::read_data(path, Some(&scenario), &[]))?;
+            Ok(Answer::new(spikewalk::predict(&scenario, &data, &options, control)?, Report::of_predictions))
         })
     }
 
@@ -121,17 +149,29 @@ impl Scenario {
         })
     }
 
-    fn distribution(&self, py: Python, set: Overrides, options: &str, neurons: Vec<String>) -> PyResult<Answer> {
+    fn distribution(
+        &self,
+        py: Python,
+        set: Overrides,
+        options: &str,
+        neurons: Vec<String>,
+    ) -> PyResult<Answer> {
         let settings: Settings = options::read(options)?;
         self.command(py, set, settings.threads, move |instance, control| {
             let settings = settings.or(&instance.settings);
-            Ok(Answer::new(spikewalk::distribution(&instance, &neurons, &settings, control)?, Report::of_distribution))
+            Ok(Answer::new(
+                spikewalk::distribution(&instance, &neurons, &settings, control)?,
+                Report::of_distribution,
+            ))
         })
     }
 
     fn inspect(&self, py: Python, set: Overrides, options: &str) -> PyResult<Answer> {
         let options = options::read(options)?;
-        self.command(py, set, None, move |instance, _| { let inspection = spikewalk::inspect(&instance, &options)?; Ok(Answer::new(inspection, move |inspection| Report::of_inspection(inspection, &instance))) })
+        self.command(py, set, None, move |instance, _| {
+            let inspection = spikewalk::inspect(&instance, &options)?;
+            Ok(Answer::new(inspection, move |inspection| Report::of_inspection(inspection, &instance)))
+        })
     }
 }
 

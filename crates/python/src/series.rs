@@ -59,7 +59,8 @@ impl Series {
     /// The name, the NumPy type, the cells and the words.
     pub(crate) fn into_python(self, py: Python<'_>) -> PyResult<Bound<'_, PyAny>> {
         let dtype = if self.kind == Kind::Number { "float64" } else { "int64" };
-        let (cells, words) = (PyByteArray::new(py, self.cells.as_flattened()), PyList::new(py, self.words.iter())?);
+        let (cells, words) =
+            (PyByteArray::new(py, self.cells.as_flattened()), PyList::new(py, self.words.iter())?);
         Ok((self.name, dtype, cells, words).into_pyobject(py)?.into_any())
     }
 }

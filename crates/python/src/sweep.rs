@@ -32,7 +32,7 @@ impl Request {
 
 fn answer(outcome: SweepOutcome) -> Answer {
     let failure = outcome.summary.failure();
-    Answer::new(outcome, |_| Report::default()).cut_short_by(failure)
+    Answer::new(outcome, Report::of_sweep).cut_short_by(failure)
 }
 
 #[pymethods]
@@ -62,7 +62,13 @@ impl Sweep {
     }
 
     /// Like `collect`, but it writes `path`, and keeps and takes up progress beside it.
-    fn save(&self, py: Python, path: PathBuf, inputs: Vec<PathBuf>, format: Option<&str>) -> PyResult<Answer> {
+    fn save(
+        &self,
+        py: Python,
+        path: PathBuf,
+        inputs: Vec<PathBuf>,
+        format: Option<&str>,
+    ) -> PyResult<Answer> {
         let (request, format) = (self.0.clone(), answer::format_of(&path, format)?);
         Answer::of(py, request.settings.threads, move |control| {
             let sweep = request.plan()?;

@@ -23,13 +23,21 @@ pub(crate) trait Work<T>: FnOnce(Control) -> Result<T, Error> + Send + 'static {
 impl<T, F: FnOnce(Control) -> Result<T, Error> + Send + 'static> Work<T> for F {}
 
 /// Does the work to its end, on at most so many threads, unless a signal handler raises an exception.
-pub(crate) fn finish<T: Send + 'static>(py: Python, threads: Option<usize>, work: impl Work<T>) -> PyResult<T> {
+pub(crate) fn finish<T: Send + 'static>(
+    py: Python,
+    threads: Option<usize>,
+    work: impl Work<T>,
+) -> PyResult<T> {
     let (value, signal) = attempt(py, threads, work)?;
     signal.map_or(Ok(value), Err)
 }
 
 /// Like [`finish`], but if interrupted work has something to show, it comes beside the exception.
-pub(crate) fn attempt<T: Send + 'static>(py: Python, threads: Option<usize>, work: impl Work<T>) -> PyResult<(T, Option<PyErr>)> {
+pub(crate) fn attempt<T: Send + 'static>(
+    py: Python,
+    threads: Option<usize>,
+    work: impl Work<T>,
+) -> PyResult<(T, Option<PyErr>)> {
     // Each call has a pool of its own, since a shared one would have no threads in a forked child.
     let threads = threads.map_or(0, |asked| asked.min(available_parallelism().map_or(1, usize::from)));
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build();
