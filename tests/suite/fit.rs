@@ -23,7 +23,7 @@ fn validate(net: &Fit, inputs: &[f64], settings: &Settings) -> Outcome {
 
 #[test]
 fn the_defaults_give_the_function_with_a_useful_interval_even_at_the_corners() {
-    let net = fitted("x/y", &["x=0:2", "y=1:3"], 4e6);
+    let net = fitted("x/y", &["x=0:2", "y=1:3"], 1e6);
     for (seed, [x, y]) in (1..).zip([[0.0, 1.0], [2.0, 1.0], [0.0, 3.0], [2.0, 3.0], [0.7, 1.9]]) {
         let outcome = validate(&net, &[x, y], &seeded(seed));
         let result = row(&outcome, "result", Quantity::Value);

@@ -8,6 +8,7 @@ mod exact_chain;
 mod examples;
 mod fit;
 mod learning;
+mod models;
 mod published;
 mod resuming;
 mod sensitivities;

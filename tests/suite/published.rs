@@ -84,6 +84,21 @@ fn batches_and_triggers_keep_the_product_form() {
 }
 
 #[test]
+fn delays_change_no_steady_state() {
+    let net = pair(
+        "rate = 2, excitation = 1, inhibition = 0.3",
+        "rate = 1.5, excitation = 0.4, inhibition = 0.2",
+        "synapses = [{ from = 'a', to = 'b', excite = 0.4, inhibit = 0.3, delay = 3 },
+                     { from = 'b', to = 'a', excite = 0.2, inhibit = 0.5, delay = 'lognormal(mean = 2, sigma = 1)' }]",
+    );
+    let outcome = spikewalk::validate(&net, &seeded(1)).unwrap();
+    assert_eq!(outcome.verdict, Some(Verdict::Agree), "{:?}", outcome.remarks());
+    for (name, q) in [("a", 0.43094548), ("b", 0.38025570)] {
+        assert!((row(&outcome, name, Quantity::Q).theory.unwrap() - q).abs() <= 5e-9);
+    }
+}
+
+#[test]
 fn a_synapse_listed_twice_adds_up() {
     let twice = "synapses = [{ from = 'a', to = 'b', excite = 0.2 }, { from = 'a', to = 'b', excite = 0.3 }]";
     holds(&pair("rate = 2, excitation = 1", "rate = 1", twice), Quantity::Q, &[("b", 0.5)], 1e-12);

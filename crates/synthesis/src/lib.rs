@@ -2,4 +2,5 @@
 
 pub mod compile;
 pub mod fit;
+mod spelling;
 pub mod train;

@@ -41,7 +41,9 @@ pub enum Error {
     NoFrequency,
     #[error("{0}; write a polynomial in one variable with rational coefficients, such as x^3 - 2")]
     NoPolynomial(&'static str),
-    #[error("the polynomial has no positive root, and a ratio is never negative; try -x in place of x")]
+    #[error(
+        "the polynomial has no positive root, and a ratio is never negative; for the size of a negative root, write -x in place of x"
+    )]
     NoRoot,
     #[error("the positive roots are {}; choose one with --near", listed(.0))]
     WhichRoot(Vec<f64>),

@@ -5,17 +5,13 @@ use super::{
     design::{Chain, Design, Rail, Sink},
     domain::Variable,
 };
+use crate::spelling::round;
 use spikewalk_model::gelenbe::Polarity;
 use spikewalk_scenario::{Cell, Document, Model};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// A run that would need more events than this is not given the budget for them.
 const LONGEST_RUN: f64 = 1e10;
-
-/// A number to so many significant digits.
-pub(super) fn round(value: f64, digits: usize) -> f64 {
-    format!("{value:.*e}", digits - 1).parse().unwrap_or(value)
-}
 
 /// The neurons, the synapses and the output, with numbers of so many digits.
 pub(super) fn of_design(design: &Design, variables: &[Variable], digits: usize) -> Document {

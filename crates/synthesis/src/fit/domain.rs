@@ -59,7 +59,7 @@ impl std::str::FromStr for Variable {
 pub(super) fn check(variables: &[Variable]) -> Result<(), Error> {
     if !(1..=MAX_VARIABLES).contains(&variables.len()) {
         let cause = format!("the domain has {} variables", variables.len());
-        return Err(Error::input(cause, "give one to three, such as x=0:1"));
+        return Err(Error::input(cause, "give `domain` for one to three, such as x=0:1"));
     }
     for (index, Variable { name, low, high }) in variables.iter().enumerate() {
         if !is_identifier(name) || name == super::RESULT {

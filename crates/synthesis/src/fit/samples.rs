@@ -6,8 +6,8 @@ use super::{
     domain::{self, MAX_VARIABLES, Point, Survey, Variable},
     spline::Spline,
 };
+use crate::spelling::identifier;
 use serde::Serialize;
-use spikewalk_model::formula::is_identifier;
 use spikewalk_scenario::Table;
 
 pub(super) struct Samples {
@@ -96,11 +96,9 @@ impl Samples {
     }
 }
 
-/// A column's name as a formula can spell it: `dose (mg)` becomes `dose_mg`.
+/// The variable that a column stands for.
 fn parameter_name(column: &str) -> String {
-    let words = column.split(|c| !is_identifier(&format!("_{c}"))).filter(|word| !word.is_empty());
-    let name = words.collect::<Vec<_>>().join("_");
-    if is_identifier(&name) && name != RESULT { name } else { format!("_{name}") }
+    Some(identifier(column)).filter(|name| name != RESULT).unwrap_or_else(|| format!("_{RESULT}"))
 }
 
 fn column_of<'a>(table: &'a Table, variable: &'a Variable) -> &'a str {

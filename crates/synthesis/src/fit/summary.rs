@@ -3,11 +3,11 @@
 use super::{
     Error, Residuals, Theorem,
     design::{Design, STANDARD_ERROR},
-    document::round,
     domain::{Point, Points, Variable, even},
     options::{Goal, MAX_LAYERS},
     target::{Function, Surveys},
 };
+use crate::spelling::round;
 use serde::Serialize;
 use spikewalk_analytic::gelenbe::product_form;
 use spikewalk_model::{Network, Reading};

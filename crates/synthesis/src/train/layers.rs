@@ -1,17 +1,17 @@
 //! A layered net for a table that comes without a scenario.
 
 use super::{
-    Error, Options, refuse,
-    schema::{empty_cell, label},
+    Error, Options,
+    content::{Column, Content},
+    refuse,
     weights::random_shares,
 };
+use crate::spelling::{identifier, round};
 use rand_chacha::ChaCha8Rng;
 use spikewalk_model::{Names, formula::is_identifier};
 use spikewalk_scenario::{Cell, Document, Model, Table};
 use std::collections::BTreeSet;
 
-/// The most distinct labels in a column of text.
-const MAX_LABELS: usize = 100;
 /// The most synapses.
 const MAX_SYNAPSES: usize = 200_000;
 /// Inputs follow their column this share of its training range past either end, and then stay level.
@@ -19,36 +19,9 @@ const MARGIN: f64 = 0.125;
 /// The change in a number target, in ranges, per unit of difference between its two neurons' q.
 const GAIN: f64 = 1.5;
 
-/// What a column holds on the training rows.
-enum Content {
-    Numbers { low: f64, high: f64 },
-    Labels(BTreeSet<String>),
-}
-
-impl Content {
-    fn of(data: &Table, name: &str, rows: &[usize], as_labels: bool) -> Result<Self, Error> {
-        let column = data.require(name)?;
-        if let Some(row) = (0..data.rows()).find(|&row| column.get(row) == Cell::Empty) {
-            return Err(empty_cell(data, row, name).into());
-        }
-        let texts = (0..data.rows()).filter(|&row| column.text(row).is_some()).count();
-        if !as_labels && 2 * texts <= data.rows() {
-            let numbers = data.numbers(name)?;
-            let values = || rows.iter().map(|&row| numbers[row]);
-            return Ok(Self::Numbers {
-                low: values().fold(f64::MAX, f64::min),
-                high: values().fold(f64::MIN, f64::max),
-            });
-        }
-        let labels: BTreeSet<_> = rows.iter().filter_map(|&row| label(data, row, name)).collect();
-        if labels.len() > MAX_LABELS || (labels.len() == rows.len() && labels.len() > 10) {
-            let cause =
-                format!("column `{name}` has {} different labels, too many to learn from", labels.len());
-            let remedy = "write its cells as plain numbers, or leave it out with `--ignore`";
-            return Err(data.error(rows.iter().copied().min().unwrap_or(0), name, cause, remedy).into());
-        }
-        Ok(Self::Labels(labels))
-    }
+/// A number without the rounding error of the sum that gave it.
+fn tidy(value: f64) -> Cell<'static> {
+    round(value, 14).into()
 }
 
 /// A net under construction.
@@ -70,14 +43,15 @@ pub(super) fn layered(
 ) -> Result<Document, Error> {
     let document = Document::new(Model::Gelenbe);
     let mut net = Layers { document, parameters: Names::default(), inputs: Vec::new(), outputs: Vec::new() };
-    let targets: Vec<_> = data.header().filter(|name| options.target.iter().any(|t| t == name)).collect();
     // No parameter may be named like a column that does not feed it.
     data.header().for_each(|name| _ = net.parameters.insert(name));
     for name in data.header() {
-        if targets.contains(&name) {
-            net.add_target(name, Content::of(data, name, rows, options.classes)?)?;
+        let column =
+            Column { data, name, rows, is_target: options.target.iter().any(|target| target == name) };
+        if column.is_target {
+            net.add_target(name, column.content(options.classes, notes)?)?;
         } else if !options.ignore.iter().any(|ignored| ignored == name) {
-            match Content::of(data, name, rows, false)? {
+            match column.content(false, notes)? {
                 Content::Numbers { low, high } if low < high => net.add_number(name, low, high),
                 Content::Labels(labels) if labels.len() > 1 => net.add_labels(name, &labels),
                 _ => notes.push(format!("column {name:?} is constant on the training rows, and is left out")),
@@ -97,9 +71,7 @@ pub(super) fn layered(
 impl Layers {
     /// An unused parameter name that resembles `text`.
     fn parameter(&mut self, text: &str) -> String {
-        let words = text.split(|c: char| !is_identifier(&format!("_{c}"))).filter(|word| !word.is_empty());
-        let plain = words.collect::<Vec<_>>().join("_");
-        let stem = if is_identifier(&plain) { plain } else { format!("_{plain}") };
+        let stem = identifier(text);
         let names = (1..).map(|n| if n == 1 { stem.clone() } else { format!("{stem}_{n}") });
         names.into_iter().find(|name| self.parameters.insert(name).is_ok()).unwrap_or(stem)
     }
@@ -107,14 +79,14 @@ impl Layers {
     /// One neuron that rises with the column and one that falls, since a weight cannot be negative.
     fn add_number(&mut self, column: &str, low: f64, high: f64) {
         let name = if is_identifier(column) { column.into() } else { self.parameter(column) };
-        self.document.set("parameters", &name, low.midpoint(high));
+        self.document.set("parameters", &name, tidy(low.midpoint(high)));
         let cells = [("parameter", name.as_str().into()), ("column", column.into())];
         self.document
             .table_mut("columns")
             .push(cells.into_iter().chain([("low", low.into()), ("high", high.into())]));
-        let [from, to] = [low - MARGIN * (high - low), high + MARGIN * (high - low)];
+        let [from, span] = [low - MARGIN * (high - low), (1.0 + 2.0 * MARGIN) * (high - low)].map(tidy);
         let scaled = self.parameter(&format!("{name}_scaled"));
-        let formula = format!("min(1, max(0, ({name} - {}) / {}))", Cell::from(from), Cell::from(to - from));
+        let formula = format!("min(1, max(0, ({name} - {from}) / {span}))");
         self.document.set("parameters", &scaled, formula.replace("- -", "+ "));
         self.inputs.extend([
             (format!("{name}.high"), scaled.clone()),
@@ -140,7 +112,7 @@ impl Layers {
     fn add_target(&mut self, column: &str, content: Content) -> Result<(), Error> {
         let outputs = match content {
             Content::Numbers { low, high } => {
-                let [middle, gain] = [low.midpoint(high), GAIN * (high - low)].map(Cell::from);
+                let [middle, gain] = [low.midpoint(high), GAIN * (high - low)].map(tidy);
                 let value =
                     format!("{middle} + {gain} * ({} - {})", self.output_neuron(), self.output_neuron());
                 vec![(column.to_owned(), value)]

@@ -59,9 +59,9 @@ fn eventful() -> Scenario {
         defaults = { rate = 1.5, inhibition = 0.1 }
         neurons = [{ name = "a", excitation = "2 * x", batch = 2 }, { name = "b", inhibition = "z", polarity = "negative" }]
         populations = [{ name = "p", size = 2, excitation = 0.2 }]
-        synapses = [{ from = "b", to = "a", excite = 0.3, delay = "gamma(2, 3)" }, { from = "a", to = "b", excite = 0 }]
+        synapses = [{ from = "b", to = "a", excite = 0.3, delay = "gamma(mean = 2, shape = 3)" }, { from = "a", to = "b", excite = 0 }]
         connections = [
-            { from = "a", to = "p", rule = "all_to_all", excite = 0.5, delay = "uniform(1, 2)" },
+            { from = "a", to = "p", rule = "all_to_all", excite = 0.5, delay = "uniform(low = 1, high = 2)" },
             { from = "p", to = "b", rule = "all_to_all", inhibit = 0.4 },
         ]
         triggers = [{ from = "a", to = "p[0]", probability = 0.3 }]
@@ -155,7 +155,10 @@ fn the_written_scenario_is_the_net_that_was_scored() {
         (y - net.targets[0].training.points[0][1]).abs() < 1e-12 && load <= 0.6 && load > 0.55,
         "{y} {load}"
     );
-    assert!(text.contains("gamma(2.0, 3.0)") && text.matches("[[synapses]]").count() == 6, "{text}");
+    assert!(
+        text.contains("gamma(mean = 2.0, shape = 3.0)") && text.matches("[[synapses]]").count() == 6,
+        "{text}"
+    );
 }
 
 #[test]
@@ -184,6 +187,42 @@ fn any_column_name_and_label_will_do() {
         [None, Some("size (cm)"), Some("blood type")]
     );
     assert!(rows.iter().all(|row| written.build(row).is_ok()));
+}
+
+#[test]
+fn every_kind_of_delay_survives_training() {
+    let laws = [
+        "2",
+        "exponential(2)",
+        "uniform(low = 1, high = 3)",
+        "lognormal(mean = 2, sigma = 0.5)",
+        "weibull(mean = 2, shape = 3)",
+    ];
+    let synapses: String =
+        laws.map(|law| format!("{{ from = 'a', to = 'c', excite = 0.1, delay = '{law}' }},")).concat();
+    let before = scenario(&format!(
+        "{INPUTS}neurons = [{{ name = 'a', rate = 2, excitation = 'x' }}, {{ name = 'c', rate = 1 }}]
+        synapses = [{synapses}]"
+    ));
+    let after = scenario(&trained(Some(&before), &table("x,y\n1,0.3\n"), &learning("y")).document.to_toml());
+    let delays = |net| Wiring::new(net).unwrap().0.pairs.iter().map(|pair| pair.delay).collect::<Vec<_>>();
+    assert!(delays(&before).len() == laws.len() && delays(&before) == delays(&after));
+}
+
+#[test]
+fn a_column_that_looks_mistaken_gets_a_note() {
+    let mut text = String::from("id,blank,spike,kind,reading,sound,y\n");
+    for row in 0..30 {
+        let spike = if row == 3 { 9999 } else { row % 7 };
+        let (kind, reading) = (["big", "small", "Small"][row % 3], ["NA", "NA", "4.5"][row % 3]);
+        text += &format!("{row},,{spike},{kind},{reading},{},{}\n", row * row, row % 4);
+    }
+    let options = Options { holdout: Some(0.0), iterations: Some(1), ..learning("y") };
+    let notes = trained(None, &table(&text), &options).notes;
+    let expected =
+        ["counts the rows", "is constant", "outliers", "\"Small\" and \"small\"", "mixes", "`--classes`"];
+    assert_eq!(notes.len(), expected.len(), "{notes:?}");
+    assert!(notes.iter().zip(expected).all(|(note, words)| note.contains(words)), "{notes:?}");
 }
 
 #[test]

@@ -81,12 +81,12 @@ fn delay(Delay { mean, shape }: Delay) -> Cell<'static> {
     match shape {
         _ if mean == 0.0 => Cell::Empty,
         Shape::Fixed => mean.into(),
-        Shape::Exponential => format!("exponential({mean:?})").into(),
+        Shape::Exponential => format!("exponential(mean = {mean:?})").into(),
         Shape::Uniform { spread } => {
-            format!("uniform({:?}, {:?})", mean * (1.0 - spread), mean * (1.0 + spread)).into()
+            format!("uniform(low = {:?}, high = {:?})", mean * (1.0 - spread), mean * (1.0 + spread)).into()
         }
-        Shape::Gamma { shape } => format!("gamma({mean:?}, {shape:?})").into(),
-        Shape::Lognormal { sigma } => format!("lognormal({mean:?}, {sigma:?})").into(),
-        Shape::Weibull { shape } => format!("weibull({mean:?}, {shape:?})").into(),
+        Shape::Gamma { shape } => format!("gamma(mean = {mean:?}, shape = {shape:?})").into(),
+        Shape::Lognormal { sigma } => format!("lognormal(mean = {mean:?}, sigma = {sigma:?})").into(),
+        Shape::Weibull { shape } => format!("weibull(mean = {mean:?}, shape = {shape:?})").into(),
     }
 }

@@ -1,6 +1,8 @@
-//! Prints the table of fitted functions in `docs/guides/fitting.md`. Arguments pick rows by name.
+//! `cargo bench --bench fit [-- WORD...]` prints the table of docs/guides/fitting.md, or the rows whose
+//! name holds a WORD.
 
-use spikewalk_synthesis::fit::{Error, Options, Target, fit};
+use spikewalk::fit::{Options, Target};
+use spikewalk::{Control, Error, fit};
 use std::time::Instant;
 
 const FRANKE: &str = "0.75*exp(-((9*x-2)^2 + (9*y-2)^2)/4) + 0.75*exp(-(9*x+1)^2/49 - (9*y+1)/10) \
@@ -10,7 +12,7 @@ const RUNGE: &str = "1/(1 + 25*(2*x-1)^2)";
 /// A name, a formula on the unit box, its variables, the hidden layers, and the lowest of three budgets.
 const ROWS: [(&str, &str, usize, usize, f64); 11] = [
     ("sin 2πx", "sin(2*pi*x)", 1, 1, 1e7),
-    ("exp(−x)", "exp(-x)", 1, 1, 1e4),
+    ("exp(−x)", "exp(-x)", 1, 1, 1e5),
     ("sqrt x", "sqrt(x)", 1, 1, 1e5),
     ("abs(x − 0.5)", "abs(x - 0.5)", 1, 1, 1e5),
     ("Runge", RUNGE, 1, 1, 1e7),
@@ -23,7 +25,7 @@ const ROWS: [(&str, &str, usize, usize, f64); 11] = [
 ];
 
 fn main() -> Result<(), Error> {
-    let wanted: Vec<_> = std::env::args().skip(1).collect();
+    let wanted: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with("--")).collect();
     println!(
         "| Function | Budget | Error | Neurons | Highest q | Events | Seconds |\n|---|---|---|---|---|---|---|"
     );
@@ -43,7 +45,7 @@ fn main() -> Result<(), Error> {
                 ..Options::default()
             };
             let start = Instant::now();
-            let net = fit(Target::Formula(formula), &options, &|_| true)?.summary;
+            let net = fit(Target::Formula(formula), &options, Control::default())?.summary;
             println!(
                 "| {name} | {budget:e} | {:.4} | {} | {:.2} | {:.1e} | {:.1} |",
                 net.error,
