@@ -138,11 +138,57 @@ fn no_input_or_earlier_result_is_lost() {
     };
     let before = contents();
     // Each would run for days if the output were not checked first.
-    for output in ["tables.toml", "./tables-synapses.csv", "missing/out.csv", "."] {
+    for output in ["tables.toml", "./tables-synapses.csv", "missing/out.csv", ".", "new/", "out.xlsx"] {
         spikewalk(&folder, &["run", "tables.toml", "--time", "1e15", "--output", output]).assert().code(2);
     }
     spikewalk(&folder, &["run", "tables.toml", "--time", "-1", "--output", "old.csv"]).assert().code(2);
     assert_eq!(before, contents());
+}
+
+#[test]
+fn a_long_transient_is_shown_in_order_of_time() {
+    let arguments =
+        ["run", &bundled("gene-regulation"), "--at", "0:40:21", "--replicas", "20", "--format", "Table"];
+    let output = spikewalk(".", &arguments).output().unwrap();
+    let times = text(&output.stdout).lines().filter_map(|line| line.split_whitespace().next()?.parse().ok());
+    assert_eq!(times.collect::<Vec<u32>>(), (0..=20).flat_map(|step| [2 * step; 2]).collect::<Vec<_>>());
+}
+
+#[test]
+fn a_flood_of_spikes_in_flight_ends_with_its_cause_and_the_results_so_far() {
+    let folder = tempfile::tempdir().unwrap();
+    let net = "model = 'gelenbe'\nneurons = [{ name = 'a', rate = 1e9, excitation = 1e8 }]\n\
+        synapses = [{ from = 'a', to = 'a', excite = 0.5, delay = 1e6 }]";
+    fs::write(folder.path().join("net.toml"), net).unwrap();
+    let output =
+        spikewalk(&folder, &["run", "net.toml", "--replicas", "1", "--format", "json"]).output().unwrap();
+    assert!(output.status.code() == Some(2) && text(&output.stderr).contains("in flight"), "{output:?}");
+    // No spike comes back in that time, so the neuron is a lone queue.
+    assert!((untimed(&output)["results"][0]["estimate"].as_f64().unwrap() - 0.1).abs() < 0.02);
+}
+
+#[test]
+fn no_command_writes_over_a_table_that_it_reads() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("p.toml"), "model = 'gelenbe'\nparameters = { x = 1 }\nneurons = 'n.csv'")
+        .unwrap();
+    fs::write(folder.path().join("n.csv"), "name,rate\na,x\n").unwrap();
+    fs::write(folder.path().join("x.csv"), "x\n1\n2\n").unwrap();
+    for (command, table) in [
+        ("trace p.toml --time 1", "n.csv"),
+        ("distribution p.toml", "n.csv"),
+        ("inspect p.toml", "n.csv"),
+        ("solve p.toml", "n.csv"),
+        ("sweep p.toml --points x.csv", "n.csv"),
+        ("sweep p.toml --points x.csv", "x.csv"),
+        ("validate p.toml --expect x.csv", "x.csv"),
+    ] {
+        for flag in ["--output", "--report"] {
+            let arguments: Vec<_> = command.split(' ').chain([flag, table]).collect();
+            let output = spikewalk(&folder, &arguments).output().unwrap();
+            assert!(text(&output.stderr).contains("is an input"), "{arguments:?}: {output:?}");
+        }
+    }
 }
 
 #[cfg(target_os = "linux")]
@@ -211,5 +257,9 @@ mod system {
                 && rows.lines().all(|row| row.split(',').count() == 4)
         );
         assert_eq!(read("spikes.csv"), "kept");
+
+        let again = ["trace", &bundled("single-neuron"), "--time", "1", "--output", "spikes.csv"];
+        assert!(text(&spikewalk(&folder, &again).output().unwrap().stderr).contains("delete it"));
+        assert_eq!(read("spikes.csv.partial"), rows);
     }
 }

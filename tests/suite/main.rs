@@ -10,6 +10,7 @@ mod fit;
 mod learning;
 mod models;
 mod published;
+mod reference;
 mod resuming;
 mod sensitivities;
 mod support;

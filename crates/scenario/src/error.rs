@@ -94,6 +94,9 @@ impl std::error::Error for Error {}
 
 /// `text` with a stand-in for each character that would steer a terminal or reorder a line.
 pub fn printable(text: &str) -> String {
+    if text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+        return text.into();
+    }
     let shown = |c: char| match c {
         '\t' => ' ',
         '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => char::REPLACEMENT_CHARACTER,

@@ -51,7 +51,7 @@ impl Run {
                     item.map_err(|error| table.locate(error, Spot::Cell(row, key)))
                 } else {
                     let truth = text.parse::<bool>().ok().filter(|_| has_type(schema, "boolean"));
-                    Ok(Item::Fixed(truth.map_or(text.into(), Value::from)))
+                    Ok(Item::Fixed(truth.map_or(text.to_lowercase().into(), Value::from)))
                 }
             };
             let items = column.cells().enumerate().map(item).collect::<Result<_, _>>()?;

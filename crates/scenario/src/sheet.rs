@@ -51,7 +51,9 @@ impl Parsed {
             }
             if !is_text {
                 let parse = |word| {
-                    Expression::parse(word, key.kind, parameters)
+                    table
+                        .check_formula(word)
+                        .and_then(|()| Expression::parse(word, key.kind, parameters))
                         .map_err(|error| table.blame(error, key.name, word))
                 };
                 parsed.push((key.name, column.vocabulary().map(parse).collect::<Result<_, _>>()?));

@@ -99,13 +99,21 @@ impl Table {
         let number = match &cell {
             Cell::Empty => return Ok(None),
             Cell::Number(number) => *number,
-            Cell::Text(text) => constant(text).unwrap_or(f64::NAN),
+            Cell::Text(text) => {
+                self.check_formula(text).map_err(|error| self.locate(error, Spot::Cell(row, name)))?;
+                constant(text).unwrap_or(f64::NAN)
+            }
         };
         if number.is_finite() {
             return Ok(Some(number));
         }
         let cause = format!("{} in column {} is not a number", quote(&cell.to_string()), quote(name));
-        Err(self.error(row, name, cause, "write a finite number, without units or thousands separators"))
+        Err(self.error(row, name, cause, "write a finite number, without units"))
+    }
+
+    /// Refuses the text of a cell that would be misread as a formula, such as a date in a CSV file.
+    pub(crate) fn check_formula(&self, text: &str) -> Result<(), Error> {
+        if matches!(self.origin, Origin::Csv(_)) { number::check_formula(text) } else { Ok(()) }
     }
 
     /// A column that has a number in every row.

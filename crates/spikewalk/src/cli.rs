@@ -63,6 +63,7 @@ enum Command {
     Train(learn::Train),
     /// Give a net's outputs for each row of a table, from theory or from spikes
     #[command(after_help = "Example:\n  spikewalk predict net.toml --data new.csv --spikes")]
+    #[command(mut_arg("at", |flag| flag.hide(true)))]
     Predict(learn::Predict),
     /// List the bundled scenarios, or print one
     #[command(after_help = "Example:\n  spikewalk example jackson > jackson.toml")]
@@ -99,6 +100,21 @@ impl From<Option<Verdict>> for Status {
 }
 
 impl Command {
+    /// The parser, with the rules that hold for every command.
+    fn parser() -> clap::Command {
+        let flag = |flag: clap::Arg| match flag.get_id().as_str() {
+            "format" | "output" | "report" => flag.help_heading("Output"),
+            _ => flag,
+        };
+        // A negative value is then refused with its own reason, and not as an unknown flag.
+        Self::command().mut_subcommands(|command| {
+            command.allow_negative_numbers(true).mut_args(|each| {
+                let has_value = each.get_action().takes_values();
+                flag(each).ignore_case(has_value)
+            })
+        })
+    }
+
     fn execute(self) -> Result<Status, Error> {
         match self {
             Self::Run(args) => args.execute(),
@@ -116,7 +132,7 @@ impl Command {
             Self::Schema => print(format!("{:#}\n", crate::scenario::schema())),
             Self::Completions { shell } => {
                 let mut script = Vec::new();
-                clap_complete::generate(shell, &mut Self::command(), "spikewalk", &mut script);
+                clap_complete::generate(shell, &mut Self::parser(), "spikewalk", &mut script);
                 print(script)
             }
         }
@@ -159,16 +175,15 @@ fn tell(message: &str) {
 /// Runs the command line on these arguments, the program's name first, and returns the exit status.
 /// It takes over the process's handling of Ctrl-C.
 pub fn main(arguments: impl IntoIterator<Item: Into<OsString> + Clone>) -> u8 {
-    // A negative value is then refused with its own reason, and not as an unknown flag.
-    let parser = Command::command().mut_subcommands(|command| command.allow_negative_numbers(true));
-    let command =
-        match parser.try_get_matches_from(arguments).and_then(|found| Command::from_arg_matches(&found)) {
-            Ok(command) => command,
-            Err(usage) => {
-                let failed = usage.print().is_err() || usage.use_stderr();
-                return if failed { Status::Failed } else { Status::Done } as u8;
-            }
-        };
+    let found = Command::parser().try_get_matches_from(arguments);
+    let command = match found.and_then(|found| Command::from_arg_matches(&found)) {
+        Ok(command) => command,
+        Err(mistake) if mistake.use_stderr() => {
+            tell(&mistake.to_string());
+            return Status::Failed as u8;
+        }
+        Err(help) => return help.print().map_or(Status::Failed, |()| Status::Done) as u8,
+    };
     watch::catch_signals();
     let status = command.execute().unwrap_or_else(|error| {
         tell(&format!("error: {error}"));

@@ -5,6 +5,8 @@ use crate::{
     error::{quote, suggest},
     table::Spot,
 };
+use spikewalk_model::Names;
+use std::sync::Arc;
 
 /// The rows of an edge list that pass its filter.
 #[derive(Debug, Default)]
@@ -36,6 +38,13 @@ pub(super) fn prepare(document: &mut Document) -> Result<(), Error> {
         let error = Error::new(cause, "give it exactly one of `share`, `probability` and `rate`");
         return Err(if wiring.rows() > 0 { wiring } else { edges }.locate(error, Spot::Header(None)));
     }
+    let is_absent = |key: &&str| wiring.column(key).is_none() && edges.column(key).is_none();
+    if let Some(key) = ["from", "to"].into_iter().find(is_absent) {
+        let remedy =
+            format!("give it a header, and name the column under `[wiring]`, as in `{key} = \"NAME\"`");
+        let error = Error::new(format!("the edge list has no column `{key}`"), remedy);
+        return Err(edges.locate(error, Spot::Header(None)));
+    }
     let labels: Vec<String> = document.edge_labels().into_iter().map(str::to_owned).collect();
     for name in &labels {
         document.table("edges").require(name)?;
@@ -51,6 +60,53 @@ pub(super) fn prepare(document: &mut Document) -> Result<(), Error> {
         let column = edges.require(name)?;
         if let Some(row) = (0..edges.rows()).find(|&row| column.word(row).is_none()) {
             return Err(edges.missing(row, name));
+        }
+    }
+    check_slips(document)
+}
+
+/// Refuses what would quietly give another net than the user means.
+fn check_slips(document: &Document) -> Result<(), Error> {
+    let edges = document.table("edges");
+    let used: Vec<_> = document.edge_labels().into_iter().chain(document.edge_column("weight")).collect();
+    for key in ["weight", "sign"].into_iter().filter(|key| document.edge_column(key).is_none()) {
+        if let Some(name) = edges.header().find(|name| name.eq_ignore_ascii_case(key) && !used.contains(name))
+        {
+            let cause = format!("`[wiring]` does not use the column {}", quote(name));
+            let remedy = format!("add `{key} = {name:?}` to it, or rename the column to have it ignored");
+            return Err(edges.locate(Error::new(cause, remedy), Spot::Header(Some(name))));
+        }
+    }
+    let [from, to] = ["from", "to"].map(|key| document.edge_column(key).unwrap_or(key));
+    let (sources, targets) = (edges.require(from)?, edges.require(to)?);
+    let holds =
+        |column: &Column, row, name| column.text(row).is_some_and(|text| text.eq_ignore_ascii_case(name));
+    match (0..edges.rows()).find(|&row| holds(sources, row, from) && holds(targets, row, to)) {
+        Some(row) => Err(edges.error(row, from, "this row repeats the header", "delete it")),
+        None => Ok(()),
+    }
+}
+
+/// Adds the names that only the edge list has. One that differs from another by case alone is taken for a slip.
+pub(super) fn enlist(document: &Document, neurons: &mut Arc<Names>) -> Result<(), Error> {
+    let edges = document.table("edges");
+    if edges.rows() == 0 {
+        return Ok(());
+    }
+    let mut folded: Names = neurons.iter().map(str::to_lowercase).collect();
+    for end in ["from", "to"].into_iter().filter_map(|key| document.edge_column(key)) {
+        for name in edges.require(end)?.vocabulary() {
+            if neurons.find(name).is_some() {
+                continue;
+            }
+            let lowercase = name.to_lowercase();
+            if folded.insert(&lowercase).is_err() {
+                let other = neurons.iter().find(|other| other.to_lowercase() == lowercase).unwrap_or("");
+                let cause = format!("{} and {} differ only by case", quote(name), quote(other));
+                let remedy = "spell them alike or, if they are two neurons, list both under `[[neurons]]`";
+                return Err(edges.blame(Error::new(cause, remedy), end, name));
+            }
+            let _ = Arc::make_mut(neurons).insert(name);
         }
     }
     Ok(())

@@ -39,14 +39,7 @@ impl Listed {
     /// Collects the names, and turns each reference to a listed neuron into its index.
     pub(super) fn new(document: &mut Document) -> Result<Self, Error> {
         let mut neurons = distinct_names(document, "neurons")?;
-        for end in ["from", "to"].map(|key| document.edge_column(key).unwrap_or(key).to_owned()) {
-            let Some(column) = document.table("edges").column(&end) else { continue };
-            for name in column.vocabulary() {
-                if neurons.find(name).is_none() {
-                    let _ = Arc::make_mut(&mut neurons).insert(name);
-                }
-            }
-        }
+        super::edges::enlist(document, &mut neurons)?;
         let (inputs, populations) =
             (distinct_names(document, "inputs")?, distinct_names(document, "populations")?);
         let listed = Self { neurons, inputs, populations };

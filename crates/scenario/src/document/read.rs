@@ -9,7 +9,6 @@ use crate::{
 };
 use spikewalk_model::Names;
 use std::{
-    collections::HashMap,
     ops::Range,
     path::{Path, PathBuf},
     sync::Arc,
@@ -96,7 +95,7 @@ impl Reader<'_> {
             whole: value.span(),
             rows: Vec::new(),
             keys: Vec::new(),
-            cells: HashMap::new(),
+            cells: Vec::new(),
         }
     }
 
@@ -159,7 +158,7 @@ impl Reader<'_> {
                 }
                 let column = table.slot(word);
                 spans.keys.resize(table.header().len(), key.span());
-                spans.cells.insert((row, column), value.span());
+                spans.cells.push(((row, column), value.span()));
                 cells.push((word, self.cell(word, value)?));
             }
             table.push(cells);

@@ -10,7 +10,7 @@ use spikewalk_model::Names;
 use std::sync::Arc;
 
 /// The names of columns that are for people.
-const REMARKS: [&str; 4] = ["note", "notes", "comment", "comments"];
+const REMARKS: [&str; 6] = ["note", "notes", "comment", "comments", "remark", "remarks"];
 
 /// How one field of each row is read.
 enum Field {
@@ -124,16 +124,14 @@ impl<'a> Parser<'a> {
         let pending = vec![Pending::default(); self.fields.len()];
         let mut filler = Filler { fields: &self.fields, chunk, pending, filled: false, next_line: 0 };
         let fill = if text.contains('"') { Filler::quoted } else { Filler::plain };
-        fill(&mut filler, text, self.header.delimiter, first_line).map_err(|(line, field)| {
+        fill(&mut filler, text, self.header.delimiter, first_line).map_err(|(line, field, flaw)| {
             let place = self.header.place(
                 self.name,
                 text.lines().nth(line - first_line).unwrap_or(""),
                 line,
                 Some(field),
             );
-            let remedy =
-                "name its column in the header, or put quotes around a cell that holds the delimiter";
-            Error::new("this cell is under no column", remedy).at(place)
+            flaw.error().at(place)
         })?;
         for (pending, column) in filler.pending.iter().zip(&mut filler.chunk.columns) {
             column.iter_mut().for_each(|column| pending.store(column));
@@ -142,8 +140,29 @@ impl<'a> Parser<'a> {
     }
 }
 
-/// The line and the field of a cell that has no column.
-type Stray = (usize, usize);
+/// What keeps a cell from being read.
+enum Flaw {
+    NoColumn,
+    OpenQuote,
+}
+
+impl Flaw {
+    fn error(self) -> Error {
+        match self {
+            Self::NoColumn => Error::new(
+                "this cell is under no column",
+                "name its column in the header, or put quotes around a cell that holds the delimiter",
+            ),
+            Self::OpenQuote => Error::new(
+                "this quote is never closed, so its cell would swallow the rows below",
+                "close it or remove it",
+            ),
+        }
+    }
+}
+
+/// The line and the field of a cell that cannot be read.
+type Stray = (usize, usize, Flaw);
 
 impl Filler<'_> {
     fn quoted(&mut self, text: &str, delimiter: u8, first_line: usize) -> Result<(), Stray> {
@@ -151,6 +170,16 @@ impl Filler<'_> {
         // Reading cannot fail: the text is in memory and valid, and rows may differ in length.
         while reader.read_record(&mut record).unwrap_or(false) {
             let line = first_line + breaks_before(text, &record);
+            if record.as_slice().contains('\n') {
+                let start = record.position().map_or(0, csv::Position::byte);
+                let written = &text[start as usize..reader.position().byte() as usize];
+                let is_open = |cell: &str| {
+                    cell.contains('\n') && !written.contains(&format!("\"{}\"", cell.replace('"', "\"\"")))
+                };
+                if let Some(field) = record.iter().position(is_open) {
+                    return Err((line, field, Flaw::OpenQuote));
+                }
+            }
             record.iter().enumerate().try_for_each(|(field, cell)| self.cell(line, field, cell))?;
             self.end_row(line);
         }
@@ -182,7 +211,7 @@ impl Filler<'_> {
                 Some(number) => column.set_number(row, number),
                 None => column.set(row, &Cell::from(text)),
             },
-            _ => return Err((line, field)),
+            _ => return Err((line, field, Flaw::NoColumn)),
         }
         self.filled = true;
         Ok(())

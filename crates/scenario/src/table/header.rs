@@ -81,6 +81,10 @@ impl Header {
                         Self { delimiter, names, line: 1 + breaks_before(text, cells), end: *end },
                     ));
                 }
+                // The table has begun, and a better header further down must not hide its rows.
+                if matches > 1 && rows.get(index + 1).is_some_and(Row::has_number) {
+                    break;
+                }
             }
         }
         best.map(|best| best.1)
@@ -116,6 +120,12 @@ struct Row {
     end: usize,
 }
 
+impl Row {
+    fn has_number(&self) -> bool {
+        names(&self.cells).any(|name| Marks::default().read(name, (0, 0)).is_some())
+    }
+}
+
 fn top_rows(text: &str, delimiter: u8) -> Vec<Row> {
     let (mut reader, mut cells, mut rows) = (reader(text, delimiter), StringRecord::new(), Vec::new());
     while rows.len() < SEARCHED && reader.read_record(&mut cells).unwrap_or(false) {
@@ -130,12 +140,12 @@ fn top_rows(text: &str, delimiter: u8) -> Vec<Row> {
 /// it spans them all, and whether the next has as many cells. `None` if it holds a number, or is one
 /// cell only because the delimiter is the wrong one.
 fn looks(row: &Row, below: &[Row]) -> Option<(usize, bool, bool)> {
-    let names = || names(&row.cells).filter(|name| !name.is_empty());
     let unsplit = row.cells.len() == 1 && row.cells[0].bytes().any(|byte| DELIMITERS.contains(&byte));
-    if unsplit || names().any(|name| Marks::default().read(name, (0, 0)).is_some()) {
+    if unsplit || row.has_number() {
         return None;
     }
     let width = below.iter().map(|row| row.width).max().unwrap_or(1);
     let regular = below.first().is_some_and(|next| next.cells.len() == row.cells.len());
-    Some((names().count().min(width), width <= row.width, regular))
+    let named = names(&row.cells).filter(|name| !name.is_empty()).count();
+    Some((named.min(width), width <= row.width, regular))
 }

@@ -1,5 +1,10 @@
 //! Numbers as spreadsheets write them, and the doubt between a decimal mark and a thousands separator.
 
+use crate::error::{Error, quote};
+
+/// What may stand between the thousands of a number.
+const SEPARATORS: [char; 8] = [',', '.', ' ', '\u{a0}', '\u{2009}', '\u{202f}', '\'', '’'];
+
 /// A row, and a field's index in it.
 type At = (usize, usize);
 
@@ -51,13 +56,17 @@ impl Marks {
         number.is_finite().then_some(number)
     }
 
-    /// Reads a decimal comma, a typeset minus sign and a percent sign.
+    /// Reads a decimal comma, thousands separators, a typeset minus sign and a percent sign.
     #[cold]
     fn read_formatted(&mut self, text: &str, at: At) -> Option<f64> {
         let (digits, exponent) =
             text.strip_suffix('%').map_or((text, ""), |digits| (digits.trim_end(), "e-2"));
         let digits = digits.replace('−', "-");
+        let separator = separator(&digits);
+        let digits = digits.replace(separator.as_slice(), "");
         let number = (digits.replace(',', ".") + exponent).parse::<f64>().ok().filter(|n| n.is_finite())?;
+        self.point.certain |= separator == Some(',');
+        self.comma.certain |= separator == Some('.');
         self.point.note(&digits, b'.', at);
         self.comma.note(&digits, b',', at);
         Some(number)
@@ -74,7 +83,40 @@ impl Marks {
     pub(super) fn ambiguity(&self, delimiter: u8) -> Option<At> {
         let Self { point, comma } = self;
         let decimal_comma = !point.certain && (comma.certain || delimiter == b';');
-        let commas = comma.certain || comma.doubtful.is_some();
+        let commas = decimal_comma || comma.certain || comma.doubtful.is_some();
         comma.doubtful.filter(|_| !decimal_comma).or(point.doubtful.filter(|_| commas))
     }
+}
+
+fn is_digits(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// The thousands separator of a number in which it cannot be a decimal mark: `1,250.5`, `1.250.000`, `1 250`.
+fn separator(text: &str) -> Option<char> {
+    let separator = text.chars().find(|c| SEPARATORS.contains(c))?;
+    let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
+    let whole = unsigned.split(|c| c != separator && matches!(c, '.' | ',')).next()?;
+    let (first, rest) = whole.split_once(separator)?;
+    let is_grouped = is_digits(first)
+        && first.len() <= 3
+        && !first.starts_with('0')
+        && rest.split(separator).all(|group| group.len() == 3 && is_digits(group))
+        && !unsigned[whole.len()..].contains(separator);
+    let could_be_decimal = matches!(separator, '.' | ',') && whole == unsigned && rest.len() == 3;
+    (is_grouped && !could_be_decimal).then_some(separator)
+}
+
+/// Refuses a cell that reads as a formula, but by which a spreadsheet means something else.
+pub(super) fn check_formula(text: &str) -> Result<(), Error> {
+    let parts = |sign| if text.split(sign).all(is_digits) { text.split(sign).count() } else { 0 };
+    let bracketed = text.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
+    let (look, remedy) = if parts('-') >= 2 || parts('/') >= 3 {
+        ("a date or a range", "write one number or, if it is a formula, put spaces around its operators")
+    } else if bracketed.is_some_and(|inner| inner.trim().parse::<f64>().is_ok_and(|number| number > 0.0)) {
+        ("an accountant's negative number", "drop the brackets, and write a minus sign if it is negative")
+    } else {
+        return Ok(());
+    };
+    Err(Error::new(format!("{} looks like {look}", quote(text)), remedy))
 }

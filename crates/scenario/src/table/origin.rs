@@ -6,7 +6,7 @@ use crate::{
     text::{Block, Blocks},
 };
 use spikewalk_model::Names;
-use std::{collections::HashMap, ops::Range, path::PathBuf, sync::Arc};
+use std::{ops::Range, path::PathBuf, sync::Arc};
 
 /// A part of a table.
 #[derive(Debug, Clone, Copy)]
@@ -38,8 +38,8 @@ pub(crate) struct Spans {
     pub(crate) rows: Vec<Range<usize>>,
     /// The first use of each column's key.
     pub(crate) keys: Vec<Range<usize>>,
-    /// By row and column.
-    pub(crate) cells: HashMap<(usize, usize), Range<usize>>,
+    /// With their row and column.
+    pub(crate) cells: Vec<((usize, usize), Range<usize>)>,
 }
 
 /// The lines of a table that a CSV file holds.
@@ -77,7 +77,9 @@ impl Origin {
                 spans.source.place(key.unwrap_or(&spans.whole).clone())
             }
             (Self::Toml(spans), Spot::Cell(row, name)) => {
-                let cell = index(name).and_then(|index| spans.cells.get(&(row, index)));
+                let cell =
+                    index(name).and_then(|index| spans.cells.iter().find(|cell| cell.0 == (row, index)));
+                let cell = cell.map(|cell| &cell.1);
                 spans.source.place(cell.or(spans.rows.get(row)).unwrap_or(&spans.whole).clone())
             }
             (Self::Csv(lines), Spot::Header(name)) => lines.place(lines.header.line, name),

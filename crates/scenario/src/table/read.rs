@@ -92,7 +92,41 @@ fn read(
             "use one decimal mark throughout, and no thousands separators",
         ));
     }
-    check_totals(&table).map(|()| table)
+    [check_delimiter, check_comments, check_totals].iter().try_for_each(|check| check(&table))?;
+    Ok(table)
+}
+
+/// Refuses columns that are separated by spaces, and so were read as one.
+fn check_delimiter(table: &Table) -> Result<(), Error> {
+    let words = |text: &str| text.split_whitespace().count();
+    let is_unsplit = |(name, column): &(&str, &Column)| {
+        table.columns.len() == 1 && words(name) > 1 && column.text(0).map(words) == Some(words(name))
+    };
+    let Some((name, _)) = table.columns().find(is_unsplit) else { return Ok(()) };
+    Err(table.error(
+        0,
+        name,
+        "the columns are separated by spaces",
+        "put commas, semicolons or tabs between them",
+    ))
+}
+
+/// Refuses a row that starts with `#` among others that do not. It may be commented out, or hold such a name.
+fn check_comments(table: &Table) -> Result<(), Error> {
+    let is_marked = |text: &str| text.starts_with('#');
+    let Some((name, column)) = table.columns().next().filter(|first| first.1.vocabulary().any(is_marked))
+    else {
+        return Ok(());
+    };
+    let first = |marked| (0..table.rows).find(|&row| column.text(row).is_some_and(is_marked) == marked);
+    let Some((row, _)) = first(true).zip(first(false)) else { return Ok(()) };
+    let remedy = "delete it or, if it is data, put another column first";
+    Err(table.error(
+        row,
+        name,
+        "this row looks like a comment, which may stand only above the header",
+        remedy,
+    ))
 }
 
 /// Refuses a last row that is labelled as a total and holds the sums of the rows above it.

@@ -64,3 +64,20 @@ fn slips_in_the_wiring_are_caught() {
         assert_says(&build("gelenbe", &body, &[("e.csv", EDGES)]).unwrap_err(), &parts);
     }
 }
+
+#[test]
+fn slips_in_the_list_are_caught() {
+    let body = "edges = 'e.csv'\nwiring = { share = 0.5 }\ndefaults = { rate = 1 }\n";
+    let cased = "from,to\nava,b\nb,AVA\n";
+    for (edges, parts) in [
+        ("Source,Target\na,b\n", ["e.csv:1:1", "`from = \"NAME\"`"]),
+        ("from to\na b\n", ["e.csv:2:1", "separated by spaces"]),
+        (cased, ["e.csv:3:3", "differ only by case"]),
+        ("from,to\na,b\nFrom,To\nb,c\n", ["e.csv:3:1", "repeats the header"]),
+        ("from,to,Weight\na,b,-2\n", ["e.csv:1:9", "add `weight = \"Weight\"`"]),
+    ] {
+        assert_says(&build("gelenbe", body, &[("e.csv", edges)]).unwrap_err(), &parts);
+    }
+    let listed = format!("{body}neurons = [{{ name = 'ava' }}, {{ name = 'AVA' }}]");
+    assert_eq!(gelenbe(&listed, &[("e.csv", cased)]).names().len(), 3);
+}

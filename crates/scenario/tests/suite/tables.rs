@@ -43,6 +43,37 @@ fn every_variant_gives_the_same_cells() {
 }
 
 #[test]
+fn thousands_separators_are_read_where_they_leave_no_doubt() {
+    for (cell, number) in [
+        ("1,250.5", 1250.5),
+        ("-1.250,5", -1250.5),
+        ("12,250,000", 12_250_000.0),
+        ("1.250.000", 1_250_000.0),
+        ("1 250", 1250.0),
+        ("1\u{202f}250,125", 1250.125),
+        ("1'250.5", 1250.5),
+        ("0,250", 0.25),
+    ] {
+        let table = Table::parse("t.csv", &format!("name\tfiring_rate\na\t{cell}\n"), KNOWN).unwrap();
+        assert_eq!(table.numbers("firing_rate"), Ok(vec![number]), "{cell}");
+    }
+}
+
+#[test]
+fn a_second_header_does_not_hide_the_rows_above_it() {
+    let stacked = "name,rate\na,1\n\nname,rate,excitation\nb,1,0.5\n";
+    let error = build("gelenbe", "neurons = 'n.csv'", &[("n.csv", stacked)]).unwrap_err();
+    assert_says(&error, &["n.csv:4:11", "under no column"]);
+}
+
+#[test]
+fn a_date_in_a_scenarios_table_is_no_subtraction() {
+    let body = "arrivals = 'a.csv'\nneurons = [{ name = 'a', rate = 1 }]";
+    let error = build("gelenbe", body, &[("a.csv", "time,to\n3 - 1,a\n2024-01-02,a\n")]).unwrap_err();
+    assert_says(&error, &["a.csv:3:1", "a date"]);
+}
+
+#[test]
 fn unknown_columns_are_found_by_their_look() {
     for text in [
         "x,y\n0.5,1\n",
@@ -57,11 +88,19 @@ fn unknown_columns_are_found_by_their_look() {
 
 #[test]
 fn doubt_is_refused_with_its_cause() {
-    let cases: [(&[u8], _); 10] = [
+    let cases: [(&[u8], _); 18] = [
         (b"name,firing_rate\na,\"1,250\"\n", [":2:3", "thousands"]),
         (b"name;firing_rate\na;0,5\nb;1.250\n", [":3:3", "thousands"]),
         (b"name;firing_rate\na;0.5\nb;1,250\n", [":3:3", "thousands"]),
-        (b"name,firing_rate\na,\"1,250.5\"\n", [":2:3", "not a number"]),
+        (b"name;firing_rate\na;2\nb;3.000\n", [":3:3", "thousands"]),
+        (b"name;firing_rate\na;1,250,000\nb;1,250\n", [":3:3", "thousands"]),
+        (b"name,firing_rate\na,\"1,25.5\"\n", [":2:3", "not a number"]),
+        (b"name,firing_rate\na,1\n#b,2\n", [":3:1", "a comment"]),
+        (b"name,firing_rate\na,(0.5)\n", [":2:3", "negative number"]),
+        (b"name,firing_rate\na,2024-01-02\n", [":2:3", "a date"]),
+        (b"name,firing_rate\na,1/2/2024\n", [":2:3", "a date"]),
+        (b"name,firing_rate,note\na,1,\"old\nb,2,\n", [":2:5", "never closed"]),
+        (b"name,firing_rate,note\na,1,\"old\nb,2,\"new\nc,3,\n", [":2:5", "never closed"]),
         (b"name,firing_rate\na,inf\n", [":2:3", "not a number"]),
         (b"name,firing_rate,Name\n", [":1:18", "twice"]),
         (b"name,firing_rate\ncaf\xe9,1\n", [":2:4", "UTF-8"]),

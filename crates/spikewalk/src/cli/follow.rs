@@ -44,6 +44,7 @@ impl Trace {
 }
 
 #[derive(clap::Args)]
+#[command(mut_arg("at", |flag| flag.hide(true)))]
 pub(super) struct Distribution {
     #[command(flatten)]
     source: Source,
@@ -60,6 +61,9 @@ pub(super) struct Distribution {
 
 impl Distribution {
     pub(super) fn execute(self) -> Result<Status, Error> {
+        if self.settings.at.is_some() {
+            return Err(Error::refused("`distribution` gives steady states; drop `--at`"));
+        }
         let scenario = self.source.load()?;
         let delivery = self.output.open(scenario.files())?;
         let page = self.report.open(scenario.files(), self.output.output.as_deref())?;

@@ -2,7 +2,7 @@
 
 use crate::{Destination, Error, Format, Render, Scenario};
 use spikewalk_model::formula::Formula;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// A scenario and the parameters to change in it.
 #[derive(clap::Args)]
@@ -44,15 +44,28 @@ pub(super) struct Output {
 }
 
 impl Output {
-    pub(super) fn format(&self) -> Format {
+    fn format(&self) -> Format {
         self.format.or(self.output.as_deref().map(Format::of)).unwrap_or_default()
+    }
+
+    /// The format, unless the output's extension promises one that is not written. A long run would
+    /// otherwise leave just a rounded summary under that name.
+    pub(super) fn checked_format(&self) -> Result<Format, Error> {
+        const OTHERS: [&str; 9] = ["tsv", "xlsx", "xls", "ods", "parquet", "jsonl", "gz", "html", "toml"];
+        let extension = self.output.as_deref().and_then(Path::extension).unwrap_or_default();
+        match OTHERS.iter().find(|other| self.format.is_none() && extension.eq_ignore_ascii_case(other)) {
+            Some(other) => Err(Error::refused(format!(
+                "results cannot be written as .{other}; end the output's name in .csv, .json or .txt"
+            ))),
+            None => Ok(self.format()),
+        }
     }
 
     /// Opens the output before the work. It may be none of `inputs`.
     pub(super) fn open(&self, inputs: &[PathBuf]) -> Result<Delivery, Error> {
         Ok(Delivery {
             destination: Destination::open(self.output.as_deref(), inputs)?,
-            format: self.format(),
+            format: self.checked_format()?,
         })
     }
 

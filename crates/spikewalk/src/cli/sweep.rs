@@ -51,7 +51,7 @@ impl Args {
             bar.show(fraction, || left.map_or(String::new(), |left| format!("about {left} left")));
         };
         let (control, format) =
-            (Control { interrupt: &INTERRUPT, progress: &progress }, self.output.format());
+            (Control { interrupt: &INTERRUPT, progress: &progress }, self.output.checked_format()?);
         let summary = match self.output.output.as_deref() {
             // There is no resuming into a pipe or a device.
             Some(path) if path != Path::new("-") && (path.is_file() || !path.exists()) => {
@@ -72,12 +72,10 @@ impl Args {
                 Report::of_streamed_sweep(&excerpt, &summary).about(self.source.scenario.display())
             })?;
         }
-        match summary.counts {
+        match summary.failure() {
             _ if summary.interrupted => Ok(Status::Interrupted),
-            counts if counts.invalid > 0 && counts.invalid == counts.done => {
-                Err(Error::refused(format!("no point is valid; {}", summary.notes[0])))
-            }
-            _ => Ok(summary.verdict.into()),
+            Some(failure) => Err(Error::Refused(failure)),
+            None => Ok(summary.verdict.into()),
         }
     }
 }

@@ -40,6 +40,9 @@ impl Destination {
             // A device or a pipe must not be replaced.
             Ok(found) if !found.is_file() => existing().map(|device| Sink::Stream(Box::new(device))),
             Ok(_) => existing().and_then(|_| fresh()),
+            Err(_) if path.to_string_lossy().ends_with(std::path::is_separator) => {
+                Err(io::ErrorKind::IsADirectory.into())
+            }
             Err(_) => fresh(),
         };
         Ok(Self {
@@ -80,7 +83,13 @@ impl Destination {
         let partial = real.with_added_extension("partial");
         let failed = |source| Error::Write { path: partial.clone(), source };
         // Creating it anew keeps two writers apart, and spares the remains of an earlier one.
-        let mut file = File::create_new(&partial).map_err(failed)?;
+        let mut file = File::create_new(&partial).map_err(|cause| match cause.kind() {
+            io::ErrorKind::AlreadyExists => Error::refused(format!(
+                "{} holds the rows of a run that is under way or was cut short; delete it, or choose another output",
+                partial.display()
+            )),
+            _ => failed(cause),
+        })?;
         match content(&mut file).and_then(|value| file.sync_all().map(|()| value)) {
             Ok(value) => std::fs::rename(&partial, real).map(|()| value).map_err(failed),
             Err(cause) => {

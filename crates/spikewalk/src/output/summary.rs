@@ -57,6 +57,9 @@ impl Outcome {
                 (format!("of highest {primary}"), &|row| row.theory.filter(|_| row.quantity == primary))
             }
         };
+        if !self.results.times().is_empty() {
+            return self.courses(&which, score);
+        }
         let scored = all.clone().enumerate().filter(|(_, row)| row.quantity != Quantity::Value);
         let mut scored: Vec<_> =
             scored.filter_map(|(at, row)| Some((-score(&row)? as f32, at as u32))).collect();
@@ -70,6 +73,34 @@ impl Outcome {
             format!("These are the {} rows {which}, of {}; --format csv gives all.", scored.len(), all.len());
         let outputs = all.filter(|row| row.quantity == Quantity::Value).take(LONG);
         (scored.iter().map(|&(_, at)| self.results.row(at as usize)).chain(outputs).collect(), Some(caption))
+    }
+
+    /// A long transient in order of time: the outputs, and q or frequency of the neurons that score highest.
+    fn courses(&self, which: &str, score: &dyn Fn(&Row) -> Option<f64>) -> (Vec<Row<'_>>, Option<String>) {
+        let (rows, index) = (&self.results, &self.results.index);
+        let (times, width, each) = (index.times.len(), index.width(), index.quantities.len());
+        let peak = |first: usize| {
+            let course = (first..rows.len()).step_by(width).flat_map(|at| at..at + each);
+            (course.filter_map(|at| score(&rows.row(at))).fold(0.0, f64::max), first)
+        };
+        let mut peaks: Vec<_> = (0..index.readings()).step_by(each).map(peak).collect();
+        peaks.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let mut places: Vec<_> =
+            peaks.iter().take((LONG / times).clamp(1, WORST)).map(|peak| peak.1).collect();
+        places.sort_unstable();
+        let whose = match places.len() {
+            all if all == peaks.len() => "every neuron".into(),
+            1 => format!("the neuron {which}"),
+            some => format!("the {some} neurons {which}"),
+        };
+        places.extend((index.readings()..width).take(WORST));
+        let instants = (0..times).step_by(times.div_ceil(LONG));
+        let (primary, shown) = (index.quantities[0], instants.len());
+        let caption = format!(
+            "These are the {primary} rows for {whose}, at {shown} of {times} times; --format csv gives all."
+        );
+        let chosen = instants.flat_map(|instant| places.iter().map(move |place| instant * width + place));
+        (chosen.map(|at| rows.row(at)).collect(), Some(caption))
     }
 
     /// The lines under the table: the theory, the run, the notes and the verdict.
