@@ -5,6 +5,7 @@ import pickle
 import re
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import spikewalk
@@ -33,6 +34,8 @@ from spikewalk._options import Settings, Shared
         ("run", {"output": "absent/rows.csv", "time": 1e15}, FileNotFoundError, "absent"),
         ("solve", {"time": 10}, TypeError, "`time`"),
         ("validate", {"expect": {"name": "c", "q": 0.5}}, spikewalk.ScenarioError, 'no neuron "c"'),
+        ("predict", {"data": np.ones((3, 2))}, TypeError, "`data` must be a path, a data frame"),
+        ("train", {"data": {"drive": [1], "y": [1]}, "hiden": 3}, TypeError, "`hiden`"),
         ("trace", {"neuron": "c", "time": 1}, spikewalk.Error, 'no neuron "c"'),
         ("sweep", {"vary": {"driv": [1]}}, spikewalk.ScenarioError, "did you mean `drive`"),
         ("sweep", {"vary": {"drive": []}}, ValueError, "`vary"),

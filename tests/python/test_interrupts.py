@@ -36,6 +36,10 @@ def test_ctrl_c_ends_a_command_and_the_next_one_works(method):
     assert not net.run(time=100).interrupted
 
 
+def test_ctrl_c_ends_predicting_from_spikes():
+    interrupted(lambda: spikewalk.load("net.toml").predict({"drive": [0.5]}, spikes=True, **ENDLESS))
+
+
 def test_a_stopped_sweep_keeps_its_first_points():
     text = Path("net.toml").read_text() + '\nrun = { time = "10^(10 * pace - 8)" }'
     stop = interrupted(lambda: spikewalk.parse(text).sweep(vary={"pace": [1, 1.9]}, seed=1, threads=1))

@@ -31,9 +31,11 @@ impl Chart {
         Self { x, y, heat: None, marks: Vec::new(), legend: Vec::new(), size: (WIDTH, height) }
     }
 
-    /// A heat map, over which marks can be drawn.
+    /// A heat map, over which marks can be drawn. It grows to give names a line each, up to a point.
     pub fn heat(x: Axis, y: Axis, heat: Heat) -> Self {
-        Self { heat: Some(heat), size: (WIDTH, 340.0), ..Self::new(x, y) }
+        let lines = |axis: &Axis| LINE * axis.count().unwrap_or(0).min(40) as f64;
+        let size = (WIDTH.max(lines(&x) + WIDTH / 2.0), lines(&y).max(340.0));
+        Self { heat: Some(heat), size, ..Self::new(x, y) }
     }
 
     /// Doubles the width, for a long series.
@@ -81,8 +83,8 @@ impl Chart {
         let ((width, height), (x, y)) = (self.size, self.scales());
         // Wide charts are stacked, so they keep room enough for their axes to line up.
         let least = if width > WIDTH { 80.0 } else { 28.0 };
-        let rows = |y: &Scale| y.ticks(|_| LINE - 3.0);
-        let labels = rows(&y.upright(0.0, height)).iter().map(|tick| tick.1.width()).fold(least, f64::max);
+        let stacked = |scale: &Scale| scale.ticks(|_| LINE - 3.0);
+        let labels = stacked(&y.upright(0.0, height)).iter().map(|tick| tick.1.width()).fold(least, f64::max);
         let left = MARGIN + LINE + 6.0 + labels + 2.0 * TICK;
         let key = self.heat.as_ref().map(|heat| Key::new(heat, height));
         let right = width - MARGIN - key.as_ref().map_or(12.0, Key::width);
@@ -92,17 +94,23 @@ impl Chart {
         let (x, y) = (x.across(left, right), y.upright(top, bottom));
         let mut columns = x.ticks(|label| label.width() + 14.0);
         columns.retain(|(at, label)| (0.0..width - at).contains(&(label.width() / 2.0)));
-        let (rows, below) = (rows(&y), bottom + TICK + LINE / 2.0 + 2.0);
+        // Names that do not all fit side by side stand upright.
+        let upright = self.x.count().is_some_and(|names| columns.len() < names);
+        let columns = if upright { stacked(&x) } else { columns };
+        let tallest = columns.iter().filter(|_| upright).map(|tick| tick.1.width()).fold(0.0, f64::max);
+        let (rows, below) = (stacked(&y), bottom + TICK + 2.0 + tallest.max(LINE / 2.0));
 
         let body = html! {
             (grid(&x, &columns, &y, &rows))
             @if let Some(key) = &key { (key.cells(&x, &y)) (key.draw(right, top)) }
             @for (pen, mark) in &self.marks { (mark.draw(*pen, &x, &y)) }
             (frame((left, right), &columns, (top, bottom), &rows))
-            @for (at, label) in &columns { (label.at(*at, below, "middle")) }
+            @for (at, label) in &columns {
+                @if upright { (label.upright(*at, bottom + 2.0 * TICK, "end")) } @else { (label.at(*at, below, "middle")) }
+            }
             @for (at, label) in &rows { (label.at(left - 2.0 * TICK, *at, "end")) }
             (Label::new(&self.x.title, right - left).at((left + right) / 2.0, below + LINE + 2.0, "middle"))
-            (Label::new(&self.y.title, height + 2.0 * top).upright(MARGIN + LINE / 2.0, top + height / 2.0))
+            (Label::new(&self.y.title, height + 2.0 * top).upright(MARGIN + LINE / 2.0, top + height / 2.0, "middle"))
             (legend.draw(|entry, centre| {
                 let (_, pen, mark) = &self.legend[entry];
                 mark.sample(*pen, centre)

@@ -127,7 +127,7 @@ impl<'a> Key<'a> {
             }
             (frame.rectangle(sides, (top, top + self.height)).stroke(INK, 0.8, None))
             @for (at, label) in &self.ticks { (label.at(sides.1 + 2.0 * TICK, top + at, "start")) }
-            (Label::new(&self.heat.scale.title, self.height).upright(right + self.width() - LINE / 2.0, top + self.height / 2.0))
+            (Label::new(&self.heat.scale.title, self.height).upright(right + self.width() - LINE / 2.0, top + self.height / 2.0, "middle"))
         }
     }
 }

@@ -59,9 +59,9 @@ impl Label {
         html! { text x=(px(x)) y=(px(y + 0.35 * FONT_SIZE)) text-anchor=(anchor) { (self.0) } }
     }
 
-    /// The text running upwards, centred on a point.
-    pub(crate) fn upright(&self, x: f64, y: f64) -> Markup {
-        html! { g transform={ "translate(" (px(x)) " " (px(y)) ") rotate(-90)" } { (self.at(0.0, 0.0, "middle")) } }
+    /// The text running upwards, with its `start`, `middle` or `end` at a point.
+    pub(crate) fn upright(&self, x: f64, y: f64, anchor: &str) -> Markup {
+        html! { g transform={ "translate(" (px(x)) " " (px(y)) ") rotate(-90)" } { (self.at(0.0, 0.0, anchor)) } }
     }
 }
 

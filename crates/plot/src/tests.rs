@@ -64,3 +64,10 @@ fn a_long_name_keeps_both_its_ends() {
     let text = label.at(0.0, 0.0, "start").into_string();
     assert!(label.width() <= 150.0 && text.contains(">first") && text.contains("last<"), "{text}");
 }
+
+#[test]
+fn every_column_keeps_its_long_name() {
+    let names: Vec<_> = (0..15).map(|at| format!("hidden neuron {at}")).collect();
+    let svg = Chart::new(Axis::names("to", &names), Axis::linear("y")).svg();
+    assert!(names.iter().all(|name| svg.contains(&format!(">{name}<"))), "{svg}");
+}

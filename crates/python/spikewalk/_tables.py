@@ -33,7 +33,8 @@ def data(source: Table | Path, name: str) -> Path | dict[str, Any]:
     """A table that a command takes beside its scenario, or the path of a CSV file."""
     if isinstance(source, str | os.PathLike):
         return source
-    table = plain(source, name)
+    is_matrix = getattr(source, "ndim", 1) > 1 and not hasattr(source, "columns")
+    table = None if is_matrix else plain(source, name)
     if not isinstance(table, dict):
         raise TypeError(f"`{name}` must be a path, a data frame, a dict of columns or a list of dicts")
     return table

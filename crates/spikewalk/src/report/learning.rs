@@ -142,7 +142,7 @@ fn loss(history: &[f64]) -> Option<Figure> {
     let steps = spread(history.len(), POINTS).map(|at| (at as f64 + 1.0, history[at]));
     let mut chart = Chart::new(Axis::whole("step"), Axis::log("loss on the training rows"));
     chart.add(Pen::BLUE, Mark::Line(steps.collect()));
-    let caption = "From the start that was kept. If the line still falls at its end, more iterations would fit the \
-                   training rows better.";
+    let caption = "From the start that was kept. It jumps where more rows are taken in, or where high loads \
+                   begin to cost more.";
     (history.len() > 1).then(|| Figure::new("loss", "The search", caption, chart.svg()))
 }

@@ -26,6 +26,7 @@ impl Report {
             .then(|| format!("the figures show the first {PARAMETERS} of {all} parameters"));
         Self {
             notes: found.outcome.notes.iter().cloned().chain(left_out).collect(),
+            parameters: found.outcome.run.parameters.clone().into_iter().collect(),
             figures: figures.collect(),
             ..Self::new("Sensitivities", found)
         }
@@ -61,8 +62,10 @@ fn figure(column: Column, times: &[f64], nth: usize, parameter: &str, slopes: &[
         let curves: Vec<_> = chosen.iter().map(curve).collect();
         curves::chart(curves::axis("model time", times), derivative, "theory", &curves).svg()
     };
-    let caption =
-        format!("From theory, the steepest first.{}", some_of(chosen.len(), column.len, &format!("{noun}s")));
+    let caption = format!(
+        "From theory, in order of steepness.{}",
+        some_of(chosen.len(), column.len, &format!("{noun}s"))
+    );
     let title = format!("{}: derivative by {parameter}", meaning(quantity));
     Some(Figure::new(format!("{quantity}-by-{}", nth + 1), title, caption, svg))
 }
