@@ -49,7 +49,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         training.to_csv("training.csv", index=False)
         test.to_csv("test.csv", index=False)
-        trained, seconds = spikewalk("train --data training.csv --test test.csv --target target --classes -o n.toml")
+        trained, seconds = spikewalk(
+            "train --data training.csv --test test.csv --target target --classes -o n.toml"
+        )
         print(f"spikewalk: {trained['results'][0]['held_out']['accuracy']:.0%} in {seconds:.2f} s")
         answers, seconds = spikewalk("predict n.toml --data test.csv --spikes --seed 1")
         print(f"spikes as theory: {answers['scores'][0]['agreement']['accuracy']:.0%} in {seconds:.1f} s")
