@@ -7,6 +7,7 @@ use crate::{
 };
 use spikewalk_model::Names;
 use std::sync::Arc;
+use unicode_normalization::UnicodeNormalization;
 
 /// The rows of an edge list that pass its filter.
 #[derive(Debug, Default)]
@@ -87,22 +88,30 @@ fn check_slips(document: &Document) -> Result<(), Error> {
     }
 }
 
-/// Adds the names that only the edge list has. One that differs from another by case alone is taken for a slip.
+/// A name without its case, and with one encoding for each accented or wide letter.
+fn fold(name: &str) -> String {
+    if name.is_ascii() {
+        name.to_ascii_lowercase()
+    } else {
+        name.nfkc().flat_map(char::to_lowercase).collect()
+    }
+}
+
+/// Adds the names that only the edge list has. One that [`fold`]s like another is taken for a slip.
 pub(super) fn enlist(document: &Document, neurons: &mut Arc<Names>) -> Result<(), Error> {
     let edges = document.table("edges");
     if edges.rows() == 0 {
         return Ok(());
     }
-    let mut folded: Names = neurons.iter().map(str::to_lowercase).collect();
+    let mut folded: Names = neurons.iter().map(fold).collect();
     for end in ["from", "to"].into_iter().filter_map(|key| document.edge_column(key)) {
         for name in edges.require(end)?.vocabulary() {
             if neurons.find(name).is_some() {
                 continue;
             }
-            let lowercase = name.to_lowercase();
-            if folded.insert(&lowercase).is_err() {
-                let other = neurons.iter().find(|other| other.to_lowercase() == lowercase).unwrap_or("");
-                let cause = format!("{} and {} differ only by case", quote(name), quote(other));
+            if folded.insert(&fold(name)).is_err() {
+                let other = neurons.iter().find(|other| fold(other) == fold(name)).unwrap_or("");
+                let cause = format!("{} and {} differ only by case or encoding", quote(name), quote(other));
                 let remedy = "spell them alike or, if they are two neurons, list both under `[[neurons]]`";
                 return Err(edges.blame(Error::new(cause, remedy), end, name));
             }

@@ -72,6 +72,7 @@ fn slips_in_the_list_are_caught() {
     for (edges, parts) in [
         ("Source,Target\na,b\n", ["e.csv:1:1", "`from = \"NAME\"`"]),
         ("from to\na b\n", ["e.csv:2:1", "separated by spaces"]),
+        ("from,to\né,b\nb,e\u{301}\n", ["e.csv:3:3", "or encoding"]),
         (cased, ["e.csv:3:3", "differ only by case"]),
         ("from,to\na,b\nFrom,To\nb,c\n", ["e.csv:3:1", "repeats the header"]),
         ("from,to,Weight\na,b,-2\n", ["e.csv:1:9", "add `weight = \"Weight\"`"]),
