@@ -27,6 +27,7 @@ Example:
   spikewalk validate net.toml
 
 Exit status: 0 done or agree, 1 disagree, 2 error, 3 inconclusive, 130 interrupted")]
+#[allow(clippy::large_enum_variant, reason = "there is one in a process")]
 enum Command {
     /// Simulate a scenario: estimates with 95% intervals
     #[command(after_help = "Example:\n  spikewalk run net.toml --precision 0.001 --output results.csv")]

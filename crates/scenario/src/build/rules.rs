@@ -19,6 +19,9 @@ enum Rule {
     Ring(u32),
 }
 
+/// The (from, to) pairs that a rule joins.
+type Pairs = Vec<(u32, u32)>;
+
 /// One row of `connections`. Only `one_to_one` joins a neuron to itself.
 pub(super) struct Connection {
     pub(super) from: Range<u32>,
@@ -34,8 +37,8 @@ fn others(group: &Range<u32>, neuron: u32) -> (u32, impl Fn(u32) -> u32 + use<>)
 }
 
 impl Builder<'_> {
-    /// Each row of `connections` with the (from, to) pairs that it joins.
-    pub(super) fn connections(&self) -> Result<Vec<(Connection, Vec<(u32, u32)>)>, Error> {
+    /// Each row of `connections` with the pairs that it joins.
+    pub(super) fn connections(&self) -> Result<Vec<(Connection, Pairs)>, Error> {
         let sheet = self.sheet("connections");
         let [from, to, rule, seed] = ["from", "to", "rule", "seed"].map(|key| sheet.field(key));
         let (mut connections, mut expected) = (Vec::new(), 0.0);

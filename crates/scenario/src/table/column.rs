@@ -174,7 +174,8 @@ impl Column {
             if batch.is_empty() {
                 return words;
             }
-            let found = if self.shared.is_empty() { &self.own } else { &*self.shared }.find_all(&batch);
+            let known: &Names = if self.shared.is_empty() { &self.own } else { &self.shared };
+            let found = known.find_all(&batch);
             words.extend(
                 found.into_iter().zip(&batch).map(|(word, text)| word.unwrap_or_else(|| self.intern(text))),
             );

@@ -8,6 +8,9 @@ use std::io::{self, Write};
 const LONG: usize = 120;
 const WORST: usize = 15;
 
+/// How much a row deserves to be shown; `None` if it is no candidate.
+type Score<'a> = &'a dyn Fn(&Row) -> Option<f64>;
+
 impl Render for Outcome {
     fn header(&self) -> Vec<String> {
         self.results.columns().iter().map(|&column| column.into()).collect()
@@ -48,7 +51,7 @@ impl Outcome {
             return (all.collect(), None);
         }
         let primary = self.results.index.quantities[0];
-        let (which, score): (_, &dyn Fn(&Row) -> Option<f64>) = match self.run.mode {
+        let (which, score): (_, Score) = match self.run.mode {
             Mode::Validate => ("furthest from theory".into(), &|row| row.deviation),
             Mode::Run => {
                 (format!("of highest {primary}"), &|row| row.estimate.filter(|_| row.quantity == primary))
@@ -76,7 +79,7 @@ impl Outcome {
     }
 
     /// A long transient in order of time: the outputs, and q or frequency of the neurons that score highest.
-    fn courses(&self, which: &str, score: &dyn Fn(&Row) -> Option<f64>) -> (Vec<Row<'_>>, Option<String>) {
+    fn courses(&self, which: &str, score: Score) -> (Vec<Row<'_>>, Option<String>) {
         let (rows, index) = (&self.results, &self.results.index);
         let (times, width, each) = (index.times.len(), index.width(), index.quantities.len());
         let peak = |first: usize| {
