@@ -1,4 +1,4 @@
-//! `cargo bench --bench fit [-- WORD...]` prints the table of docs/guides/fitting.md, or the rows whose
+//! `cargo bench --bench fit [-- WORD...]` prints the figures of docs/guides/fitting.md, or the rows whose
 //! name holds a WORD.
 
 use spikewalk::fit::{Options, Target};
@@ -16,18 +16,18 @@ const ROWS: [(&str, &str, usize, usize, f64); 11] = [
     ("sqrt x", "sqrt(x)", 1, 1, 1e5),
     ("abs(x − 0.5)", "abs(x - 0.5)", 1, 1, 1e5),
     ("Runge", RUNGE, 1, 1, 1e7),
+    ("Runge", RUNGE, 1, 2, 1e7),
     ("x·y", "x*y", 2, 2, 1e5),
     ("sin πx · cos πy", "sin(pi*x)*cos(pi*y)", 2, 2, 1e7),
     ("Franke", FRANKE, 2, 2, 1e7),
+    ("Franke", FRANKE, 2, 4, 1e7),
     ("exp(−x² − y² − z²)", "exp(-x^2 - y^2 - z^2)", 3, 3, 1e5),
-    ("Runge, 2 layers", RUNGE, 1, 2, 1e7),
-    ("Franke, 4 layers", FRANKE, 2, 4, 1e7),
 ];
 
 fn main() -> Result<(), Error> {
     let wanted: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with("--")).collect();
     println!(
-        "| Function | Budget | Error | Neurons | Highest q | Events | Seconds |\n|---|---|---|---|---|---|---|"
+        "| Function | Layers | Budget | Error | Neurons | Highest q | Events | Seconds |\n|---|---|---|---|---|---|---|---|"
     );
     for (name, formula, variables, layers, lowest) in ROWS {
         if !wanted.is_empty() && !wanted.iter().any(|part| name.contains(part)) {
@@ -47,7 +47,7 @@ fn main() -> Result<(), Error> {
             let start = Instant::now();
             let net = fit(Target::Formula(formula), &options, Control::default())?.summary;
             println!(
-                "| {name} | {budget:e} | {:.4} | {} | {:.2} | {:.1e} | {:.1} |",
+                "| {name} | {layers} | {budget:e} | {:.1e} | {} | {:.2} | {:.1e} | {:.1} |",
                 net.error,
                 net.neurons,
                 net.highest_q,

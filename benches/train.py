@@ -1,4 +1,4 @@
-"""Times `spikewalk train` against rnnsim on Fisher's iris flowers, for docs/guides/training.md.
+"""Times `spikewalk train` against rnnsim on Fisher's iris flowers, and on large tables.
 
 Usage: python benches/train.py [BINARY], after `pip install rnnsim scikit-learn pandas`. The binary
 defaults to target/release/spikewalk. Times are CPU seconds; spikewalk's include starting the program and
@@ -55,6 +55,14 @@ def main() -> None:
         print(f"spikewalk: {trained['results'][0]['held_out']['accuracy']:.0%} in {seconds:.2f} s")
         answers, seconds = spikewalk("predict n.toml --data test.csv --spikes --seed 1")
         print(f"spikes as theory: {answers['scores'][0]['agreement']['accuracy']:.0%} in {seconds:.1f} s")
+
+        random = np.random.default_rng(1)
+        for rows in (10_000, 100_000):
+            a, b, c, d = random.random((4, rows))
+            y = np.sin(3 * a) * b + c**2 - d / 2 + random.normal(0, 0.02, rows)
+            np.savetxt("big.csv", np.c_[a, b, c, d, y], delimiter=",", header="a,b,c,d,y", comments="")
+            trained, seconds = spikewalk("train --data big.csv --target y --threads 1 -o n.toml")
+            print(f"{rows} rows: R² {trained['results'][0]['held_out']['r_squared']:.3f} in {seconds:.0f} s")
 
 
 if __name__ == "__main__":

@@ -36,17 +36,20 @@ fn the_defaults_give_the_function_with_a_useful_interval_even_at_the_corners() {
 
 #[test]
 fn the_stated_cost_is_that_of_the_dearest_input() {
-    let net = fitted("abs(x - 0.5)", &["x=0:1"], 1e6);
-    let settings = |seed| Settings { output_precision: Some(0.005), replicas: Some(128), ..seeded(seed) };
-    let cost = |seed: u64| {
-        let outcome = validate(&net, &[seed as f64 / 4.0], &settings(seed));
-        let (result, run) =
-            (row(&outcome, "result", Quantity::Value), outcome.run.simulated.as_ref().unwrap());
-        let standard_error = (result.high.unwrap() - result.low.unwrap()) / (2.0 * 1.98);
-        run.events as f64 * run.time / (run.time + run.warmup) * (standard_error / 0.01).powi(2)
-    };
-    let ratio = (0..5).map(cost).fold(0.0, f64::max) / net.summary.events;
-    assert!((1.0 / 1.5..1.5).contains(&ratio), "{ratio}");
+    // The first has a busy output, and the second one that is seldom excited and quick to empty.
+    for (formula, budget) in [("abs(x - 0.5)", 1e6), ("exp(-x)", 1e5)] {
+        let net = fitted(formula, &["x=0:1"], budget);
+        let cost = |seed: u64| {
+            let settings = Settings { output_precision: Some(0.005), replicas: Some(128), ..seeded(seed) };
+            let outcome = validate(&net, &[seed as f64 / 4.0], &settings);
+            let (result, run) =
+                (row(&outcome, "result", Quantity::Value), outcome.run.simulated.as_ref().unwrap());
+            let standard_error = (result.high.unwrap() - result.low.unwrap()) / (2.0 * 1.98);
+            run.events as f64 * run.time / (run.time + run.warmup) * (standard_error / 0.01).powi(2)
+        };
+        let ratio = (0..5).map(cost).fold(0.0, f64::max) / net.summary.events;
+        assert!((1.0 / 1.5..1.5).contains(&ratio), "{formula}: {ratio}");
+    }
 }
 
 #[test]

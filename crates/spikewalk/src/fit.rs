@@ -55,8 +55,10 @@ impl From<synthesis::Error> for Error {
 fn lines(summary: &Summary) -> Vec<(&'static str, String)> {
     let Summary { neurons, hidden_layers, grid_points, .. } = summary;
     let (two, three) = (|value| rounded(value, 2), |value| rounded(value, 3));
-    let coordinates = summary.variables.iter().zip(&summary.worst_at);
-    let place: Vec<_> = coordinates.map(|(v, &at)| format!("{} = {}", v.name, rounded(at, 6))).collect();
+    let place = |values: &[f64]| {
+        let coordinates = summary.variables.iter().zip(values);
+        coordinates.map(|(v, &at)| format!("{} = {}", v.name, rounded(at, 6))).collect::<Vec<_>>().join(", ")
+    };
     let budget = summary.budget.map(|budget| format!(" (budget {})", two(budget))).unwrap_or_default();
 
     let mut lines = Vec::new();
@@ -71,6 +73,13 @@ fn lines(summary: &Summary) -> Vec<(&'static str, String)> {
             format!("{count} of {column}{unused}, with noise of about {}", two(samples.noise)),
         ));
         lines.push(("residuals", format!("{} rms, {} at most", three(samples.rms), three(samples.greatest))));
+        if samples.has_outlier(summary.error) {
+            let at = place(&samples.greatest_at);
+            lines.push((
+                "outlier",
+                format!("the sample at {at} is far from the rest and sways the fit; check it"),
+            ));
+        }
     }
     let from = if summary.samples.is_some() { " from the smoothed samples" } else { "" };
     lines.extend([
@@ -79,23 +88,25 @@ fn lines(summary: &Summary) -> Vec<(&'static str, String)> {
             format!(
                 "{}{from}, at {}; the worst of {grid_points} points",
                 three(summary.error),
-                place.join(", ")
+                place(&summary.worst_at)
             ),
         ),
         ("neurons", neurons.to_string()),
         ("hidden layers", hidden_layers.to_string()),
         ("highest q", three(summary.highest_q)),
         ("events", format!("{} for a standard error of 0.01{budget}", two(summary.events))),
-        (
-            "default run",
-            format!(
-                "up to {} events, for {RESULT} ± {}",
-                two(summary.run_events),
-                two(summary.output_precision)
-            ),
-        ),
+        ("default run", default_run(summary)),
     ]);
     lines
+}
+
+fn default_run(summary: &Summary) -> String {
+    let [events, precision] = [summary.run_events, summary.output_precision].map(|value| rounded(value, 2));
+    if summary.is_within_reach() {
+        format!("about {events} events at the worst input, for {RESULT} ± {precision}")
+    } else {
+        format!("out of reach, at {events} events for {RESULT} ± {precision}; use `solve`")
+    }
 }
 
 /// The table and the JSON are the summary, and the rows are the curve.

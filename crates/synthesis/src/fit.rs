@@ -122,7 +122,7 @@ pub fn fit(target: Target, options: &Options, proceed: &(dyn Fn(f64) -> bool + S
     };
     watch.report(0.95)?;
     let mut summary = Summary::new(&design, variables, &surveys, &goal, degree)?;
-    summary.samples = samples.map(|samples| samples.residuals(&design));
+    summary.samples = samples.map(|samples| samples.residuals(&design, &summary.variables));
     let mut document = document::of_design(&design, &summary.variables, summary.digits(&design, &goal));
     summary.confirm(&document, &function, &goal)?;
     document::annotate(&mut document, &title, &summary);

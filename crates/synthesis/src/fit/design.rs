@@ -89,6 +89,8 @@ pub(super) struct Behaviour {
     pub load: f64,
     /// The events that bring the result's standard error to [`STANDARD_ERROR`], at the worst point.
     pub events: f64,
+    /// The independent readings of the result that would do the same.
+    pub readings: f64,
     /// The highest rate of events.
     pub traffic: f64,
 }
@@ -169,7 +171,7 @@ impl Design {
         // An input neuron fires once for each arrival.
         rails.iter().for_each(|(rail, weight)| rail.pour(2.0 * weight, points, &mut traffic));
 
-        let (mut values, mut noise) = (each(0.0), each(0.0));
+        let (mut values, mut noise, mut spread) = (each(0.0), each(0.0), each(0.0));
         for (index, sink) in self.sinks.iter().enumerate() {
             let (mut fills, mut drains) = (each(sink.raising), each(sink.rate + sink.lowering));
             for chain in self.chains.iter().filter(|chain| chain.sink == index) {
@@ -183,6 +185,7 @@ impl Design {
                 let potential = if fill < drain { fill / (drain - fill) } else { f64::INFINITY };
                 values[at] += sink.polarity.sign() * potential;
                 noise[at] += variance(potential) / drain;
+                spread[at] += potential * (1.0 + potential);
                 traffic[at] += sink.raising + sink.lowering + sink.rate * fill / drain;
                 loads[at] = loads[at].max(fill / drain);
             }
@@ -192,6 +195,7 @@ impl Design {
             values: values.into_iter().map(|sum| self.offset + self.scale * sum).collect(),
             load: peak(loads).1,
             events: cost * (self.scale / STANDARD_ERROR).powi(2),
+            readings: peak(spread).1 * (self.scale / STANDARD_ERROR).powi(2),
             traffic: peak(traffic).1,
         }
     }

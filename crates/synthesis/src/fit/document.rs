@@ -10,9 +10,6 @@ use spikewalk_model::gelenbe::Polarity;
 use spikewalk_scenario::{Cell, Document, Model};
 use std::collections::{BTreeMap, BTreeSet};
 
-/// A run that would need more events than this is not given the budget for them.
-const LONGEST_RUN: f64 = 1e10;
-
 /// The neurons, the synapses and the output, with numbers of so many digits.
 pub(super) fn of_design(design: &Design, variables: &[Variable], digits: usize) -> Document {
     let mut writer =
@@ -53,8 +50,13 @@ pub(super) fn annotate(document: &mut Document, title: &str, summary: &Summary) 
     // The result decides the length of a run; a hidden neuron's own q need only be roughly known.
     document.set("run", "precision", 0.02);
     document.set("run", "output_precision", summary.output_precision);
-    if summary.run_events < LONGEST_RUN {
-        document.set("run", "budget", round(f64::max(10.0 * summary.run_events, 1e10), 1));
+    // A run that cannot succeed should say so within seconds.
+    let budget = if summary.is_within_reach() { f64::max(10.0 * summary.run_events, 1e10) } else { 1e8 };
+    document.set("run", "budget", round(budget, 1));
+    // The stated cost is that of an exact average over time. The faster engines read the potentials
+    // only every few steps per neuron, and so would miss most of what a quick output does.
+    if summary.memory < 5.0 * (summary.neurons + 4) as f64 {
+        document.set("run", "engine", "queue");
     }
 }
 

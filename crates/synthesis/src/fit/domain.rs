@@ -55,6 +55,11 @@ impl std::str::FromStr for Variable {
     }
 }
 
+/// The variables' values at a point.
+pub(super) fn values(variables: &[Variable], point: Point) -> Vec<f64> {
+    variables.iter().zip(point).map(|(variable, share)| variable.at(share)).collect()
+}
+
 /// Refuses a box that a net cannot take as its parameters.
 pub(super) fn check(variables: &[Variable]) -> Result<(), Error> {
     if !(1..=MAX_VARIABLES).contains(&variables.len()) {

@@ -35,6 +35,16 @@ pub struct Residuals {
     pub rms: f64,
     /// The greatest of those distances.
     pub greatest: f64,
+    /// The variables' values at that sample.
+    pub greatest_at: Vec<f64>,
+}
+
+impl Residuals {
+    /// Whether the farthest sample is beyond what noise and a net's `error` explain.
+    pub fn has_outlier(&self, error: f64) -> bool {
+        // The largest of n normal deviates is about √(2 ln n).
+        self.greatest > error + self.rms * ((2.0 * (self.count as f64).ln()).sqrt() + 1.5)
+    }
 }
 
 impl Samples {
@@ -79,11 +89,12 @@ impl Samples {
         self.noise * (2.0 * self.inputs.len() as f64 / (self.survey.values.len() as f64).sqrt()).min(0.25)
     }
 
-    pub(super) fn residuals(self, design: &Design) -> Residuals {
+    pub(super) fn residuals(self, design: &Design, variables: &[Variable]) -> Residuals {
         let Self { column, inputs, noise, survey, outside } = self;
         let (fitted, count) = (design.behaviour(&survey.points).values, survey.values.len());
         let squares: f64 =
             fitted.iter().zip(&survey.values).map(|(fitted, value)| (fitted - value).powi(2)).sum();
+        let (worst, greatest) = survey.worst(&fitted);
         Residuals {
             column,
             inputs,
@@ -91,7 +102,8 @@ impl Samples {
             outside,
             noise,
             rms: (squares / count as f64).sqrt(),
-            greatest: survey.worst(&fitted).1,
+            greatest,
+            greatest_at: domain::values(variables, survey.points.get(worst)),
         }
     }
 }

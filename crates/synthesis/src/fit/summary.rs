@@ -3,7 +3,7 @@
 use super::{
     Error, Residuals, Theorem,
     design::{Design, STANDARD_ERROR},
-    domain::{Point, Points, Variable, even},
+    domain::{Point, Points, Variable, even, values},
     options::{Goal, MAX_LAYERS},
     target::{Function, Surveys},
 };
@@ -12,6 +12,9 @@ use serde::Serialize;
 use spikewalk_analytic::gelenbe::product_form;
 use spikewalk_model::{Network, Reading};
 use spikewalk_scenario::{Document, Scenario};
+
+/// A run that would need more events than this is out of reach.
+const LONGEST_RUN: f64 = 1e10;
 
 /// How good a net is, and what it costs.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -48,6 +51,9 @@ pub struct Summary {
     pub samples: Option<Residuals>,
     /// If the error is above the tolerance: why, and what to change.
     pub shortfall: Option<String>,
+    /// The events within which the result forgets its past.
+    #[serde(skip)]
+    pub(super) memory: f64,
 }
 
 /// A function and a net's result on an even grid. The first variable varies fastest.
@@ -98,11 +104,7 @@ impl Summary {
         let useful = bought_by(1e8).clamp(share(0.002), share(0.01));
         let output_precision = round(useful.max(bought_by(2e9).min(share(0.05))), 2);
         Ok(Self {
-            worst_at: variables
-                .iter()
-                .zip(surveys.fine.points.get(worst))
-                .map(|(v, share)| v.at(share))
-                .collect(),
+            worst_at: values(&variables, surveys.fine.points.get(worst)),
             variables,
             theorem: goal.theorem.filter(|_| degree.is_some()),
             degree,
@@ -118,7 +120,13 @@ impl Summary {
             run_events: (bought_by(1.0) / output_precision).powi(2),
             samples: None,
             shortfall: None,
+            memory: behaviour.events / behaviour.readings,
         })
+    }
+
+    /// Whether a simulation can reach `output_precision` within minutes.
+    pub fn is_within_reach(&self) -> bool {
+        self.run_events < LONGEST_RUN
     }
 
     /// The significant digits with which rounding the net's numbers is lost in its error.

@@ -232,6 +232,18 @@ fn scattered_samples_give_the_function_between_them() {
 }
 
 #[test]
+fn a_mistyped_sample_is_pointed_out() {
+    for (typed, expected) in [(0.21, false), (21.0, true)] {
+        let value = |x: i32| if x == 20 { typed } else { 0.01 * f64::from(x + x % 3) };
+        let text = (0..40).fold("x,y\n".to_owned(), |text, x| text + &format!("{x},{}\n", value(x)));
+        let summary = from_csv(&text, &Options::default()).unwrap().summary;
+        let samples = summary.samples.unwrap();
+        assert_eq!(samples.has_outlier(summary.error), expected, "{samples:?}");
+        assert!(!expected || (samples.greatest_at[0] - 20.0).abs() < 1e-9);
+    }
+}
+
+#[test]
 fn a_few_exact_samples_are_passed_through() {
     let fit = from_csv("x,f\n0,0\n1,1\n2,4\n3,9\n4,16\n9,0\n", &on(&["x=0:4"])).unwrap();
     let samples = fit.summary.samples.unwrap();
