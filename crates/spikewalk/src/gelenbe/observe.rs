@@ -19,7 +19,7 @@ fn simulation<'n>(net: &'n Network, goal: &Goal) -> Result<Simulation<'n>, Error
 
 pub(crate) fn observe<'n>(net: &'n Network, goal: &Goal, control: Control) -> Result<Observation<'n>, Error> {
     let simulation = simulation(net, goal)?;
-    let readout = Spikes { net, probes: simulation.probes().clone() };
+    let readout = Spikes::new(net, simulation.probes().clone());
     let course = Course {
         steady_from: longest_wait(net),
         samples: 2000.0,
@@ -44,7 +44,7 @@ pub(crate) fn observe<'n>(net: &'n Network, goal: &Goal, control: Control) -> Re
             marked(Mark::Saturated).map(growing).into_iter().chain(marked(Mark::Unsettled).map(unsure)),
         );
     }
-    let doubt = (goal.times.is_empty() && net.steady_from().is_none()).then(|| {
+    let doubt = (goal.times.is_empty() && !readout.steady).then(|| {
         "periodic rates and replayed arrivals have no steady state, so the estimates are time averages".into()
     });
     Ok(Observation { notes, doubt, ..Observation::new(evidence, readout, simulation.kind().name()) })

@@ -18,11 +18,17 @@ const CLUSTERED: Scale = Scale::Positive { skew: 1.0 };
 const KEPT_TAILS: usize = 48;
 
 pub(super) struct Spikes<'n> {
-    pub(super) net: &'n Network,
-    pub(super) probes: Probes,
+    net: &'n Network,
+    probes: Probes,
+    /// Whether the rates end up constant, so that the net can have a steady state.
+    pub(super) steady: bool,
 }
 
-impl Spikes<'_> {
+impl<'n> Spikes<'n> {
+    pub(super) fn new(net: &'n Network, probes: Probes) -> Self {
+        Self { net, probes, steady: net.steady_from().is_some() }
+    }
+
     /// Why a potential has no mean to report, if it has none.
     pub(super) fn withheld(&self, neuron: usize, channels: &dyn Channels) -> Option<Mark> {
         match channels.trend(self.probes.potential(neuron))? {
@@ -30,7 +36,7 @@ impl Spikes<'_> {
             Trend::Level { samples } => {
                 let unbounded = self.net.neurons()[neuron].features().capacity.is_none();
                 let busy = || channels.estimate(self.probes.excited(neuron)).mean > NEARLY_ALWAYS;
-                let judged = !channels.settled() && self.net.steady_from().is_some();
+                let judged = !channels.settled() && self.steady;
                 (samples < WANDERING && unbounded && busy() && judged).then_some(Mark::Unsettled)
             }
         }

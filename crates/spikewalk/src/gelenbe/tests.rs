@@ -101,7 +101,7 @@ fn validate(shared: f64, reshaped: bool, seed: u64) -> Outcome {
     let observe = |goal: &Goal| {
         let probes = Simulation::new(net, None, goal.seed).unwrap().probes().clone();
         let (planted, readout) =
-            (Planted { probes: &probes, shared, reshaped }, Spikes { net, probes: probes.clone() });
+            (Planted { probes: &probes, shared, reshaped }, Spikes::new(net, probes.clone()));
         let course =
             Course { steady_from: 0.0, samples: 1000.0, growth_floor: &|_| 30.0, step_cost: 1.0, unit: 1.0 };
         Ok(Observation::new(
