@@ -160,7 +160,8 @@ fn both_sides_say_when_chance_picks_the_equilibrium() {
 #[test]
 fn ending_in_another_equilibrium_refutes_nothing() {
     let mut net = inverters(2, 3);
-    net.parts.neurons[0].initial = 0.500_001;
+    // This is on one side of the border in theory, and well within a memory's noise of it.
+    net.parts.neurons[0].initial = 0.502;
     let net = instance(net.finish().unwrap());
     let outcomes = (0..10).map(|seed| {
         study(Mode::Validate, &net, &Settings { replicas: Some(1), budget: Some(2e7), ..seeded(seed) })

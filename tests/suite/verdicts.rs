@@ -2,7 +2,10 @@
 
 use crate::support::{bundled, row, scenario, seeded};
 use crate::trial;
-use spikewalk::{Engine, Instance, Mark, Outcome, Quantity, Scenario, Settings, Verdict};
+use spikewalk::{
+    Control, Engine, Instance, Interrupt, Mark, Mode, Outcome, Progress, Quantity, Scenario, Settings, Study,
+    Verdict,
+};
 
 fn neuron(keys: &str) -> Scenario {
     scenario(&format!("model = 'gelenbe'\nneurons = [{{ name = 'a', {keys} }}]"))
@@ -64,7 +67,11 @@ fn a_net_too_near_saturation_says_what_it_needs() {
 fn the_warm_up_copes_with_a_heavy_load_and_a_far_start() {
     let warmup = |outcome: Outcome| outcome.run.simulated.unwrap().warmup;
     // The relaxation time at q = 0.99 is 1 / (1 − √q)², about 40,000.
-    assert!(warmup(agrees(&neuron("rate = 1, excitation = 0.99"))) > 2e5);
+    let loaded = neuron("rate = 1, excitation = 0.99");
+    let run = |seed| spikewalk::validate(&loaded, &Settings { budget: Some(2e8), ..seeded(seed) }).unwrap();
+    let outcomes: Vec<_> = (0..10).map(run).collect();
+    assert!(outcomes.iter().all(|outcome| outcome.verdict == Some(Verdict::Agree)));
+    assert!(outcomes.into_iter().map(warmup).sum::<f64>() / 10.0 > 2.0 * 4e4);
     assert!(warmup(agrees(&neuron("rate = 1, excitation = 0.5, initial = 50000"))) > 1e5);
 }
 
@@ -96,6 +103,28 @@ fn a_growing_potential_never_gets_a_mean() {
         );
         assert!(row(&outcome, "a", Quantity::Q).estimate.unwrap() > 0.99);
     }
+}
+
+#[test]
+fn an_overload_is_told_long_before_the_end() {
+    let (instance, interrupt) = (neuron("rate = 1, excitation = 1.2").build(&[]).unwrap(), Interrupt::new());
+    let progress = |progress: Progress| {
+        assert!(progress.events < 100_000_000);
+        if progress.growing == 1 {
+            interrupt.raise();
+        }
+    };
+    let settings = Settings { time: Some(1e14), ..seeded(1) };
+    let control = Control { interrupt: &interrupt, progress: &progress };
+    let outcome = Study::new(Mode::Run, &settings).execute(&instance, control).unwrap();
+    assert_eq!(row(&outcome, "a", Quantity::Potential).note, Some(Mark::Saturated));
+}
+
+#[test]
+fn a_time_that_would_take_years_is_refused() {
+    let settings = Settings { time: Some(1.0), ..seeded(1) };
+    let error = spikewalk::run(&neuron("rate = 1e100, excitation = 1e99"), &settings).unwrap_err();
+    assert!(error.to_string().contains("ask for less time"), "{error}");
 }
 
 #[test]

@@ -18,8 +18,6 @@ const MOST_TRANSITIONS: usize = 1 << 31;
 
 /// The stage of the seed that the pilot draws on.
 const PILOT: u64 = 1;
-/// The quantum of a channel that can never leave 0.
-const NEGLIGIBLE: f64 = 1e-100;
 
 /// An engine. Both are exact.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -176,8 +174,8 @@ impl Simulator for Simulation<'_> {
             Tables::Queue(queue) => [0.0, queue.scales.longest_gap()],
             Tables::Uniform(uniform) => uniform.gaps(),
         };
-        let episode =
-            |neuron: usize, gap: f64| self.episodes[neuron].map_or(NEGLIGIBLE, |time| time.max(gap));
+        // A neuron that nothing can excite leaves nothing to miss.
+        let episode = |neuron: usize, gap: f64| self.episodes[neuron].map_or(0.0, |time| time.max(gap));
         match self.probes.subject(channel) {
             Subject::Neuron(neuron) => episode(neuron, gap),
             Subject::Tail(neuron) => episode(neuron, close_gap),

@@ -17,7 +17,7 @@ pub use synthesis::{
 
 use crate::output::{printable, rounded};
 use crate::rows::Cell;
-use crate::{Control, Error, Phase, Progress, Render};
+use crate::{Control, Error, Progress, Render};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -28,7 +28,7 @@ use std::path::{Path, PathBuf};
 /// tolerance is still returned, with a [`Summary::shortfall`].
 pub fn fit(target: Target, options: &Options, control: Control) -> Result<Fit, Error> {
     let proceed = |fraction| {
-        (control.progress)(Progress { phase: Phase::Measuring, fraction, events: 0 });
+        (control.progress)(Progress::measuring(fraction, 0));
         control.interrupt.check().is_ok()
     };
     Ok(synthesis::fit(target, options, &proceed)?)

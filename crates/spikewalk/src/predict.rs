@@ -4,7 +4,7 @@ mod render;
 
 use crate::scenario::{self, Table};
 use crate::study::{fresh_seed, with_threads};
-use crate::{Control, Error, Instance, Mode, Outcome, Phase, Progress, Scenario, Settings, Study};
+use crate::{Control, Error, Instance, Mode, Outcome, Progress, Scenario, Settings, Study};
 use rayon::prelude::*;
 use spikewalk_synthesis::train::{Schema, Score, Target};
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -86,7 +86,7 @@ pub fn predict(
         control.interrupt.check()?;
         let answers = job.answer(row, quiet)?;
         let fraction = (done.fetch_add(1, Ordering::Relaxed) + 1) as f64 / data.rows() as f64;
-        (control.progress)(Progress { phase: Phase::Measuring, fraction, events: 0 });
+        (control.progress)(Progress::measuring(fraction, 0));
         Ok(answers)
     };
     let rows: Vec<Result<_, Error>> =

@@ -17,7 +17,7 @@
 use crate::output::{printable, rounded, write_rows};
 use crate::scenario::{Columns, Table};
 use crate::study::with_threads;
-use crate::{Cell, Control, Error, Phase, Progress, Render, Scenario};
+use crate::{Cell, Control, Error, Progress, Render, Scenario};
 use spikewalk_synthesis::train as learning;
 use std::io::{self, Write};
 use std::path::Path;
@@ -37,7 +37,7 @@ pub fn train(
     control: Control,
 ) -> Result<Trained, Error> {
     let watch = |fraction| {
-        (control.progress)(Progress { phase: Phase::Measuring, fraction, events: 0 });
+        (control.progress)(Progress::measuring(fraction, 0));
         control.interrupt.check().is_ok()
     };
     with_threads(options.threads, || {

@@ -8,7 +8,7 @@ use crate::series::{Crew, Series};
 use crate::{Control, End, Halt, Measurement, Phase, Plan, Progress, SETTLED_SAMPLES, Simulator};
 
 /// A warm-up window is long enough when it holds this many independent samples per replica. The
-/// warm-up is twice its last window, so about 20 relaxation times.
+/// warm-up is twice its last window, so about 8 samples' worth of time.
 const WARM_SAMPLES: f64 = 4.0;
 /// No run goes past this model time, even if nothing ever happens in it.
 const END_OF_TIME: f64 = 1e200;
@@ -21,8 +21,17 @@ pub fn measure(simulator: &dyn Simulator, plan: &Plan, control: Control) -> Resu
     let replicas =
         (0..plan.replicas as u64).map(|index| simulator.replica(plan.seed.stream(index))).collect();
     let crew = Crew { replicas, pace: simulator.pace() };
-    let mut run =
-        Run { simulator, plan, control, crew, elapsed: 0.0, warm: false, prelude: Vec::new(), spare: None };
+    let mut run = Run {
+        simulator,
+        plan,
+        control,
+        crew,
+        elapsed: 0.0,
+        warm: false,
+        prelude: Vec::new(),
+        spare: None,
+        growing: 0,
+    };
     let measured = run.warm_up().and_then(|span| match plan.time {
         Some(time) => run.measure_for(time),
         None => run.measure_to_goal(span),
@@ -46,6 +55,7 @@ struct Run<'a> {
     prelude: Vec<(f64, f64)>,
     /// What to report after a halt: the latest series that has a batch, and its start.
     spare: Option<(Series, f64)>,
+    growing: usize,
 }
 
 impl Run<'_> {
@@ -91,8 +101,12 @@ impl Run<'_> {
                 self.spare.take_if(|spare| spare.0.depth() == 0);
                 return Err(halt);
             }
-            let events = self.crew.effort().events;
-            progress(Progress { phase, fraction: (series.time() / goal).min(1.0), events });
+            // A series fills each time that it has doubled, so a long run soon tells of an overload.
+            if series.is_full() && series.time() < time * (1.0 - 1e-9) && series.span * self.crew.pace > 1e4 {
+                self.growing = self.mixing(&series).growing();
+            }
+            let (events, growing) = (self.crew.effort().events, self.growing);
+            progress(Progress { phase, fraction: (series.time() / goal).min(1.0), events, growing });
         }
         Ok(series)
     }
@@ -100,11 +114,12 @@ impl Run<'_> {
     /// Runs and discards one window of the warm-up, and returns its independent samples per replica.
     fn window(&mut self, time: f64) -> Result<f64, Halt> {
         let window = self.extend(self.series_for(time, self.capacity(32)), time, Phase::WarmingUp, time)?;
-        let samples = self.mixing(&window).samples;
+        let mixing = self.mixing(&window);
+        self.growing = mixing.growing();
         self.prelude.extend(history(&window, self.elapsed));
         self.spare = Some((window, self.elapsed));
         self.elapsed += time;
-        Ok(samples)
+        Ok(mixing.samples)
     }
 
     /// Warms the replicas up, and returns a batch length that suits the state's pace.

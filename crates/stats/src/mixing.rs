@@ -72,6 +72,11 @@ impl Mixing {
             trends: gauges.into_iter().map(|gauge| gauge.trend).collect(),
         }
     }
+
+    /// The number of gauges that grow without bound.
+    pub(crate) fn growing(&self) -> usize {
+        self.trends.iter().filter(|trend| matches!(trend, Trend::Growing { .. })).count()
+    }
 }
 
 fn diagnose(

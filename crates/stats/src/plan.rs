@@ -45,6 +45,15 @@ pub struct Progress {
     pub fraction: f64,
     /// The events so far.
     pub events: u64,
+    /// The gauges that were last seen to grow without bound.
+    pub growing: usize,
+}
+
+impl Progress {
+    /// The progress of work that has no warm-up.
+    pub fn measuring(fraction: f64, events: u64) -> Self {
+        Self { phase: Phase::Measuring, fraction, events, growing: 0 }
+    }
 }
 
 /// The caller's hold on work under way.

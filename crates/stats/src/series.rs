@@ -77,6 +77,11 @@ impl Series {
         self.tracks[0].batches.len()
     }
 
+    /// Whether the next batch will be twice as long.
+    pub(crate) fn is_full(&self) -> bool {
+        self.depth() == self.capacity
+    }
+
     /// The model time measured in each replica.
     pub(crate) fn time(&self) -> f64 {
         self.depth() as f64 * self.span
@@ -90,7 +95,7 @@ impl Series {
     /// Adds one round of batches on the way to `time`. After a halt the series holds the batches
     /// that every replica finished.
     pub(crate) fn advance(&mut self, crew: &mut Crew, time: f64, interrupt: &Interrupt) -> Result<(), Halt> {
-        if self.depth() == self.capacity {
+        if self.is_full() {
             self.tracks.iter_mut().for_each(Track::halve);
             self.span *= 2.0;
         }

@@ -1,7 +1,7 @@
 //! Means over replicas at chosen times.
 
 use crate::series::Moments;
-use crate::{Control, Effort, Estimate, Halt, Phase, Progress, Seed, Simulator};
+use crate::{Control, Effort, Estimate, Halt, Progress, Seed, Simulator};
 use rayon::prelude::*;
 
 /// The result of [`transient`].
@@ -78,7 +78,7 @@ pub fn transient(
         });
         result.halt = added.and(control.interrupt.check()).err();
         let fraction = result.replicas() as f64 / replicas as f64;
-        (control.progress)(Progress { phase: Phase::Measuring, fraction, events: result.effort.events });
+        (control.progress)(Progress::measuring(fraction, result.effort.events));
     }
     match &result.halt {
         Some(halt) if result.replicas() == 0 => Err(halt.clone()),

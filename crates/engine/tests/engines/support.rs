@@ -1,6 +1,6 @@
 //! Nets and measurements that the tests share.
 
-use spikewalk_engine::{Kind, Probes, Simulation};
+use spikewalk_engine::{Event, Kind, Probes, Simulation};
 use spikewalk_model::{
     Names,
     gelenbe::{Features, Link, Network, Neuron},
@@ -37,6 +37,33 @@ pub(crate) fn couple([a, b]: [Features; 2]) -> [Neuron; 2] {
 
 pub(crate) const COUPLE_Q: [f64; 2] = [0.430_945_48, 0.380_255_70];
 
+/// Every change of a potential on the queue engine, in a run that is made of these stretches.
+pub(crate) fn trace(net: &Network, stretches: &[f64]) -> Vec<Event> {
+    let (simulation, mut events) = (simulation(net, Kind::Queue), Vec::new());
+    let mut keep = |event| {
+        events.push(event);
+        Ok(())
+    };
+    let all: Vec<_> = (0..net.neurons().len()).collect();
+    let mut replica = simulation.traced(stream(0), &all, &mut keep).unwrap();
+    for &time in stretches {
+        replica.advance(time, &mut Tally::new(simulation.layout()), &CALM).unwrap();
+    }
+    drop(replica);
+    events
+}
+
+/// Asserts that a mean is within 5 standard errors of `truth`, and that these are at most `share` of it.
+#[track_caller]
+pub(crate) fn check_mean(values: &[f64], truth: f64, share: f64, case: impl std::fmt::Debug) {
+    let count = values.len() as f64;
+    let mean = values.iter().sum::<f64>() / count;
+    let spread = values.iter().map(|value| (value - mean).powi(2)).sum::<f64>();
+    let margin = 5.0 * (spread / (count * (count - 1.0))).sqrt() + 1e-12 * truth;
+    assert!((mean - truth).abs() <= margin, "{case:?}: {mean} ± {margin} misses {truth}");
+    assert!(margin <= share * truth, "{case:?}: ± {margin} is too wide to test {truth}");
+}
+
 /// Independent values of every channel, one from each replica.
 pub(crate) struct Runs {
     pub(crate) probes: Probes,
@@ -68,16 +95,10 @@ impl Runs {
         Self { probes: simulation.probes().clone(), tallies: (0..replicas).map(one).collect(), kind }
     }
 
-    /// Asserts that a value is within 5 standard errors of `truth`, and that these are at most `share` of it.
+    /// [`check_mean`] of a value of each replica.
     #[track_caller]
     pub(crate) fn check(&self, value: impl Fn(&Tally) -> f64, truth: f64, share: f64) {
-        let count = self.tallies.len() as f64;
-        let mean = self.tallies.iter().map(&value).sum::<f64>() / count;
-        let spread = self.tallies.iter().map(|tally| (value(tally) - mean).powi(2)).sum::<f64>();
-        let margin = 5.0 * (spread / (count * (count - 1.0))).sqrt() + 1e-12 * truth;
-        let kind = self.kind;
-        assert!((mean - truth).abs() <= margin, "{kind:?}: {mean} ± {margin} misses {truth}");
-        assert!(margin <= share * truth, "{kind:?}: ± {margin} is too wide to test {truth}");
+        check_mean(&self.tallies.iter().map(value).collect::<Vec<_>>(), truth, share, self.kind);
     }
 
     #[track_caller]

@@ -1,9 +1,10 @@
 //! Ctrl-C and the progress bar.
 
-use super::Status;
+use super::{Status, tell};
 use crate::output::rounded;
 use crate::{Control, Interrupt, Phase, Progress};
 use indicatif::{ProgressBar, ProgressStyle};
+use std::sync::Once;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
@@ -65,8 +66,16 @@ impl Drop for Bar {
 /// Does a simulation under a progress bar, so that Ctrl-C gives the results so far.
 pub(super) fn watched<T>(work: impl FnOnce(Control) -> T) -> T {
     let bar = Bar::new();
-    let progress = |Progress { phase, fraction, events }| {
+    let warned = Once::new();
+    let progress = |Progress { phase, fraction, events, growing }| {
         stop_gracefully();
+        // A short run says it soon enough in its results.
+        if growing > 0 && bar.start.elapsed() > Duration::from_secs(1) {
+            let warning = format!(
+                "warning: the net seems overloaded, with {growing} of its potentials growing steadily"
+            );
+            warned.call_once(|| bar.aside(|| tell(&warning)));
+        }
         let doing = if phase == Phase::WarmingUp { "warming up" } else { "measuring" };
         bar.show(fraction, || format!("{doing}, {} events", rounded(events as f64, 2)));
     };

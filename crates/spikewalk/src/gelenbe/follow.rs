@@ -1,7 +1,7 @@
 //! Following chosen neurons event by event, on the queue engine.
 
 use crate::scenario::suggest;
-use crate::{Control, Error, Instance, Phase, Progress};
+use crate::{Control, Error, Instance, Progress};
 use spikewalk_engine::{Event, Kind, Simulation};
 use spikewalk_model::gelenbe::Network;
 use spikewalk_stats::{Halt, Seed, Simulator};
@@ -56,11 +56,7 @@ impl<'n> Follower<'n> {
         let stretches = (end * self.simulation.pace() / 1e6).clamp(1.0, 1000.0) as u32;
         (0..stretches).try_for_each(|done| {
             let fraction = f64::from(done) / f64::from(stretches);
-            (control.progress)(Progress {
-                phase: Phase::Measuring,
-                fraction,
-                events: replica.effort().events,
-            });
+            (control.progress)(Progress::measuring(fraction, replica.effort().events));
             replica.sample(end / f64::from(stretches), &mut values, control.interrupt)
         })
     }

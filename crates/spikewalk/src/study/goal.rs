@@ -5,7 +5,7 @@ use crate::rows::Index;
 use crate::scenario::Grid;
 use crate::{Error, Instance, Settings};
 use rayon::prelude::*;
-use spikewalk_model::Reading;
+use spikewalk_model::{Network, Reading};
 use spikewalk_stats::{Seed, critical_value};
 
 /// The most replicas.
@@ -14,6 +14,8 @@ const MAX_REPLICAS: usize = 10_000_000;
 const MAX_STATES: usize = 100_000_000;
 /// The most rows of a transient.
 const MAX_TRANSIENT_ROWS: u64 = 10_000_000;
+/// The most events that a given time may hold in one replica. They would take years.
+const MAX_EVENTS: f64 = 1e16;
 /// The precision that a run of a given length must reach, if none is asked for.
 const COARSE: f64 = 0.05;
 
@@ -57,6 +59,22 @@ fn check(key: &str, value: Option<f64>, least: f64, most: f64) -> Result<(), Err
     }
 }
 
+/// Refuses a stretch of model time that no run would get through.
+fn check_length(network: &Network, time: f64) -> Result<(), Error> {
+    let least_flow = match network {
+        // A net that no signal raises may come to rest, and then any time is soon over.
+        Network::Gelenbe(net) => net.neurons().iter().map(|neuron| neuron.raising().0).sum(),
+        Network::Eisman(net) => net.names().len() as f64,
+    };
+    if least_flow * time > MAX_EVENTS {
+        return Err(Error::refused(format!(
+            "at this net's rates a time of {time:e} holds more than {MAX_EVENTS:e} events, which would take \
+             years; ask for less time, or check the unit of the rates"
+        )));
+    }
+    Ok(())
+}
+
 fn transient_times(grid: &Grid, instance: &Instance) -> Result<Vec<f64>, Error> {
     let rows = grid.points() * Index::new(instance, &[]).width() as u64;
     if rows > MAX_TRANSIENT_ROWS {
@@ -98,8 +116,8 @@ impl<'n> Goal<'n> {
         let enough = if transient { precision.powi(-2).ceil().max(100.0) as usize } else { 8 };
         let replicas = settings.replicas.unwrap_or(enough);
         let most = if transient { MAX_REPLICAS } else { (MAX_STATES / neurons).clamp(8, 100_000) };
-        if !(1 + usize::from(transient)..=most).contains(&replicas) {
-            let least = 1 + usize::from(transient);
+        let least = 1 + usize::from(transient);
+        if !(least..=most).contains(&replicas) {
             return Err(Error::refused(format!(
                 "`replicas` must be from {least} to {most} here, not {replicas}"
             )));
@@ -107,6 +125,10 @@ impl<'n> Goal<'n> {
 
         let times =
             settings.at.as_ref().map(|grid| transient_times(grid, instance)).transpose()?.unwrap_or_default();
+        check_length(
+            &instance.network,
+            [settings.warmup, settings.time, times.last().copied()].iter().flatten().sum(),
+        )?;
         let seed = settings.seed.unwrap_or_else(fresh_seed);
         let settings = Settings { seed: Some(seed), threads: None, ..settings.clone() };
         Ok(Self { instance, settings, seed: Seed::new(seed, point), replicas, precision, times })

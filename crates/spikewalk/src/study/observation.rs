@@ -288,7 +288,8 @@ impl<'n> Observation<'n> {
                 more(width.shortfall.max(FEWEST_REPLICAS as f64 / replicas), "--replicas", replicas)
             }
             Evidence::Steady { measurement, budget } => {
-                let factor = width.for_power.max(SETTLED_SAMPLES / measurement.samples());
+                // A run that is still on its way from the start has too few samples to count them by.
+                let factor = width.for_power.max(SETTLED_SAMPLES / measurement.samples().max(8.0));
                 match goal.settings {
                     Settings { warmup: Some(_), .. } if measurement.cold_start() && factor <= 1.0 => {
                         "leave out --warmup, or raise it".into()

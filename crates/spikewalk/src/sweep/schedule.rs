@@ -6,7 +6,7 @@
 
 use super::{Order, SweepPoint, Terms};
 use crate::study::pool;
-use crate::{Control, Error, Interrupt, Phase, Progress, Scenario};
+use crate::{Control, Error, Interrupt, Progress, Scenario};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::mpsc;
@@ -79,7 +79,7 @@ impl Schedule<'_> {
         let (mut shifts, mut rows, mut events) = (0, self.rows.max(1), 0);
         pool.in_place_scope(|scope| {
             let mut direct = || loop {
-                (control.progress)(Progress { phase: Phase::Measuring, fraction: order.fraction(), events });
+                (control.progress)(Progress::measuring(order.fraction(), events));
                 if control.interrupt.check().is_err() {
                     queue.stop.raise();
                 }
