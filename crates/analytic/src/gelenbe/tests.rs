@@ -11,8 +11,10 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use spikewalk_model::{Names, gelenbe::*};
 
-/// A net whose links are (from, to, excite, inhibit).
-fn net(neurons: impl Into<Vec<Neuron>>, links: &[(u32, u32, f64, f64)]) -> Network {
+/// A source, a target, and the probabilities of exciting and of inhibiting it.
+type Wire = (u32, u32, f64, f64);
+
+fn net(neurons: impl Into<Vec<Neuron>>, links: &[Wire]) -> Network {
     let (neurons, links) = (neurons.into(), links.iter().map(|l| Link::new(l.0, l.1, l.2, l.3)));
     Network::new(Names::numbered("n", neurons.len()), neurons, links).unwrap()
 }
@@ -32,7 +34,7 @@ fn batch(batch: Batch) -> Features {
 }
 
 /// A recurrent bipolar net with every kind of signal, whose outside rates are up to `drive`.
-fn random_parts(seed: u64, count: u32, drive: f64) -> (Vec<Neuron>, Vec<(u32, u32, f64, f64)>) {
+fn random_parts(seed: u64, count: u32, drive: f64) -> (Vec<Neuron>, Vec<Wire>) {
     let rng = &mut ChaCha8Rng::seed_from_u64(seed);
     let (mut neurons, mut links) = (Vec::new(), Vec::new());
     for from in 0..count {
