@@ -1,6 +1,7 @@
 //! The nets that the benchmarks run, built backwards from a chosen q so that the answer is known.
 
 use rand::RngExt;
+use spikewalk::{Instance, Settings};
 use spikewalk_model::{
     Names,
     gelenbe::{Link, Network, Neuron},
@@ -126,6 +127,11 @@ impl Net {
         let names = Names::numbered("n", self.neurons.len());
         Network::new(names, self.neurons.clone(), self.links.iter().copied())
             .expect("a generated net is sound")
+    }
+
+    pub(crate) fn instance(&self) -> Instance {
+        let network = spikewalk_model::Network::Gelenbe(self.network());
+        Instance { network, outputs: Vec::new(), parameters: Vec::new(), settings: Settings::default() }
     }
 
     /// Outside arrivals and firings per unit of time, in the steady state.

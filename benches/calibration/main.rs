@@ -6,7 +6,6 @@
 mod nets;
 mod trial;
 
-use spikewalk::model::Network;
 use spikewalk::{Instance, Quantity, Scenario, Settings, Verdict, examples};
 use trial::{FAR, Tally};
 
@@ -29,13 +28,7 @@ impl Net {
             Self::Generated(name) => {
                 let recipe =
                     nets::RECIPES.into_iter().find(|recipe| recipe.name == name).expect("a known recipe");
-                let network = Network::Gelenbe(recipe.build(1).network());
-                Instance {
-                    network,
-                    outputs: Vec::new(),
-                    parameters: Vec::new(),
-                    settings: Settings::default(),
-                }
+                recipe.build(1).instance()
             }
             Self::Example(name, values) => build(examples::find(name).expect("a bundled name").text, values),
             Self::Text(text) => build(text, &[]),
