@@ -1,6 +1,7 @@
 //! Events per second of each Gelenbe engine, on one thread and with the statistics on.
 //! The line marked `auto` is the engine that a user gets.
 
+#[path = "support/nets.rs"]
 #[expect(dead_code, reason = "the other benchmarks use the rest")]
 mod nets;
 

@@ -1,7 +1,7 @@
 //! The calibration study: `cargo bench --bench calibration [-- WORD [FACTOR]]` prints the tables of
 //! docs/background/statistics.md, or the rows whose name holds WORD, with FACTOR times the seeds.
 
-#[path = "../nets.rs"]
+#[path = "../support/nets.rs"]
 #[expect(dead_code, reason = "the benchmarks use the rest")]
 mod nets;
 mod trial;

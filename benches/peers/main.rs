@@ -1,7 +1,7 @@
 //! spikewalk against public simulators: `cargo bench --bench peers` prints the table of
 //! docs/performance.md. SimPy and LINE take part if `python3` can import them.
 
-#[path = "../nets.rs"]
+#[path = "../support/nets.rs"]
 mod nets;
 mod reactions;
 

@@ -19,6 +19,7 @@ mod predict;
 mod response;
 #[cfg(test)]
 mod tests;
+mod tiles;
 mod traffic;
 
 pub use exact::{ExactLaw, MAX_STATES, exact_law, transient};

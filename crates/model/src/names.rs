@@ -1,22 +1,34 @@
 //! Names, stored once and numbered in order of arrival.
 
-use hashbrown::{DefaultHashBuilder, HashTable, hash_table::Entry};
+use hashbrown::{DefaultHashBuilder, HashTable};
 use std::hash::BuildHasher;
 
 /// A list of distinct names with constant-time look-up both ways.
 ///
-/// The text sits in one buffer, so a million short names cost about 25 MB.
+/// The text sits in one buffer, so a million short names cost about 50 MB.
 #[derive(Debug, Clone, Default)]
 pub struct Names {
     text: String,
     ends: Vec<usize>,
-    table: HashTable<u32>,
+    table: HashTable<(Key, u32)>,
     hasher: DefaultHashBuilder,
 }
 
-#[inline]
-fn slice<'a>(text: &'a str, ends: &[usize], index: usize) -> &'a str {
-    &text[index.checked_sub(1).map_or(0, |before| ends[before])..ends[index]]
+/// A name's length, if it is short, and the bytes that it ends in. Most names fit whole, and are then
+/// found without a second and a third trip to memory for their text.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+struct Key([u8; 12]);
+
+impl Key {
+    const LONG: usize = 12;
+
+    #[inline]
+    fn of(name: &str) -> Self {
+        let tail = &name.as_bytes()[name.len().saturating_sub(Self::LONG - 1)..];
+        let packed = tail.iter().fold(0, |packed, &byte| packed << 8 | u128::from(byte));
+        let bytes = (packed << 8 | name.len().min(Self::LONG) as u128).to_le_bytes();
+        Self(*bytes.first_chunk().expect("16 bytes hold 12"))
+    }
 }
 
 impl Names {
@@ -25,45 +37,44 @@ impl Names {
     /// # Errors
     /// The index that the name already has.
     pub fn insert(&mut self, name: &str) -> Result<u32, u32> {
-        let Self { text, ends, table, hasher } = self;
-        let stored = |index: &u32| slice(text, ends, *index as usize);
-        if table.len() == table.capacity() {
+        if let Some(taken) = self.find(name) {
+            return Err(taken);
+        }
+        let index = self.len();
+        self.text.push_str(name);
+        self.ends.push(self.text.len());
+        let mut missing = index..index + 1;
+        if index == self.table.capacity() {
             // Growing by itself, the table would read the names in random order.
-            *table = HashTable::with_capacity(2 * table.len());
-            for index in 0..ends.len() as u32 {
-                table.insert_unique(hasher.hash_one(stored(&index)), index, |i| hasher.hash_one(stored(i)));
-            }
+            (self.table, missing) = (HashTable::with_capacity(2 * index + 1), 0..index + 1);
         }
-        match table.entry(hasher.hash_one(name), |i| stored(i) == name, |i| hasher.hash_one(stored(i))) {
-            Entry::Occupied(taken) => Err(*taken.get()),
-            Entry::Vacant(free) => {
-                let index = ends.len() as u32;
-                free.insert(index);
-                text.push_str(name);
-                ends.push(text.len());
-                Ok(index)
-            }
+        for index in missing {
+            let (hash, key) = (self.hasher.hash_one(&self[index]), Key::of(&self[index]));
+            self.table.insert_unique(hash, (key, index as u32), |_| unreachable!("the table has room"));
         }
+        Ok(index as u32)
     }
 
     /// The index of a name.
     #[inline]
     pub fn find(&self, name: &str) -> Option<u32> {
-        self.table.find(self.hasher.hash_one(name), |&index| &self[index as usize] == name).copied()
+        let key = Key::of(name);
+        let matches = |&(known, index): &(Key, u32)| {
+            known == key && (name.len() < Key::LONG || &self[index as usize] == name)
+        };
+        self.table.find(self.hasher.hash_one(name), matches).map(|entry| entry.1)
     }
 
     /// The indices of a few hundred names. In a long list this is several times faster than finding
-    /// each in turn: every stage is a short loop, so its cache misses overlap.
+    /// each in turn: the first guesses are made in a short loop, so their cache misses overlap.
     pub fn find_all(&self, names: &[&str]) -> Vec<Option<u32>> {
         let hashes: Vec<_> = names.iter().map(|name| self.hasher.hash_one(name)).collect();
-        let mut found: Vec<_> = hashes.iter().map(|&hash| self.table.find(hash, |_| true).copied()).collect();
-        let guessed: Vec<_> = found.iter().map(|guess| guess.map(|index| &self[index as usize])).collect();
-        for ((index, guess), name) in found.iter_mut().zip(guessed).zip(names) {
-            if guess.is_some_and(|guess| guess != *name) {
-                *index = self.find(name);
-            }
-        }
-        found
+        let guesses: Vec<_> = hashes.iter().map(|&hash| self.table.find(hash, |_| true).copied()).collect();
+        let confirm = |(guess, name): (Option<(Key, u32)>, &&str)| {
+            let (key, index) = guess?;
+            if name.len() < Key::LONG && key == Key::of(name) { Some(index) } else { self.find(name) }
+        };
+        guesses.into_iter().zip(names).map(confirm).collect()
     }
 
     /// How many names there are.
@@ -92,7 +103,7 @@ impl std::ops::Index<usize> for Names {
 
     #[inline]
     fn index(&self, index: usize) -> &str {
-        slice(&self.text, &self.ends, index)
+        &self.text[index.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[index]]
     }
 }
 
@@ -105,4 +116,16 @@ impl<S: AsRef<str>> FromIterator<S> for Names {
         }
         list
     }
+}
+
+#[test]
+fn names_that_end_alike_or_differ_only_in_length_stay_apart() {
+    let odd = ["", "\0", "\0\0", "a", "\0a", "layer_two_7", "xlayer_two_7", "ylayer_two_7", "é"];
+    let all: Vec<String> =
+        odd.map(String::from).into_iter().chain((0..999).map(|n| format!("{n} of a long list"))).collect();
+    let mut names: Names = all.iter().collect();
+    let asked: Vec<&str> = all.iter().map(String::as_str).chain(["zlayer_two_7", "b"]).collect();
+    let indices: Vec<_> = (0..all.len() as u32).map(Some).chain([None, None]).collect();
+    assert_eq!(names.find_all(&asked), indices);
+    assert_eq!((names.insert("ylayer_two_7"), names.find("a")), (Err(7), Some(3)));
 }

@@ -4,6 +4,7 @@ use super::{
     closed::closed_neuron,
     newton::Block,
     response::{NeuronState, Rates, Response},
+    tiles::Tiles,
 };
 use crate::{Error, graph::Components};
 use spikewalk_model::gelenbe::{Effect, Network};
@@ -42,6 +43,8 @@ pub fn product_form(net: &Network) -> Result<SteadyState, Error> {
 pub struct Traffic<'a> {
     pub(super) net: &'a Network,
     blocks: OnceLock<Components>,
+    /// For a large net without triggers.
+    tiles: Option<Tiles>,
     /// Whether units can enter other than by a steady stream.
     seeded: bool,
 }
@@ -49,7 +52,14 @@ pub struct Traffic<'a> {
 impl<'a> Traffic<'a> {
     /// The equations of this net's synapses and signals.
     pub fn new(net: &'a Network) -> Self {
-        Self { net, blocks: OnceLock::new(), seeded: net.neurons().iter().any(super::closed::is_seeded) }
+        let tiled = net.synapse_count() >= LARGE && !has_triggers(net, 0..net.neurons().len() as u32);
+        let tiles = tiled.then(|| Tiles::new(net));
+        Self {
+            net,
+            blocks: OnceLock::new(),
+            tiles,
+            seeded: net.neurons().iter().any(super::closed::is_seeded),
+        }
     }
 
     /// The neurons that a neuron sends anything to.
@@ -76,10 +86,11 @@ impl<'a> Traffic<'a> {
             return Err(Error::Closed { neuron: self.net.names()[neuron].into() });
         }
         let mut flow = Flow::new(self.net, rates);
-        if self.net.synapse_count() >= LARGE {
-            let all: Vec<_> = (0..rates.len() as u32).collect();
-            if flow.relax(&all) {
-                flow.settle(&all);
+        if let Some(tiles) = &self.tiles {
+            let mut spikes = vec![0.0; rates.len()];
+            // These sweeps are so cheap that slow progress still beats the other way.
+            if converges(0.9, || tiles.sweep(&mut flow, &mut spikes)) {
+                flow.settle(&(0..rates.len() as u32).collect::<Vec<_>>());
                 return flow.finish();
             }
         }
@@ -129,21 +140,12 @@ impl<'a> Flow<'a> {
     fn relax(&mut self, members: &[u32]) -> bool {
         self.clear(members);
         members.iter().for_each(|&neuron| self.q[neuron as usize] = 0.0);
-        let triggers =
-            members.iter().any(|&i| !self.net.neurons()[i as usize].features().triggers.is_empty());
-        let (mut allowed, mut before, mut hidden) = (20.0, f64::INFINITY, 1.0);
-        loop {
+        let (triggers, mut hidden) = (has_triggers(self.net, members.iter().copied()), 1.0);
+        converges(0.7, || {
             // A change can hide for one sweep in the triggers of a saturated neuron.
             let latest = self.sweep(members, false);
-            let change = if triggers { latest.max(std::mem::replace(&mut hidden, latest)) } else { latest };
-            if change <= 4.0 * f64::EPSILON || (change < 2e-14 && change >= before) {
-                return true;
-            }
-            if change > allowed {
-                return false;
-            }
-            (allowed, before) = (0.7 * allowed, change);
-        }
+            if triggers { latest.max(std::mem::replace(&mut hidden, latest)) } else { latest }
+        })
     }
 
     /// One sweep from a q that sweeps did not produce.
@@ -218,6 +220,26 @@ impl<'a> Flow<'a> {
             Err(Error::Unconverged { residual })
         }
     }
+}
+
+/// Repeats a sweep for as long as its changes shrink by the factor `pace`, after a few sweeps' grace,
+/// and says whether they came down to rounding error.
+fn converges(pace: f64, mut sweep: impl FnMut() -> f64) -> bool {
+    let (mut allowed, mut before) = (pace.powi(-8), f64::INFINITY);
+    loop {
+        let change = sweep();
+        if change <= 4.0 * f64::EPSILON || (change < 2e-14 && change >= before) {
+            return true;
+        }
+        if change > allowed {
+            return false;
+        }
+        (allowed, before) = (pace * allowed, change);
+    }
+}
+
+fn has_triggers(net: &Network, mut neurons: impl Iterator<Item = u32>) -> bool {
+    neurons.any(|neuron| !net.neurons()[neuron as usize].features().triggers.is_empty())
 }
 
 #[inline]
