@@ -109,7 +109,7 @@ impl<'n> Goal<'n> {
             _ if settings.time.is_some() || (transient && settings.replicas.is_some()) => COARSE,
             ..=100 if !transient => 0.005,
             ..=2_000 => 0.01,
-            ..=10_000 => 0.02,
+            2_001..=10_000 => 0.02,
             _ => COARSE,
         });
         // A share of replicas has a standard deviation of at most 1/2.
