@@ -105,7 +105,7 @@ impl Scenario {
         self.command(py, set, settings.threads, move |instance, control| {
             let expectation = expect.map(|expect| match expect {
                 Data::File(path) => Expectation::load(&path),
-                Data::Memory(table) => Expectation::new(table),
+                Data::Memory(table) => Expectation::new(*table),
             });
             let (expectation, settings) = (expectation.transpose()?, settings.or(&instance.settings));
             let study = Study { expectation: expectation.as_ref(), ..Study::new(mode, &settings) };

@@ -9,13 +9,13 @@ use std::path::{Path, PathBuf};
 /// A table that a command takes beside its scenario: a CSV file, or columns in memory.
 pub(crate) enum Data {
     File(PathBuf),
-    Memory(Table),
+    Memory(Box<Table>),
 }
 
 impl Data {
     pub(crate) fn new(name: &str, data: &Bound<PyAny>) -> PyResult<Self> {
         match data.cast::<PyDict>() {
-            Ok(columns) => rows(name, columns).map(Self::Memory),
+            Ok(columns) => Ok(Self::Memory(rows(name, columns)?.into())),
             Err(_) => data.extract().map(Self::File),
         }
     }
@@ -24,7 +24,7 @@ impl Data {
     pub(crate) fn or_read<E>(self, read: impl FnOnce(&Path) -> Result<Table, E>) -> Result<Table, E> {
         match self {
             Self::File(path) => read(&path),
-            Self::Memory(table) => Ok(table),
+            Self::Memory(table) => Ok(*table),
         }
     }
 }
