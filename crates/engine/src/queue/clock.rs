@@ -5,18 +5,38 @@ use rand_distr::{Exp1, Gamma, StandardNormal};
 use spikewalk_model::gelenbe::{Schedule, Shape, Timing};
 use spikewalk_stats::Generator;
 
+/// Exponential draws are made so many at a time. An event then only has to fetch one.
+const STOCK: usize = 64;
+
 /// The model time is `origin + now`. Keeping `now` small keeps short intervals precise in a long run.
 pub(super) struct Clock {
     pub(super) origin: f64,
     pub(super) now: f64,
     pub(super) generator: Generator,
+    exponentials: [f64; STOCK],
+    used: usize,
     /// The last Weibull shape and the scale that gives it a mean of 1, which is slow to work out.
     weibull: (f64, f64),
 }
 
 impl Clock {
     pub(super) fn new(generator: Generator) -> Self {
-        Self { origin: 0.0, now: 0.0, generator, weibull: (1.0, 1.0) }
+        Self { origin: 0.0, now: 0.0, generator, exponentials: [0.0; STOCK], used: STOCK, weibull: (1.0, 1.0) }
+    }
+
+    #[inline(always)]
+    fn exponential(&mut self) -> f64 {
+        if self.used >= STOCK {
+            self.restock();
+        }
+        self.used += 1;
+        self.exponentials[(self.used - 1) % STOCK]
+    }
+
+    #[inline(never)]
+    fn restock(&mut self) {
+        self.exponentials.fill_with(|| self.generator.sample(Exp1));
+        self.used = 0;
     }
 
     /// Moves as much of `now` into `origin` as it can hold, and returns how much that was.
@@ -48,7 +68,7 @@ impl Clock {
     #[inline(always)]
     pub(super) fn after(&mut self, mean: f64, shape: Shape) -> f64 {
         let draw = match shape {
-            Shape::Exponential => self.generator.sample(Exp1),
+            Shape::Exponential => self.exponential(),
             Shape::Fixed => 1.0,
             _ => self.draw(shape),
         };
@@ -59,7 +79,7 @@ impl Clock {
     fn draw(&mut self, shape: Shape) -> f64 {
         let generator = &mut self.generator;
         match shape {
-            Shape::Exponential => generator.sample(Exp1),
+            Shape::Exponential => self.exponential(),
             Shape::Fixed => 1.0,
             Shape::Uniform { spread } => 1.0 + spread * (2.0 * generator.random::<f64>() - 1.0),
             Shape::Gamma { shape } => {
@@ -72,7 +92,7 @@ impl Clock {
                 if self.weibull.0 != shape {
                     self.weibull = (shape, libm::tgamma(1.0 + shape.recip()).recip());
                 }
-                self.weibull.1 * generator.sample::<f64, _>(Exp1).powf(shape.recip())
+                self.weibull.1 * self.exponential().powf(shape.recip())
             }
         }
     }
@@ -80,7 +100,7 @@ impl Clock {
     /// The wait until the integral of a schedule's rate, whose long-run mean is `rate`, has grown by
     /// an exponential draw.
     fn wait(&mut self, schedule: &Schedule, rate: f64) -> f64 {
-        let mut work: f64 = self.generator.sample(Exp1);
+        let mut work = self.exponential();
         let (mut phase, mut waited) = (self.origin + self.now, 0.0);
         if let Some(period) = schedule.period {
             let cycle = rate * period;

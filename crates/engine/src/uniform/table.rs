@@ -1,4 +1,4 @@
-//! Every transition of a Markov net in one alias table, drawn with 32 bits and yet exactly.
+//! Every transition of a Markov net in one alias table, drawn with 16 or 32 bits and yet exactly.
 //!
 //! A random word picks a *ticket*, and every ticket is worth the same rate. A transition gets as
 //! many whole tickets as its rate pays for. What is left over is less than a ticket, so each
@@ -20,19 +20,21 @@ use spikewalk_stats::Generator;
 const OUTSIDE: usize = 32;
 /// The most steps drawn at once.
 const BLOCK: usize = 1024;
+/// Up to this many cells, a word of two bytes picks a ticket, and extras are still rare.
+const FEW_CELLS: usize = 128;
 /// In a table of more cells than stay in the second-level cache, each is fetched so many steps ahead.
 const CACHED_CELLS: usize = 1 << 14;
 const AHEAD: usize = 48;
 
 /// Room for a block of random words and for their steps.
 pub(super) struct Block {
-    words: [[u8; 4]; BLOCK],
+    bytes: [u8; 4 * BLOCK],
     steps: [Step; BLOCK],
 }
 
 impl Block {
     pub(super) fn new() -> Self {
-        Self { words: [[0; 4]; BLOCK], steps: [Step::default(); BLOCK] }
+        Self { bytes: [0; 4 * BLOCK], steps: [Step::default(); BLOCK] }
     }
 }
 
@@ -86,7 +88,7 @@ impl<'a> Table<'a> {
         assert!(Self::can_hold(net));
         let size = (transitions(net) + 1).next_power_of_two();
         // Bit 0 of a word is unused, the next bits pick a cell, and up to 16 from the top pick its ticket.
-        let bits = (31 - size.ilog2()).min(16);
+        let bits = (if size <= FEW_CELLS { 15 } else { 31 } - size.ilog2()).min(16);
         let (room, tickets) = (f64::from(1 << bits), (size << bits) as f64);
         // The margin covers the rounding in `total`, so that the tickets cannot run out.
         let worth = total / tickets * (1.0 + 1e-6);
@@ -143,14 +145,29 @@ impl<'a> Table<'a> {
         generator: &mut Generator,
     ) -> &'b [Step] {
         let count = most.min(BLOCK as u64) as usize;
-        let (words, steps) = (&mut block.words[..count], &mut block.steps[..count]);
+        let steps = &mut block.steps[..count];
+        let pick = if self.cells.len() <= FEW_CELLS { Self::pick::<2> } else { Self::pick::<4> };
+        pick(self, steps, &mut block.bytes, generator);
+        while let Some(step) = steps.get_mut(*gap) {
+            *step = self.extra(generator);
+            *gap += 1 + self.gap(generator);
+        }
+        *gap -= count;
+        steps
+    }
+
+    /// Fills `steps` from ordinary tickets, each picked by a word of `WIDTH` bytes.
+    fn pick<const WIDTH: usize>(&self, steps: &mut [Step], bytes: &mut [u8], generator: &mut Generator) {
+        let words = &mut bytes.as_chunks_mut::<WIDTH>().0[..steps.len()];
         generator.fill_bytes(words.as_flattened_mut());
         let (cells, mask) = (&self.cells[..], (self.cells.len() as u32 - 1) << 1);
-        let cell = |word: &[u8; 4]| {
+        let cell = |word: &[u8; WIDTH]| {
+            let mut bytes = [0; 4];
+            bytes[..WIDTH].copy_from_slice(word);
             // SAFETY: the masked word is twice an index below the number of cells, which have 16 bytes each.
-            unsafe { &*cells.as_ptr().byte_add((u32::from_le_bytes(*word) & mask) as usize * 8) }
+            unsafe { &*cells.as_ptr().byte_add((u32::from_le_bytes(bytes) & mask) as usize * 8) }
         };
-        let choose = |word: &[u8; 4]| cell(word).choose(u16::from_le_bytes([word[2], word[3]]));
+        let choose = |word: &[u8; WIDTH]| cell(word).choose(u16::from_le_bytes([word[WIDTH - 2], word[WIDTH - 1]]));
         let mut done = 0;
         if cells.len() > CACHED_CELLS && words.len() > AHEAD {
             let (first, later) = words.split_at(AHEAD);
@@ -162,12 +179,6 @@ impl<'a> Table<'a> {
             done = later.len();
         }
         steps[done..].iter_mut().zip(&words[done..]).for_each(|(step, word)| *step = choose(word));
-        while let Some(step) = steps.get_mut(*gap) {
-            *step = self.extra(generator);
-            *gap += 1 + self.gap(generator);
-        }
-        *gap -= count;
-        steps
     }
 
     /// The step of an extra ticket.
