@@ -18,14 +18,15 @@ pub(crate) fn reserve<T>(count: usize) -> Vec<T> {
     items
 }
 
-/// Starts to load an item that will be needed soon.
+/// Starts to load an item that will be needed soon. The second-level cache can wait for more such
+/// loads at once than the first, so they go no further than that.
 #[inline(always)]
 pub(crate) fn prefetch<T>(item: *const T) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: a prefetch reads nothing that the program can see, whatever the address, and every
     // x86-64 CPU has the instruction.
     unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(item.cast());
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(item.cast());
     }
     #[cfg(not(target_arch = "x86_64"))]
     let _ = item;

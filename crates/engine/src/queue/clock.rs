@@ -1,7 +1,7 @@
 //! A replica's clock, and the waits that it draws.
 
 use rand::RngExt;
-use rand_distr::{Exp1, Gamma, StandardNormal};
+use rand_distr::{Distribution, Exp1, Gamma, StandardNormal};
 use spikewalk_model::gelenbe::{Schedule, Shape, Timing};
 use spikewalk_stats::Generator;
 
@@ -21,7 +21,14 @@ pub(super) struct Clock {
 
 impl Clock {
     pub(super) fn new(generator: Generator) -> Self {
-        Self { origin: 0.0, now: 0.0, generator, exponentials: [0.0; STOCK], used: STOCK, weibull: (1.0, 1.0) }
+        Self {
+            origin: 0.0,
+            now: 0.0,
+            generator,
+            exponentials: [0.0; STOCK],
+            used: STOCK,
+            weibull: (1.0, 1.0),
+        }
     }
 
     #[inline(always)]
@@ -35,7 +42,7 @@ impl Clock {
 
     #[inline(never)]
     fn restock(&mut self) {
-        self.exponentials.fill_with(|| self.generator.sample(Exp1));
+        self.exponentials.fill_with(|| Exp1.sample(&mut self.generator));
         self.used = 0;
     }
 

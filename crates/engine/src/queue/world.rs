@@ -16,7 +16,7 @@ const FLIGHTS_PER_NEURON: usize = 8;
 
 /// All that an event can change.
 ///
-/// An event's route is drawn when the event is scheduled. It is independent of everything else, and
+/// An event's route is drawn well before it happens. It is independent of everything else, and
 /// the wait for the table then holds nothing up.
 pub(super) struct World<'a> {
     pub(super) queue: &'a Queue<'a>,
@@ -27,6 +27,8 @@ pub(super) struct World<'a> {
     pub(super) pooled: (f64, Route),
     /// Each excited neuron's slot on the agenda.
     slots: Vec<u32>,
+    /// The route of each neuron's next interval.
+    routes: Vec<Route>,
     /// How many signals each timed stream has scheduled.
     sent: Vec<usize>,
     pub(super) in_flight: usize,
@@ -34,8 +36,10 @@ pub(super) struct World<'a> {
 }
 
 impl<'a> World<'a> {
-    pub(super) fn new(queue: &'a Queue<'a>, generator: Generator) -> Self {
+    pub(super) fn new(queue: &'a Queue<'a>, mut generator: Generator) -> Self {
         let neurons = queue.net.neurons();
+        let routes =
+            queue.neurons.iter().map(|source| queue.routes.draw(source.routes, &mut generator)).collect();
         let mut world = Self {
             queue,
             potentials: neurons.iter().map(|neuron| i64::from(neuron.initial)).collect(),
@@ -43,6 +47,7 @@ impl<'a> World<'a> {
             agenda: Agenda::new(queue.ranked),
             pooled: (f64::INFINITY, Route::DEPARTURE),
             slots: vec![0; neurons.len()],
+            routes,
             sent: vec![0; queue.timed.len()],
             in_flight: 0,
             launched: 0,
@@ -59,14 +64,14 @@ impl<'a> World<'a> {
     #[inline(always)]
     pub(super) fn wind(&mut self, index: usize) {
         let source = self.queue.neurons[index];
-        let route = self.queue.routes.draw(source.routes, &mut self.clock.generator);
         let time = if source.interval < f64::INFINITY {
             self.clock.after(source.interval, Shape::Exponential)
         } else {
             let neuron = &self.queue.net.neurons()[index];
             self.clock.next(neuron.rate, &neuron.features().firing, 0)
         };
-        self.slots[index] = self.agenda.add(time, index as u32, route);
+        self.slots[index] = self.agenda.add(time, index as u32, self.routes[index]);
+        self.routes[index] = self.queue.routes.draw(source.routes, &mut self.clock.generator);
     }
 
     /// Cancels a neuron's firing interval.

@@ -167,7 +167,8 @@ impl<'a> Table<'a> {
             // SAFETY: the masked word is twice an index below the number of cells, which have 16 bytes each.
             unsafe { &*cells.as_ptr().byte_add((u32::from_le_bytes(bytes) & mask) as usize * 8) }
         };
-        let choose = |word: &[u8; WIDTH]| cell(word).choose(u16::from_le_bytes([word[WIDTH - 2], word[WIDTH - 1]]));
+        let choose =
+            |word: &[u8; WIDTH]| cell(word).choose(u16::from_le_bytes([word[WIDTH - 2], word[WIDTH - 1]]));
         let mut done = 0;
         if cells.len() > CACHED_CELLS && words.len() > AHEAD {
             let (first, later) = words.split_at(AHEAD);
