@@ -4,6 +4,7 @@
 //! branch, and the number of them in a stretch is Poisson, so no event needs a time.
 
 mod cell;
+mod draw;
 mod process;
 mod table;
 

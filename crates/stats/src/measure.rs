@@ -113,10 +113,13 @@ impl Run<'_> {
 
     /// Runs and discards one window of the warm-up, and returns its independent samples per replica.
     fn window(&mut self, time: f64) -> Result<f64, Halt> {
-        let window = self.extend(self.series_for(time, self.capacity(32)), time, Phase::WarmingUp, time)?;
+        let mut window =
+            self.extend(self.series_for(time, self.capacity(32)), time, Phase::WarmingUp, time)?;
         let mixing = self.mixing(&window);
         self.growing = mixing.growing();
         self.prelude.extend(history(&window, self.elapsed));
+        // Halved, the spare leaves room for the next series, and does not add to the peak of memory.
+        window.halve();
         self.spare = Some((window, self.elapsed));
         self.elapsed += time;
         Ok(mixing.samples)

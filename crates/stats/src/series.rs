@@ -92,12 +92,17 @@ impl Series {
         self.tracks.iter().flat_map(|track| track.batches.iter().map(|batch| &**batch))
     }
 
+    /// Joins neighbouring batches, of which there must be an even number.
+    pub(crate) fn halve(&mut self) {
+        self.tracks.iter_mut().for_each(Track::halve);
+        self.span *= 2.0;
+    }
+
     /// Adds one round of batches on the way to `time`. After a halt the series holds the batches
     /// that every replica finished.
     pub(crate) fn advance(&mut self, crew: &mut Crew, time: f64, interrupt: &Interrupt) -> Result<(), Halt> {
         if self.is_full() {
-            self.tracks.iter_mut().for_each(Track::halve);
-            self.span *= 2.0;
+            self.halve();
         }
         // Long batches go one at a time, so that an interrupt loses little.
         let steps = self.span * crew.pace;
@@ -141,8 +146,13 @@ pub(crate) fn by_blocks<T: Send>(
     if count <= SIZE {
         return block(0..count);
     }
-    let starts = (0..count).into_par_iter().step_by(SIZE);
-    starts.flat_map_iter(|start| block(start..count.min(start + SIZE))).collect()
+    // A few hundred blocks at a time, so that the values are never in memory twice.
+    let mut values = Vec::with_capacity(count);
+    while values.len() < count {
+        let starts = (values.len()..count).into_par_iter().step_by(SIZE).take(256);
+        values.par_extend(starts.flat_map_iter(|start| block(start..count.min(start + SIZE))));
+    }
+    values
 }
 
 /// Weighted means and scatters of several channels at once, by West's one-pass update.

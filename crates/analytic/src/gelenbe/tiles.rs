@@ -1,6 +1,6 @@
 //! A big net's synapses, regrouped so that a sweep of the traffic equations stays in the cache.
 
-use super::traffic::{Flow, relative};
+use super::traffic::{Arrivals, Flow, relative};
 use rayon::prelude::*;
 use spikewalk_model::gelenbe::Network;
 
@@ -43,26 +43,37 @@ impl Tiles {
     /// Updates every q of a net without triggers, and returns the greatest relative change.
     /// `spikes` holds each neuron's q·r.
     pub(super) fn sweep(&self, flow: &mut Flow, spikes: &mut [f64]) -> f64 {
-        let mut change: f64 = 0.0;
-        for first in (0..self.0.len()).step_by(ABREAST) {
-            let tiles = (first..self.0.len().min(first + ABREAST)).into_par_iter();
-            let loads: Vec<_> = tiles.map(|tile| self.loads(tile, flow, spikes)).collect();
-            for (neuron, q) in (first * TILE..).zip(loads.into_iter().flatten()) {
-                change = change.max(relative(q, std::mem::replace(&mut flow.q[neuron], q)));
-                spikes[neuron] = q * flow.rates[neuron].firing;
+        let (mut q, mut change) = (std::mem::take(&mut flow.q), 0.0);
+        for (first, group) in (0..).step_by(ABREAST).zip(q.chunks_mut(ABREAST * TILE)) {
+            let tiles = group.par_chunks_mut(TILE).enumerate();
+            let changes = tiles.map(|(place, q)| self.update(first + place, q, flow, spikes));
+            change = changes.reduce(|| change, f64::max);
+            for (neuron, q) in (first * TILE..).zip(group) {
+                spikes[neuron] = *q * flow.rates[neuron].firing;
             }
         }
+        flow.q = q;
         change
     }
 
-    /// The q of each neuron in a tile, if all neurons send these `spikes`.
-    fn loads(&self, tile: usize, flow: &Flow, spikes: &[f64]) -> Vec<f64> {
-        let neurons = tile * TILE..spikes.len().min((tile + 1) * TILE);
-        let mut arrivals = flow.settled[neurons.clone()].to_vec();
+    /// Updates the q of one tile, and returns the greatest relative change.
+    fn update(&self, tile: usize, q: &mut [f64], flow: &Flow, spikes: &[f64]) -> f64 {
+        let mut arrivals = flow.settled[tile * TILE..][..q.len()].to_vec();
+        self.deliver(tile, spikes, &mut arrivals);
+        let loads =
+            (tile * TILE..).zip(arrivals).map(|(neuron, all)| flow.response(neuron, all).load().min(1.0));
+        loads.zip(q).map(|(load, q)| relative(load, std::mem::replace(q, load))).fold(0.0, f64::max)
+    }
+
+    /// Adds the signals of these `spikes` to every neuron's `arrivals`.
+    pub(super) fn settle(&self, spikes: &[f64], arrivals: &mut [Arrivals]) {
+        arrivals.par_chunks_mut(TILE).enumerate().for_each(|(tile, own)| self.deliver(tile, spikes, own));
+    }
+
+    fn deliver(&self, tile: usize, spikes: &[f64], arrivals: &mut [Arrivals]) {
         let slots = arrivals.as_flattened_mut();
         for wire in &self.0[tile] {
             slots[wire.slot as usize] += spikes[wire.source as usize] * wire.probability;
         }
-        neurons.zip(arrivals).map(|(neuron, all)| flow.response(neuron, all).load().min(1.0)).collect()
     }
 }

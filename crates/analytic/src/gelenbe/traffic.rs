@@ -90,7 +90,7 @@ impl<'a> Traffic<'a> {
             let mut spikes = vec![0.0; rates.len()];
             // These sweeps are so cheap that slow progress still beats the other way.
             if converges(0.9, || tiles.sweep(&mut flow, &mut spikes)) {
-                flow.settle(&(0..rates.len() as u32).collect::<Vec<_>>());
+                tiles.settle(&spikes, &mut flow.settled);
                 return flow.finish();
             }
         }

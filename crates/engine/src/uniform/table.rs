@@ -5,13 +5,16 @@
 //! transition also has one *extra* ticket, which counts only with the probability of that fraction.
 //! Extras come up at geometric gaps, so the inner loop never tests for them.
 
-use super::cell::{Cell, Step};
+use super::{
+    cell::{Cell, Step},
+    draw::Draw,
+};
 use crate::{
     alias::pair_up,
     memory, outside,
     signal::{Signal, failures},
 };
-use rand::{Rng, RngExt};
+use rand::RngExt;
 use spikewalk_model::gelenbe::{Effect, Network};
 use spikewalk_stats::Generator;
 
@@ -20,11 +23,6 @@ use spikewalk_stats::Generator;
 const OUTSIDE: usize = 32;
 /// The most steps drawn at once.
 const BLOCK: usize = 1024;
-/// Up to this many cells, a word of two bytes picks a ticket, and extras are still rare.
-const FEW_CELLS: usize = 128;
-/// In a table of more cells than stay in the second-level cache, each is fetched so many steps ahead.
-const CACHED_CELLS: usize = 1 << 14;
-const AHEAD: usize = 48;
 
 /// Room for a block of random words and for their steps.
 pub(super) struct Block {
@@ -42,8 +40,9 @@ impl Block {
 #[derive(Debug)]
 pub(super) struct Table<'a> {
     net: &'a Network,
-    /// One per transition, neuron by neuron, then idle ones up to a power of two.
+    /// One per transition, neuron by neuron, then at least one that is idle.
     cells: Vec<Cell>,
+    draw: Draw,
     /// The first cell of each neuron.
     firsts: Vec<u32>,
     /// The number of ordinary tickets, and the rate that each is worth.
@@ -86,10 +85,8 @@ impl<'a> Table<'a> {
     /// `total` is the sum of all rates, or any bound on it.
     pub(super) fn new(net: &'a Network, total: f64) -> Self {
         assert!(Self::can_hold(net));
-        let size = (transitions(net) + 1).next_power_of_two();
-        // Bit 0 of a word is unused, the next bits pick a cell, and up to 16 from the top pick its ticket.
-        let bits = (if size <= FEW_CELLS { 15 } else { 31 } - size.ilog2()).min(16);
-        let (room, tickets) = (f64::from(1 << bits), (size << bits) as f64);
+        let draw = Draw::new(transitions(net) + 1);
+        let (size, tickets) = (draw.cells(), draw.tickets() as f64);
         // The margin covers the rounding in `total`, so that the tickets cannot run out.
         let worth = total / tickets * (1.0 + 1e-6);
 
@@ -109,10 +106,15 @@ impl<'a> Table<'a> {
         cells.resize(size, Cell::new(0, idle(net), idle(net)));
         mass.push(tickets - f64::from(issued));
         mass.resize(size, 0.0);
+        // Where a cell has a ticket more than the least, its own transition pays for that first.
+        let room = (draw.tickets() / size as u64) as f64;
+        let surplus = |cell: usize| f64::from(draw.room(cell)) - room;
+        mass.iter_mut().enumerate().for_each(|(cell, mass)| *mass -= surplus(cell));
         pair_up(&mut mass, room, |light, mass, heavy| {
-            cells[light] = Cell::new((mass as u16) << (16 - bits), cells[light].own(), cells[heavy].own());
+            let cut = draw.cut(light, (mass + surplus(light)) as u32);
+            cells[light] = Cell::new(cut, cells[light].own(), cells[heavy].own());
         });
-        Self { net, cells, firsts, tickets, worth }
+        Self { net, cells, draw, firsts, tickets, worth }
     }
 
     /// The net's initial potentials, followed by the others that its steps name.
@@ -146,40 +148,13 @@ impl<'a> Table<'a> {
     ) -> &'b [Step] {
         let count = most.min(BLOCK as u64) as usize;
         let steps = &mut block.steps[..count];
-        let pick = if self.cells.len() <= FEW_CELLS { Self::pick::<2> } else { Self::pick::<4> };
-        pick(self, steps, &mut block.bytes, generator);
+        self.draw.fill(steps, &self.cells, &mut block.bytes, generator);
         while let Some(step) = steps.get_mut(*gap) {
             *step = self.extra(generator);
             *gap += 1 + self.gap(generator);
         }
         *gap -= count;
         steps
-    }
-
-    /// Fills `steps` from ordinary tickets, each picked by a word of `WIDTH` bytes.
-    fn pick<const WIDTH: usize>(&self, steps: &mut [Step], bytes: &mut [u8], generator: &mut Generator) {
-        let words = &mut bytes.as_chunks_mut::<WIDTH>().0[..steps.len()];
-        generator.fill_bytes(words.as_flattened_mut());
-        let (cells, mask) = (&self.cells[..], (self.cells.len() as u32 - 1) << 1);
-        let cell = |word: &[u8; WIDTH]| {
-            let mut bytes = [0; 4];
-            bytes[..WIDTH].copy_from_slice(word);
-            // SAFETY: the masked word is twice an index below the number of cells, which have 16 bytes each.
-            unsafe { &*cells.as_ptr().byte_add((u32::from_le_bytes(bytes) & mask) as usize * 8) }
-        };
-        let choose =
-            |word: &[u8; WIDTH]| cell(word).choose(u16::from_le_bytes([word[WIDTH - 2], word[WIDTH - 1]]));
-        let mut done = 0;
-        if cells.len() > CACHED_CELLS && words.len() > AHEAD {
-            let (first, later) = words.split_at(AHEAD);
-            first.iter().for_each(|word| memory::prefetch(cell(word)));
-            for ((step, word), later) in steps.iter_mut().zip(&*words).zip(later) {
-                memory::prefetch(cell(later));
-                *step = choose(word);
-            }
-            done = later.len();
-        }
-        steps[done..].iter_mut().zip(&words[done..]).for_each(|(step, word)| *step = choose(word));
     }
 
     /// The step of an extra ticket.
@@ -190,5 +165,32 @@ impl<'a> Table<'a> {
         let neuron = if step.source() < self.firsts.len() { step.source() } else { step.signal().target };
         let (_, rate) = transition(self.net, neuron, cell - self.firsts[neuron] as usize);
         if generator.random_bool((rate / self.worth).fract()) { step } else { idle(self.net) }
+    }
+}
+
+#[test]
+fn each_transition_gets_the_whole_tickets_that_its_rate_pays_for() {
+    use spikewalk_model::{Names, gelenbe::Neuron};
+    for count in [5, 700, 9_000, 30_001] {
+        let neurons = (0..count).map(|at| Neuron::new(1.5f64.powi(at as i32 % 19), 0.37, 0.0)).collect();
+        let net = Network::new(Names::numbered("n", count), neurons, []).unwrap();
+        let total = net.neurons().iter().map(|neuron| neuron.rate + neuron.excitation).sum();
+        let (table, mut fired, mut fed) = (Table::new(&net, total), vec![0; count], vec![0; count]);
+        let numbers: Vec<u32> = (0..=1 << 16).collect();
+        for (index, cell) in table.cells.iter().enumerate() {
+            let room = table.draw.room(index);
+            let step = |ticket| cell.choose(table.draw.cut(index, ticket));
+            let ends = |step: Step| (step.source(), step.signal());
+            let own = numbers[..room as usize]
+                .partition_point(|&ticket| ends(step(ticket)) == ends(cell.own()))
+                as u32;
+            for (step, tickets) in [(cell.own(), own), (step(room - 1), room - own)] {
+                let counter = fired.get_mut(step.source()).or(fed.get_mut(step.signal().target));
+                counter.into_iter().for_each(|counter| *counter += tickets);
+            }
+        }
+        let paid = |rate: f64| (rate / table.worth) as u32;
+        assert!(net.neurons().iter().map(|neuron| paid(neuron.rate)).eq(fired));
+        assert_eq!(fed, vec![paid(0.37); count]);
     }
 }

@@ -176,6 +176,7 @@ impl Network {
     }
 }
 
+#[inline]
 fn check_link(link: &Link, index: usize, names: &Names) -> Result<(), Fault> {
     let part = Part::Synapse(index);
     if link.from.max(link.to) as usize >= names.len() {

@@ -36,6 +36,7 @@ impl Shape {
     ///
     /// # Errors
     /// The remedy for a parameter outside them.
+    #[inline]
     pub fn check(self) -> Result<(), String> {
         let (name, value, least, most) = match self {
             Self::Exponential | Self::Fixed => return Ok(()),

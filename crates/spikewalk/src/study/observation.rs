@@ -288,8 +288,9 @@ impl<'n> Observation<'n> {
                 more(width.shortfall.max(FEWEST_REPLICAS as f64 / replicas), "--replicas", replicas)
             }
             Evidence::Steady { measurement, budget } => {
-                // A run that is still on its way from the start has too few samples to count them by.
-                let factor = width.for_power.max(SETTLED_SAMPLES / measurement.samples().max(8.0));
+                // A run that has not settled has too few samples to count them by, or to judge its power.
+                let wanted = if measurement.settled() { width.for_power } else { width.shortfall };
+                let factor = wanted.max(SETTLED_SAMPLES / measurement.samples().max(8.0));
                 match goal.settings {
                     Settings { warmup: Some(_), .. } if measurement.cold_start() && factor <= 1.0 => {
                         "leave out --warmup, or raise it".into()
