@@ -3,11 +3,11 @@
 use crate::outside::peak_rate;
 use spikewalk_model::gelenbe::{Effect, Network};
 
-/// For each neuron, the mean time until it loses a unit; `None` if nothing can ever excite it.
+/// For each neuron, the mean time until it loses a unit; 0 if nothing can ever excite it.
 ///
 /// Inhibition by other neurons may be rare, so it counts only where nothing else takes units away.
 /// A neuron that never loses one has no episodes, and gets the time between ticks of the whole net.
-pub(crate) fn episodes(net: &Network, pace: f64) -> Vec<Option<f64>> {
+pub(crate) fn episodes(net: &Network, pace: f64) -> Vec<f64> {
     let neurons = net.neurons();
     let own = |index: usize| neurons[index].rate + neurons[index].lowering().0;
     let mut drains: Vec<f64> = (0..neurons.len()).map(own).collect();
@@ -21,7 +21,11 @@ pub(crate) fn episodes(net: &Network, pace: f64) -> Vec<Option<f64>> {
         }
     }
     let lengths = drains.into_iter().map(|drain| if drain > 0.0 { drain } else { pace }.recip());
-    excitable(net).into_iter().zip(lengths).map(|(excitable, length)| excitable.then_some(length)).collect()
+    excitable(net)
+        .into_iter()
+        .zip(lengths)
+        .map(|(excitable, length)| if excitable { length } else { 0.0 })
+        .collect()
 }
 
 /// Whether a unit can reach each neuron, from outside or from the initial potentials.

@@ -73,7 +73,7 @@ pub struct Simulation<'a> {
     /// `None` if every signal is plain.
     general: Option<General<'a>>,
     pace: f64,
-    episodes: Vec<Option<f64>>,
+    episodes: Vec<f64>,
 }
 
 impl<'a> Simulation<'a> {
@@ -175,7 +175,9 @@ impl Simulator for Simulation<'_> {
             Tables::Uniform(uniform) => uniform.gaps(),
         };
         // A neuron that nothing can excite leaves nothing to miss.
-        let episode = |neuron: usize, gap: f64| self.episodes[neuron].map_or(0.0, |time| time.max(gap));
+        let episode = |neuron: usize, gap: f64| {
+            if self.episodes[neuron] > 0.0 { self.episodes[neuron].max(gap) } else { 0.0 }
+        };
         match self.probes.subject(channel) {
             Subject::Neuron(neuron) => episode(neuron, gap),
             Subject::Tail(neuron) => episode(neuron, close_gap),

@@ -2,7 +2,7 @@
 //!
 //! Every decision rests on the batches alone, never on a prediction, the wall clock or the threads.
 
-use crate::measurement::history;
+use crate::measurement::{SETTLED_GROUPS, history};
 use crate::mixing::Mixing;
 use crate::series::{Crew, Series};
 use crate::{Control, End, Halt, Measurement, Phase, Plan, Progress, SETTLED_SAMPLES, Simulator};
@@ -74,9 +74,14 @@ impl Run<'_> {
         (total / self.plan.replicas / 2 * 2).max(4)
     }
 
-    /// The capacity of the measurement: 128 batches in all, or down to 32 to stay within 256 MB.
+    /// The capacity of the measurement: 128 batches in all, or down to 24 to stay within 256 MB.
     fn full_capacity(&self) -> usize {
-        self.capacity((64_000_000 / self.simulator.layout().channels).clamp(32, 128))
+        self.capacity((64_000_000 / self.simulator.layout().channels).clamp(24, 128))
+    }
+
+    /// The capacity of a window of the warm-up, and of a short measurement.
+    fn least_capacity(&self) -> usize {
+        self.capacity(32).min(self.full_capacity())
     }
 
     /// An empty series that will be full at exactly `time`. Its first batches are short, so that an
@@ -114,7 +119,7 @@ impl Run<'_> {
     /// Runs and discards one window of the warm-up, and returns its independent samples per replica.
     fn window(&mut self, time: f64) -> Result<f64, Halt> {
         let mut window =
-            self.extend(self.series_for(time, self.capacity(32)), time, Phase::WarmingUp, time)?;
+            self.extend(self.series_for(time, self.least_capacity()), time, Phase::WarmingUp, time)?;
         let mixing = self.mixing(&window);
         self.growing = mixing.growing();
         self.prelude.extend(history(&window, self.elapsed));
@@ -145,7 +150,7 @@ impl Run<'_> {
             // budget to warm up cannot be measured with the rest.
             let dear = 8.0 * self.crew.effort().steps as f64 > budget && (waiting || fixed.is_none());
             if self.warm || dear || (!waiting && 2.0 * self.elapsed - steady_from > longest) {
-                return Ok(time / self.capacity(32) as f64);
+                return Ok(time / self.least_capacity() as f64);
             }
         }
     }
@@ -170,7 +175,7 @@ impl Run<'_> {
 
     fn measure_for(&mut self, time: f64) -> Result<Measurement, Halt> {
         let worthwhile = (time / (16.0 * self.least_span())) as usize / 2 * 2;
-        let series = self.series_for(time, worthwhile.clamp(self.capacity(32), self.full_capacity()));
+        let series = self.series_for(time, worthwhile.clamp(self.least_capacity(), self.full_capacity()));
         let series = self.extend(series, time, Phase::Measuring, time)?;
         Ok(self.conclude(series, End::Done))
     }
@@ -190,7 +195,8 @@ impl Run<'_> {
             let steps = measurement.effort.steps as f64 - before;
             let affordable = |budget: f64| (budget - before) / steps.max(1.0);
             let samples = measurement.samples();
-            let needed = (plan.shortfall)(&measurement).max(SETTLED_SAMPLES / samples);
+            let groups = SETTLED_GROUPS as f64 / (measurement.freedom() + 1) as f64;
+            let needed = (plan.shortfall)(&measurement).max(SETTLED_SAMPLES / samples).max(groups);
             let needed = if measurement.settled() || needed > 1.0 { needed } else { 2.0 };
             let wanted = needed.max((plan.samples / samples).min(affordable(plan.budget / 16.0) / 1.2));
             if wanted <= 1.0 {

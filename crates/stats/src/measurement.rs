@@ -7,6 +7,9 @@ use crate::{Effort, End, Estimate, Simulator, Trend};
 /// The independent samples of its slowest part that a run needs before its tests can be trusted.
 pub const SETTLED_SAMPLES: f64 = 128.0;
 
+/// The independent groups of batches that it needs for that.
+pub(crate) const SETTLED_GROUPS: usize = 16;
+
 /// The result of [`measure`](crate::measure).
 #[derive(Debug, Clone)]
 pub struct Measurement {
@@ -170,7 +173,7 @@ impl Measurement {
 
     /// Whether the run has left its start behind and has seen enough for intervals and tests to hold.
     pub fn settled(&self) -> bool {
-        self.samples() >= SETTLED_SAMPLES && self.freedom() >= 15 && !self.cold_start()
+        self.samples() >= SETTLED_SAMPLES && self.freedom() + 1 >= SETTLED_GROUPS && !self.cold_start()
     }
 
     /// The mean of all gauges against time, from the start of the warm-up: one point per batch.

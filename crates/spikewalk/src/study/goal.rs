@@ -112,8 +112,13 @@ impl<'n> Goal<'n> {
             2_001..=10_000 => 0.02,
             _ => COARSE,
         });
-        // A share of replicas has a standard deviation of at most 1/2.
-        let enough = if transient { precision.powi(-2).ceil().max(100.0) as usize } else { 8 };
+        let enough = match neurons {
+            // A share of replicas has a standard deviation of at most 1/2.
+            _ if transient => precision.powi(-2).ceil().max(100.0) as usize,
+            ..=500_000 => 8,
+            // Each replica has its own warm-up and memory, which here are most of the cost.
+            _ => 4,
+        };
         let replicas = settings.replicas.unwrap_or(enough);
         let most = if transient { MAX_REPLICAS } else { (MAX_STATES / neurons).clamp(8, 100_000) };
         let least = 1 + usize::from(transient);
