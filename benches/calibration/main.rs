@@ -72,10 +72,11 @@ const TRUE_THEORY: &[Case] = &[
     ("small, one replica", Net::Generated("small"), Some(1), None, 1000),
     ("small, 200 replicas", Net::Generated("small"), Some(200), None, 400),
     ("small, barely settled (time 2,500)", Net::Generated("small"), None, Some(2500.0), 2000),
-    ("medium", Net::Generated("medium"), None, None, 20),
+    ("medium", Net::Generated("medium"), None, None, 100),
     ("medium, barely settled (time 4,000)", Net::Generated("medium"), None, Some(4000.0), 200),
-    ("quiet", Net::Generated("quiet"), None, None, 20),
-    ("large", Net::Generated("large"), None, None, 2),
+    ("quiet", Net::Generated("quiet"), None, None, 50),
+    ("grid", Net::Generated("grid"), None, None, 10),
+    ("large", Net::Generated("large"), None, None, 4),
     ("Eisman's square root of 0.01", Net::Example("square-root", &[("x", 0.01)]), None, None, 1000),
     ("Eisman's square root of 2", Net::Example("square-root", &[]), None, None, 1000),
     ("Eisman's square root of 2, one replica", Net::Example("square-root", &[]), Some(1), None, 1000),
@@ -89,7 +90,7 @@ const TRUE_THEORY: &[Case] = &[
 const WRONG_THEORY: &[Case] = &[
     ("one neuron, one q wrong", neuron(&[]), None, None, 400),
     ("small, one q wrong", Net::Generated("small"), None, None, 400),
-    ("medium, one q wrong", Net::Generated("medium"), None, None, 20),
+    ("medium, one q wrong", Net::Generated("medium"), None, None, 40),
 ];
 
 fn verdicts(tally: &Tally) -> String {

@@ -7,10 +7,13 @@ use crate::{Control, Engine, Error, Mark, Quantity};
 use spikewalk_model::Reading;
 use spikewalk_model::eisman::{Memory, Network};
 use spikewalk_pulse::{Behaviour, Exact, limit};
-use spikewalk_stats::{Plan, Scale};
+use spikewalk_stats::Scale;
 
 /// The default budget of a large net with `memory = "auto"`, per neuron. It must settle at two memories.
 const STEPS_PER_NEURON: f64 = 3e6;
+/// At a fixed memory, a net takes longer to settle with each slot. The budget follows up to this many.
+const FUNDED_MEMORY: u32 = 8192;
+const STEPS_PER_SLOT: f64 = 8e3;
 
 /// Frequencies and ratios from the levels.
 #[derive(Clone, Copy)]
@@ -42,7 +45,9 @@ pub(crate) fn observe<'n>(net: &'n Network, goal: &Goal, control: Control) -> Re
         return in_the_limit(net, goal, control);
     }
     let (memory, readout) = (fixed_memory(net)?, Levels { extrapolated: 0 });
-    let evidence = Evidence::gather(&Exact::new(net, memory), &readout, goal, &course(memory), control)?;
+    let budget = goal.budget(1.0, STEPS_PER_SLOT * f64::from(memory.clamp(64, FUNDED_MEMORY)));
+    let evidence =
+        Evidence::gather(&Exact::new(net, memory), &readout, goal, &course(memory, budget), control)?;
     let behaviour = evidence.measurement().map(|measured| Behaviour::of(measured, net.names().len(), memory));
     let behaviour = behaviour.unwrap_or_default();
     let mut notes = frozen(net, &behaviour, &evidence);
@@ -57,10 +62,8 @@ pub(crate) fn observe<'n>(net: &'n Network, goal: &Goal, control: Control) -> Re
 
 fn in_the_limit<'n>(net: &'n Network, goal: &Goal, control: Control) -> Result<Observation<'n>, Error> {
     let readout = Levels { extrapolated: net.names().len() };
-    let budget =
-        goal.settings.budget.unwrap_or(goal.budget(1.0).max(STEPS_PER_NEURON * net.names().len() as f64));
-    let found =
-        course(u32::MAX).plan(&readout, goal, |plan| limit(net, &Plan { budget, ..*plan }, control))?;
+    let budget = goal.budget(1.0, STEPS_PER_NEURON);
+    let found = course(u32::MAX, budget).plan(&readout, goal, |plan| limit(net, plan, control))?;
     let (behaviour, engine, memory) = (&found.behaviour, found.engine(), found.memory);
     let oscillates = named(net, behaviour.swinging.iter().copied())
         .map(|names| format!("the simulated net oscillates at {names}, so the estimates are time averages"));
@@ -80,13 +83,13 @@ fn in_the_limit<'n>(net: &'n Network, goal: &Goal, control: Control) -> Result<O
     Ok(Observation { evidence, readout: Box::new(readout), engine, memory: Some(memory), notes, doubt })
 }
 
-fn course(memory: u32) -> Course<'static> {
+fn course(memory: u32, budget: f64) -> Course<'static> {
     Course {
         steady_from: 0.0,
         // A level is the mean of a memory's pulses, so in a long one it is nearly normal.
         samples: if memory < 256 { 1000.0 } else { 0.0 },
         growth_floor: &|_| f64::INFINITY,
-        step_cost: 1.0,
+        budget,
         unit: f64::from(memory).recip(),
     }
 }

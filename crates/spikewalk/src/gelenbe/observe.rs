@@ -7,6 +7,9 @@ use crate::{Control, Engine, Error, Mark};
 use spikewalk_engine::{Kind, Simulation};
 use spikewalk_model::gelenbe::{Batch, Network, Neuron, Timing};
 
+/// The default budget of a big net.
+const STEPS_PER_NEURON: f64 = 2e5;
+
 /// Prepares the engine that the settings ask for.
 fn simulation<'n>(net: &'n Network, goal: &Goal) -> Result<Simulation<'n>, Error> {
     let kind = match goal.settings.engine.unwrap_or_default() {
@@ -24,7 +27,7 @@ pub(crate) fn observe<'n>(net: &'n Network, goal: &Goal, control: Control) -> Re
         steady_from: longest_wait(net),
         samples: 2000.0,
         growth_floor: &|neuron| growth_floor(&net.neurons()[neuron]),
-        step_cost: if simulation.kind() == Kind::Uniform { 1.0 } else { 4.0 },
+        budget: goal.budget(if simulation.kind() == Kind::Uniform { 1.0 } else { 4.0 }, STEPS_PER_NEURON),
         unit: 1.0,
     };
     let replayed = replay(net, goal);

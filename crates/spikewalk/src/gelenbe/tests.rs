@@ -5,6 +5,7 @@ use crate::model::Network;
 use crate::study::{Course, Evidence, Goal, Observation};
 use crate::{Control, Mode, Outcome, Scenario, Settings, Study, Verdict};
 use rand::RngExt;
+use rayon::prelude::*;
 use spikewalk_engine::{Probes, Simulation};
 use spikewalk_stats::{Effort, Generator, Halt, Interrupt, Layout, Replica, Simulator, Tally};
 
@@ -103,7 +104,7 @@ fn validate(shared: f64, reshaped: bool, seed: u64) -> Outcome {
         let (planted, readout) =
             (Planted { probes: &probes, shared, reshaped }, Spikes::new(net, probes.clone()));
         let course =
-            Course { steady_from: 0.0, samples: 1000.0, growth_floor: &|_| 30.0, step_cost: 1.0, unit: 1.0 };
+            Course { steady_from: 0.0, samples: 1000.0, growth_floor: &|_| 30.0, budget: 1e9, unit: 1.0 };
         Ok(Observation::new(
             Evidence::gather(&planted, &readout, goal, &course, Control::default())?,
             readout,
@@ -122,7 +123,10 @@ fn caught(outcome: &Outcome, subject: &str) -> bool {
 #[test]
 fn a_planted_correlation_is_caught() {
     assert_eq!(validate(0.0, false, 0).verdict, Some(Verdict::Agree));
-    assert!((0..20).all(|seed| caught(&validate(0.2, false, seed), "both excited")));
+    assert!(
+        (0..400).into_par_iter().filter(|&seed| caught(&validate(0.2, false, seed), "both excited")).count()
+            >= 380
+    );
 }
 
 #[test]

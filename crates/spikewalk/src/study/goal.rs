@@ -139,11 +139,11 @@ impl<'n> Goal<'n> {
         Ok(Self { instance, settings, seed: Seed::new(seed, point), replicas, precision, times })
     }
 
-    /// The most steps, on an engine whose step costs `cost` times the fastest one's. The default
-    /// is some ten seconds' worth on a small net.
-    pub(crate) fn budget(&self, cost: f64) -> f64 {
+    /// The most steps, on an engine whose step costs `cost` times the fastest one's. The default is
+    /// some ten seconds' worth, or `per_neuron` for each neuron if that is more.
+    pub(crate) fn budget(&self, cost: f64, per_neuron: f64) -> f64 {
         let neurons = self.instance.network.names().len() as f64;
-        self.settings.budget.unwrap_or(f64::max(4e9 / cost, 2e5 * neurons))
+        self.settings.budget.unwrap_or(f64::max(4e9 / cost, per_neuron * neurons))
     }
 
     /// Holds the intervals against the goal. It sees no prediction.

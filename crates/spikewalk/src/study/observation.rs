@@ -21,8 +21,8 @@ pub(crate) struct Course<'a> {
     pub(crate) samples: f64,
     /// See [`Plan::growth_floor`].
     pub(crate) growth_floor: &'a (dyn Fn(usize) -> f64 + Sync),
-    /// The cost of a step against the fastest engine's, which scales the default budget.
-    pub(crate) step_cost: f64,
+    /// See [`Goal::budget`].
+    pub(crate) budget: f64,
     /// The least change of a channel in one replica, which bounds what a transient may have missed.
     pub(crate) unit: f64,
 }
@@ -36,7 +36,7 @@ impl Course<'_> {
             warmup: goal.settings.warmup,
             steady_from: self.steady_from,
             time: goal.settings.time,
-            budget: goal.budget(self.step_cost),
+            budget: self.budget,
             samples: self.samples,
             growth_floor: self.growth_floor,
             shortfall: &|measurement| goal.width(readout, measurement).for_power,
@@ -102,7 +102,7 @@ impl Evidence {
         course: &Course,
         control: Control,
     ) -> Result<Self, Error> {
-        let (budget, settings) = (goal.budget(course.step_cost), &goal.settings);
+        let (budget, settings) = (course.budget, &goal.settings);
         if let Some(last) = goal.times.last() {
             let affordable = (budget / (simulator.pace() * last)).max(2.0);
             let replicas = settings.replicas.unwrap_or(goal.replicas.min(affordable as usize));
