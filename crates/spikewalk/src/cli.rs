@@ -1,14 +1,17 @@
 //! The command line: a thin layer over the library, with one module per command.
 
-mod algebra;
+mod compile;
+mod distribution;
 mod example;
 mod fit;
-mod follow;
-mod learn;
+mod inspect;
 mod options;
+mod predict;
 mod report;
 mod study;
 mod sweep;
+mod trace;
+mod train;
 mod watch;
 
 use crate::output::printable;
@@ -46,26 +49,25 @@ enum Command {
     Sweep(sweep::Args),
     /// Stream the spikes and potentials of chosen neurons as CSV
     #[command(after_help = "Example:\n  spikewalk trace net.toml --neuron a --time 100 --output spikes.csv")]
-    Trace(follow::Trace),
+    Trace(trace::Args),
     /// Give quantiles and tails of potentials, and quantiles of inter-spike intervals
     #[command(after_help = "Example:\n  spikewalk distribution net.toml --neuron a")]
-    Distribution(follow::Distribution),
+    Distribution(distribution::Args),
     /// Show a net's sections and feedback, an Eisman neuron's polynomials, or a drawing
     #[command(after_help = "Example:\n  spikewalk inspect net.toml --format dot | dot -Tsvg > net.svg")]
-    Inspect(algebra::Inspect),
+    Inspect(inspect::Args),
     /// Build an Eisman net that computes a formula, or a root of a polynomial
     #[command(after_help = "Example:\n  spikewalk compile 'sqrt(a^2 + b^2)' --output net.toml")]
-    Compile(algebra::Compile),
+    Compile(compile::Args),
     /// Build a Gelenbe net that approximates a formula or a table of samples
     #[command(after_help = "Example:\n  spikewalk fit 'sin(pi*x)' --domain x=0:1 --output net.toml")]
     Fit(fit::Args),
     /// Learn a Gelenbe net's weights from a table
     #[command(after_help = "Example:\n  spikewalk train --data iris.csv --target species --output net.toml")]
-    Train(learn::Train),
+    Train(train::Args),
     /// Give a net's outputs for each row of a table, from theory or from spikes
     #[command(after_help = "Example:\n  spikewalk predict net.toml --data new.csv --spikes")]
-    #[command(mut_arg("at", |flag| flag.hide(true)))]
-    Predict(learn::Predict),
+    Predict(predict::Args),
     /// List the bundled scenarios, or print one
     #[command(after_help = "Example:\n  spikewalk example jackson > jackson.toml")]
     Example(example::Args),

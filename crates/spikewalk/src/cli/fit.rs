@@ -1,12 +1,12 @@
 //! The `fit` command.
 
 use super::report::ReportFile;
-use super::watch::{Bar, INTERRUPT, stop_gracefully};
-use super::{Status, tell};
+use super::watch::labelled;
+use super::{Status, summarize, tell};
 use crate::fit::{Options, Target, samples_file};
 use crate::scenario::{Columns, Table};
-use crate::{Control, Destination, Error, Format, Progress, Render, Report};
-use std::path::{Path, PathBuf};
+use crate::{Destination, Error, Format, Report};
+use std::path::PathBuf;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -30,24 +30,12 @@ impl Args {
     pub(super) fn execute(self) -> Result<Status, Error> {
         let file = samples_file(&self.function);
         let table = file.as_ref().map(|path| Table::read(path, Columns::default())).transpose()?;
-        stop_gracefully();
         let destination = Destination::open(self.output.as_deref(), file.as_slice())?;
         let page = self.report.open(file.as_slice(), self.output.as_deref())?;
-        let net = {
-            let bar = Bar::new();
-            let progress = |progress: Progress| bar.show(progress.fraction, || "fitting".into());
-            let target = table.as_ref().map_or(Target::Formula(&self.function), Target::Samples);
-            crate::fit(target, &self.options, Control { interrupt: &INTERRUPT, progress: &progress })?
-        };
+        let target = table.as_ref().map_or(Target::Formula(&self.function), Target::Samples);
+        let net = labelled("fitting", |control| crate::fit(target, &self.options, control))?;
         destination.write(|out| out.write_all(net.document.to_toml().as_bytes()))?;
-
-        let format = self.format.unwrap_or_default();
-        if self.output.is_some_and(|path| path != Path::new("-")) {
-            Destination::open(None, &[])?.write(|out| net.render(format, out))?;
-        } else {
-            // If standard error is closed, nobody is left to tell.
-            let _ = net.render(format, &mut std::io::stderr());
-        }
+        summarize(&net, self.format, self.output.as_deref())?;
         if let Some(shortfall) = &net.summary.shortfall {
             let label = if self.options.tolerance.is_some() { "warning" } else { "note" };
             tell(&format!("{label}: {shortfall}"));

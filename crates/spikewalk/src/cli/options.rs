@@ -1,6 +1,8 @@
 //! The options that several commands share.
 
-use crate::{Destination, Error, Format, Render, Scenario};
+use super::report::{Page, ReportFile};
+use super::tell;
+use crate::{Destination, Error, Format, Render, Report, Scenario};
 use spikewalk_model::formula::Formula;
 use std::path::{Path, PathBuf};
 
@@ -31,7 +33,7 @@ fn assignment(text: &str) -> Result<(String, f64), String> {
     }
 }
 
-/// Where the results go, and in what form.
+/// Where the results and their page go, and in what form.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Output")]
 pub(super) struct Output {
@@ -41,6 +43,8 @@ pub(super) struct Output {
     /// Write the results to this file in place of standard output
     #[arg(long, short, value_name = "FILE")]
     pub(super) output: Option<PathBuf>,
+    #[command(flatten)]
+    report: ReportFile,
 }
 
 impl Output {
@@ -61,12 +65,19 @@ impl Output {
         }
     }
 
-    /// Opens the output before the work. It may be none of `inputs`.
+    /// Opens the output and the page before the work. They may be none of `inputs`.
     pub(super) fn open(&self, inputs: &[PathBuf]) -> Result<Delivery, Error> {
         Ok(Delivery {
             destination: Destination::open(self.output.as_deref(), inputs)?,
             format: self.checked_format()?,
+            page: self.open_page(inputs)?,
+            hides_remarks: self.hides_remarks(),
         })
+    }
+
+    /// Opens the page alone, for a command that writes its own rows.
+    pub(super) fn open_page(&self, inputs: &[PathBuf]) -> Result<Page, Error> {
+        self.report.open(inputs, self.output.as_deref())
     }
 
     /// Whether the user will not see the remarks under the table, unless they go to standard error.
@@ -79,10 +90,22 @@ impl Output {
 pub(super) struct Delivery {
     destination: Destination,
     format: Format,
+    page: Page,
+    hides_remarks: bool,
 }
 
 impl Delivery {
-    pub(super) fn send(self, result: &impl Render) -> Result<(), Error> {
-        self.destination.write(|out| result.render(self.format, out))
+    /// Writes the result, then its remarks if the user would miss them, and then its page if one is wanted.
+    pub(super) fn send(
+        self,
+        result: &impl Render,
+        remarks: &[String],
+        report: impl FnOnce() -> Report,
+    ) -> Result<(), Error> {
+        self.destination.write(|out| result.render(self.format, out))?;
+        if self.hides_remarks {
+            tell(&remarks.join("\n"));
+        }
+        self.page.write(report)
     }
 }

@@ -1,8 +1,7 @@
 //! The `run`, `solve` and `validate` commands.
 
 use super::options::{Output, Source};
-use super::report::ReportFile;
-use super::{Status, stopped, tell, watch::watched};
+use super::{Status, stopped, watch::watched};
 use crate::scenario::Grid;
 use crate::study::with_threads;
 use crate::{Control, Error, Expectation, Mode, Report, Settings, Study};
@@ -16,8 +15,6 @@ pub(super) struct Run {
     settings: Settings,
     #[command(flatten)]
     output: Output,
-    #[command(flatten)]
-    report: ReportFile,
 }
 
 #[derive(clap::Args)]
@@ -35,8 +32,6 @@ pub(super) struct Solve {
     threads: Option<usize>,
     #[command(flatten)]
     output: Output,
-    #[command(flatten)]
-    report: ReportFile,
 }
 
 #[derive(clap::Args)]
@@ -57,18 +52,15 @@ impl Run {
         let scenario = with_threads(self.settings.threads, || self.source.load())?;
         let inputs: Vec<_> = scenario.files().iter().cloned().chain(expect.map(PathBuf::from)).collect();
         let delivery = self.output.open(&inputs)?;
-        let page = self.report.open(&inputs, self.output.output.as_deref())?;
         let expectation = expect.map(Expectation::load).transpose()?;
         let instance = with_threads(self.settings.threads, || Ok(scenario.into_instance(&self.source.set)?))?;
         let settings = self.settings.or(&instance.settings);
 
         let study = Study { expectation: expectation.as_ref(), ..Study::new(mode, &settings) };
         let outcome = watched(|control| study.execute(&instance, control))?;
-        delivery.send(&outcome)?;
-        if self.output.hides_remarks() {
-            tell(&outcome.remarks().join("\n"));
-        }
-        page.write(|| Report::of_outcome(&outcome, &instance).about(self.source.scenario.display()))?;
+        delivery.send(&outcome, &outcome.remarks(), || {
+            Report::of_outcome(&outcome, &instance).about(self.source.scenario.display())
+        })?;
         if outcome.interrupted || outcome.failure.is_some() {
             stopped(outcome.failure)
         } else {
@@ -83,17 +75,13 @@ impl Solve {
         if self.sensitivities {
             let scenario = with_threads(settings.threads, || self.source.load())?;
             let delivery = self.output.open(scenario.files())?;
-            let page = self.report.open(scenario.files(), self.output.output.as_deref())?;
             let found = crate::sensitivities(&scenario, &self.source.set, &settings, Control::default())?;
-            delivery.send(&found)?;
-            if self.output.hides_remarks() {
-                tell(&found.outcome.remarks().join("\n"));
-            }
-            page.write(|| Report::of_sensitivities(&found).about(self.source.scenario.display()))?;
+            delivery.send(&found, &found.outcome.remarks(), || {
+                Report::of_sensitivities(&found).about(self.source.scenario.display())
+            })?;
             return Ok(Status::Done);
         }
-        Run { source: self.source, settings, output: self.output, report: self.report }
-            .study(Mode::Solve, None)
+        Run { source: self.source, settings, output: self.output }.study(Mode::Solve, None)
     }
 }
 

@@ -1,10 +1,10 @@
 //! The `sweep` command.
 
 use super::options::{Output, Source};
-use super::report::ReportFile;
 use super::watch::{Bar, INTERRUPT, stop_gracefully};
 use super::{Status, tell};
-use crate::{Control, Destination, Error, Progress, Report, Settings, Sweep, SweepExcerpt, SweepOptions};
+use crate::report::SweepExcerpt;
+use crate::{Control, Destination, Error, Progress, Report, Settings, Sweep, SweepOptions};
 use std::io::{self, LineWriter, Write};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
@@ -23,8 +23,6 @@ pub(super) struct Args {
     settings: Settings,
     #[command(flatten)]
     output: Output,
-    #[command(flatten)]
-    report: ReportFile,
 }
 
 impl Args {
@@ -34,7 +32,7 @@ impl Args {
         self.options.points =
             self.points.as_deref().map(|path| Sweep::read_points(&scenario, path)).transpose()?;
         let sweep = Sweep::new(&scenario, &self.source.set, &self.settings, &self.options)?;
-        let page = self.report.open(&inputs, self.output.output.as_deref())?;
+        let page = self.output.open_page(&inputs)?;
         let mut excerpt = SweepExcerpt::new(&sweep);
         let see = |point: &_| {
             if page.is_wanted() {

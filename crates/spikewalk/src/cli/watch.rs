@@ -63,6 +63,14 @@ impl Drop for Bar {
     }
 }
 
+/// Does `work` under a progress bar that says what it is `doing`. The work must heed its interrupt.
+pub(super) fn labelled<T>(doing: &str, work: impl FnOnce(Control) -> T) -> T {
+    stop_gracefully();
+    let bar = Bar::new();
+    let progress = |progress: Progress| bar.show(progress.fraction, || doing.into());
+    work(Control { interrupt: &INTERRUPT, progress: &progress })
+}
+
 /// Does a simulation under a progress bar, so that Ctrl-C gives the results so far.
 pub(super) fn watched<T>(work: impl FnOnce(Control) -> T) -> T {
     let bar = Bar::new();

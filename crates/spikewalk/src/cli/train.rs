@@ -1,15 +1,13 @@
-//! The `train` and `predict` commands.
+//! The `train` command.
 
-use super::options::{Output, Source};
 use super::report::ReportFile;
-use super::watch::{Bar, INTERRUPT, stop_gracefully};
-use super::{Status, stopped, tell};
+use super::{Status, summarize, tell, watch::labelled};
 use crate::train::{Options, read_data};
-use crate::{Control, Destination, Error, Format, PredictOptions, Progress, Report, Scenario, Settings};
+use crate::{Destination, Error, Format, Report, Scenario};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
-pub(super) struct Train {
+pub(super) struct Args {
     /// The net to train; without one, a layered net is built for --target
     #[arg(value_hint = clap::ValueHint::FilePath)]
     scenario: Option<PathBuf>,
@@ -35,32 +33,6 @@ pub(super) struct Train {
     report: ReportFile,
 }
 
-#[derive(clap::Args)]
-pub(super) struct Predict {
-    #[command(flatten)]
-    source: Source,
-    /// The table whose columns set the parameters
-    #[arg(long, value_name = "FILE.csv")]
-    data: PathBuf,
-    /// Simulate each row, as well as solve it
-    #[arg(long)]
-    spikes: bool,
-    #[command(flatten)]
-    settings: Settings,
-    #[command(flatten)]
-    output: Output,
-    #[command(flatten)]
-    report: ReportFile,
-}
-
-/// Does `work` under a progress bar.
-fn watched<T>(doing: &str, work: impl FnOnce(Control) -> T) -> T {
-    stop_gracefully();
-    let bar = Bar::new();
-    let progress = |progress: Progress| bar.show(progress.fraction, || doing.into());
-    work(Control { interrupt: &INTERRUPT, progress: &progress })
-}
-
 /// The row numbers in `given`, or in the file of that name.
 fn row_numbers(given: &str) -> Result<Vec<usize>, Error> {
     let parse = |text: &str| {
@@ -74,7 +46,7 @@ fn row_numbers(given: &str) -> Result<Vec<usize>, Error> {
     })
 }
 
-impl Train {
+impl Args {
     pub(super) fn execute(mut self) -> Result<Status, Error> {
         let scenario = self.scenario.as_ref().map(Scenario::load).transpose()?;
         let named = [&self.options.target[..], &self.options.ignore].concat();
@@ -88,33 +60,15 @@ impl Train {
         );
         let destination = Destination::open(self.output.as_deref(), &inputs)?;
         let page = self.report.open(&inputs, self.output.as_deref())?;
-        let net = watched("training", |control| {
+        let net = labelled("training", |control| {
             crate::train(scenario.as_ref(), &data, test.as_ref(), &self.options, control)
         })?;
         destination.write(|out| out.write_all(net.document.to_toml().as_bytes()))?;
-        super::summarize(&net, self.format, self.output.as_deref())?;
+        summarize(&net, self.format, self.output.as_deref())?;
         if self.format == Some(Format::Csv) {
             net.notes.iter().for_each(|note| tell(&format!("note: {note}")));
         }
         page.write(|| Report::of_training(&net).about(self.data.display()))?;
         Ok(Status::Done)
-    }
-}
-
-impl Predict {
-    pub(super) fn execute(self) -> Result<Status, Error> {
-        let scenario = self.source.load()?;
-        let data = read_data(&self.data, Some(&scenario), &[])?;
-        let inputs = [scenario.files(), &[self.data]].concat();
-        let delivery = self.output.open(&inputs)?;
-        let page = self.report.open(&inputs, self.output.output.as_deref())?;
-        let options = PredictOptions { spikes: self.spikes, set: self.source.set, settings: self.settings };
-        let answers = watched("predicting", |control| crate::predict(&scenario, &data, &options, control))?;
-        delivery.send(&answers)?;
-        if self.output.hides_remarks() {
-            tell(&answers.remarks().join("\n"));
-        }
-        page.write(|| Report::of_predictions(&answers).about(self.source.scenario.display()))?;
-        if answers.interrupted { stopped(None) } else { Ok(Status::Done) }
     }
 }

@@ -1,9 +1,9 @@
-//! The `inspect` and `compile` commands.
+//! The `inspect` command.
 
 use super::Status;
 use super::options::Source;
 use super::report::ReportFile;
-use crate::{CompileOptions, Destination, Drawing, Error, Format, InspectOptions, Render, Report};
+use crate::{Destination, Drawing, Error, Format, InspectOptions, Render, Report};
 use std::path::{Path, PathBuf};
 
 /// The usual formats, and a drawing.
@@ -35,7 +35,7 @@ impl View {
 }
 
 #[derive(clap::Args)]
-pub(super) struct Inspect {
+pub(super) struct Args {
     #[command(flatten)]
     source: Source,
     #[command(flatten)]
@@ -50,7 +50,7 @@ pub(super) struct Inspect {
     report: ReportFile,
 }
 
-impl Inspect {
+impl Args {
     pub(super) fn execute(self) -> Result<Status, Error> {
         let scenario = self.source.load()?;
         let destination = Destination::open(self.output.as_deref(), scenario.files())?;
@@ -68,31 +68,6 @@ impl Inspect {
                 Report::of_inspection(inspection, &instance).about(self.source.scenario.display())
             })?;
         }
-        Ok(Status::Done)
-    }
-}
-
-#[derive(clap::Args)]
-pub(super) struct Compile {
-    #[command(flatten)]
-    options: CompileOptions,
-    /// Write the scenario to this file in place of standard output
-    #[arg(long, short, value_name = "FILE.toml")]
-    output: Option<PathBuf>,
-    #[command(flatten)]
-    report: ReportFile,
-}
-
-impl Compile {
-    pub(super) fn execute(self) -> Result<Status, Error> {
-        let page = self.report.open(&[], self.output.as_deref())?;
-        let net = crate::compile(&self.options)?;
-        Destination::open(self.output.as_deref(), &[])?
-            .write(|out| out.write_all(net.document.to_toml().as_bytes()))?;
-        // If standard error is closed, nobody is left to tell.
-        let _ = net.table(&mut std::io::stderr());
-        let text = self.options.formula.or(self.options.root).unwrap_or_default();
-        page.write(|| Report::of_compiled(&net).about(text))?;
         Ok(Status::Done)
     }
 }
