@@ -1,15 +1,10 @@
 //! Eisman nets: the simulator against the exact chain and the theory, and what each says of restless nets.
 
-use crate::support::{bundled, row, scenario, seeded};
+use crate::support::{bundled, example, row, scenario, seeded};
 use rand::{RngExt, SeedableRng};
 use spikewalk::model::eisman::{Input, Memory, Network, Sketch, Source, Update};
-use spikewalk::{Control, Instance, Mark, Mode, Outcome, Quantity, Scenario, Settings, Study, Verdict};
+use spikewalk::{Control, Instance, Mark, Mode, Outcome, Quantity, Settings, Study, Verdict};
 use spikewalk_analytic::eisman::{Equations, MemoryChain};
-
-fn example(name: &str, parameters: &[(&str, f64)]) -> Instance {
-    let parameters: Vec<_> = parameters.iter().map(|&(name, value)| (name.to_owned(), value)).collect();
-    Scenario::load(bundled(name)).unwrap().build(&parameters).unwrap()
-}
 
 fn instance(net: Network) -> Instance {
     let network = spikewalk::model::Network::Eisman(net);

@@ -1,13 +1,11 @@
 //! The bundled models of real systems do what their comments say.
 
-use crate::support::{bundled, row, seeded};
-use spikewalk::{Control, Mode, Outcome, Quantity, Scenario, Settings, Study};
+use crate::support::{example, row, seeded};
+use spikewalk::{Control, Mode, Outcome, Quantity, Settings, Study};
 
 fn study(mode: Mode, name: &str, set: &[(&str, f64)], at: Option<&str>) -> Outcome {
-    let set: Vec<_> = set.iter().map(|&(name, value)| (name.to_owned(), value)).collect();
-    let instance = Scenario::load(bundled(name)).unwrap().build(&set).unwrap();
     let settings = Settings { at: at.map(|times| times.parse().unwrap()), ..seeded(1) };
-    Study::new(mode, &settings).execute(&instance, Control::default()).unwrap()
+    Study::new(mode, &settings).execute(&example(name, set), Control::default()).unwrap()
 }
 
 #[test]

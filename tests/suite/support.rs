@@ -1,7 +1,7 @@
 //! What the test modules share.
 
 use assert_cmd::Command;
-use spikewalk::{Outcome, Quantity, Row, Scenario, Settings};
+use spikewalk::{Instance, Outcome, Quantity, Row, Scenario, Settings};
 use std::path::Path;
 
 /// A scenario from its text.
@@ -12,6 +12,12 @@ pub(crate) fn scenario(text: &str) -> Scenario {
 /// The path of a bundled scenario.
 pub(crate) fn bundled(name: &str) -> String {
     format!("{}/scenarios/{name}.toml", env!("CARGO_MANIFEST_DIR"))
+}
+
+/// The net of a bundled scenario, with some parameters changed.
+pub(crate) fn example(name: &str, parameters: &[(&str, f64)]) -> Instance {
+    let parameters: Vec<_> = parameters.iter().map(|&(name, value)| (name.to_owned(), value)).collect();
+    Scenario::load(bundled(name)).unwrap().build(&parameters).unwrap()
 }
 
 /// The default settings with a seed.

@@ -1,15 +1,11 @@
 //! Traces and distributions, against the closed forms of one neuron.
 
-use crate::support::{bundled, seeded};
-use spikewalk::{Change, Control, Instance, Scenario, Settings, Trace, TraceOptions};
-
-fn instance(name: &str) -> Instance {
-    Scenario::load(bundled(name)).unwrap().build(&[]).unwrap()
-}
+use crate::support::{example, seeded};
+use spikewalk::{Change, Control, Settings, Trace, TraceOptions};
 
 #[test]
 fn a_trace_accounts_for_every_unit_and_fires_at_the_true_rate() {
-    let instance = instance("bipolar");
+    let instance = example("bipolar", &[]);
     let options = TraceOptions {
         neurons: vec!["minus".into()],
         time: 1e5,
@@ -40,8 +36,12 @@ fn a_trace_accounts_for_every_unit_and_fires_at_the_true_rate() {
 fn potentials_are_geometric_and_a_queues_departures_are_poisson() {
     // The widths bound the errors below, so they need enough replicas to be steady themselves.
     let settings = Settings { replicas: Some(32), ..seeded(1) };
-    let found =
-        spikewalk::distribution(&instance("jackson"), &["terminal".into()], &settings, Control::default());
+    let found = spikewalk::distribution(
+        &example("jackson", &[]),
+        &["terminal".into()],
+        &settings,
+        Control::default(),
+    );
     let results = found.unwrap().results;
     assert!(results.len() >= 16);
     for row in results {

@@ -1,18 +1,13 @@
 //! When `validate` agrees, disagrees or declines, and what `run` declines to report.
 
-use crate::support::{bundled, row, scenario, seeded};
+use crate::support::{bundled, example, row, scenario, seeded};
 use crate::trial;
 use spikewalk::{
-    Control, Engine, Instance, Interrupt, Mark, Mode, Outcome, Progress, Quantity, Scenario, Settings, Study,
-    Verdict,
+    Control, Engine, Interrupt, Mark, Mode, Outcome, Progress, Quantity, Scenario, Settings, Study, Verdict,
 };
 
 fn neuron(keys: &str) -> Scenario {
     scenario(&format!("model = 'gelenbe'\nneurons = [{{ name = 'a', {keys} }}]"))
-}
-
-fn instance(name: &str) -> Instance {
-    Scenario::load(bundled(name)).unwrap().build(&[]).unwrap()
 }
 
 fn agrees(scenario: &Scenario) -> Outcome {
@@ -25,7 +20,7 @@ fn agrees(scenario: &Scenario) -> Outcome {
 fn intervals_cover_and_a_true_theory_stands() {
     for replicas in [None, Some(1)] {
         let settings = Settings { replicas, precision: Some(0.01), ..Settings::default() };
-        let tally = trial::honest(&instance("bipolar"), &settings, 300);
+        let tally = trial::honest(&example("bipolar", &[]), &settings, 300);
         // Three standard deviations about 95% of 900 intervals, and of 300 pairs of equal outputs.
         for (quantity, slack) in
             [(Quantity::Q, 0.022), (Quantity::Potential, 0.022), (Quantity::Value, 0.038)]
@@ -40,7 +35,9 @@ fn intervals_cover_and_a_true_theory_stands() {
 #[test]
 fn a_q_that_is_three_precisions_off_is_caught() {
     let settings = Settings { precision: Some(0.01), ..Settings::default() };
-    assert!(trial::misled(&instance("mutual-inhibition"), &settings, 100).verdicts(Verdict::Disagree) >= 95);
+    assert!(
+        trial::misled(&example("mutual-inhibition", &[]), &settings, 100).verdicts(Verdict::Disagree) >= 95
+    );
 }
 
 #[test]
@@ -48,7 +45,7 @@ fn a_short_run_is_inconclusive_whatever_the_theory() {
     let settings = Settings { time: Some(20.0), ..Settings::default() };
     for trial in [trial::honest, trial::misled] {
         assert_eq!(
-            trial(&instance("mutual-inhibition"), &settings, 100).verdicts(Verdict::Inconclusive),
+            trial(&example("mutual-inhibition", &[]), &settings, 100).verdicts(Verdict::Inconclusive),
             100
         );
     }

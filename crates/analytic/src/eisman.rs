@@ -15,8 +15,9 @@ mod linear;
 mod tests;
 
 pub use chain::MemoryChain;
-pub use diagram::Semiring;
-pub use equation::{Equations, Origin};
+pub(crate) use diagram::Semiring;
+pub use equation::Equations;
+pub(crate) use equation::Origin;
 pub use fate::{Equilibrium, Fate};
 
 /// Why the theory gave no answer.

@@ -84,6 +84,8 @@ mod tests {
     use proptest::prelude::*;
 
     proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), ..Default::default() })]
+
         #[test]
         fn components_are_the_classes_of_mutual_reach(edges in prop::collection::vec((0..9u32, 0..9u32), 0..20)) {
             let successors = |node: usize| edges.iter().filter(move |e| e.0 as usize == node).map(|e| e.1);

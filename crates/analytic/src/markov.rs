@@ -175,7 +175,8 @@ fn poisson_mixture(jump: &Matrix, start: &[f64], mean: f64) -> Vec<f64> {
     mixture
 }
 
-fn normalize(law: &mut [f64]) {
+/// Scales a law to a total of 1.
+pub(crate) fn normalize(law: &mut [f64]) {
     let total: f64 = law.iter().sum();
     law.iter_mut().for_each(|probability| *probability /= total);
 }

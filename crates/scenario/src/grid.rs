@@ -3,6 +3,7 @@
 use crate::{
     Cell, Error, Table,
     error::quote,
+    round,
     table::{Spot, constant},
 };
 use serde::{Deserialize, Serialize};
@@ -133,11 +134,7 @@ impl Grid {
         // Dropping the digits that are rounding error makes 0.3 of 0.30000000000000004, and 0 of 1e-17.
         let scale = if log { value } else { from.abs().max(to.abs()) };
         let digits = 13.0 + value.abs().log10().floor() - scale.log10().floor();
-        let tidy = if digits >= 0.0 {
-            format!("{value:.*e}", digits as usize).parse().unwrap_or(value)
-        } else {
-            0.0
-        };
+        let tidy = if digits >= 0.0 { round(value, digits as usize + 1) } else { 0.0 };
         if (tidy - value).abs() <= 1e-3 * (to - from).abs() / last { tidy } else { value }
     }
 }

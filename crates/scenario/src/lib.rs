@@ -16,6 +16,7 @@
 //! ```
 
 mod build;
+mod digits;
 mod document;
 mod error;
 mod expression;
@@ -32,6 +33,7 @@ mod table;
 mod text;
 
 pub use build::{MAX_CONNECTIONS, MAX_NEURONS};
+pub use digits::round;
 pub use document::{Document, MAX_SCENARIO_BYTES, Model};
 pub use error::{Error, printable, suggest};
 pub use fingerprint::{digest, fingerprint};

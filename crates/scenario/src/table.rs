@@ -1,5 +1,6 @@
 //! Tables of named columns, which remember where each cell came from.
 
+mod cell;
 mod chunk;
 mod column;
 mod header;
@@ -7,7 +8,8 @@ mod number;
 mod origin;
 mod read;
 
-pub use column::{Cell, Column};
+pub use cell::Cell;
+pub use column::Column;
 pub(crate) use origin::{Origin, Source, Spans, Spot};
 pub use read::{Columns, MAX_COLUMNS, MAX_ROWS};
 

@@ -15,9 +15,9 @@ pub use synthesis::{
     Curve, Fit, MAX_LAYERS, MAX_VARIABLES, Options, RESULT, Residuals, Summary, Target, Theorem, Variable,
 };
 
+use crate::control::proceed;
 use crate::output::{printable, rounded};
-use crate::rows::Cell;
-use crate::{Control, Error, Progress, Render};
+use crate::{Cell, Control, Error, Render};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -27,11 +27,7 @@ use std::path::{Path, PathBuf};
 /// The function or an option cannot be used, or the work was interrupted. A net that misses the
 /// tolerance is still returned, with a [`Summary::shortfall`].
 pub fn fit(target: Target, options: &Options, control: Control) -> Result<Fit, Error> {
-    let proceed = |fraction| {
-        (control.progress)(Progress::measuring(fraction, 0));
-        control.interrupt.check().is_ok()
-    };
-    Ok(synthesis::fit(target, options, &proceed)?)
+    Ok(synthesis::fit(target, options, &proceed(control))?)
 }
 
 /// The file of samples that a user means by `function`, unless it is a formula.

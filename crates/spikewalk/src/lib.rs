@@ -19,12 +19,34 @@
 //! # Ok::<(), spikewalk::Error>(())
 //! ```
 //!
-//! A [`Study`] is the same job with every choice open: parameters, a theory of one's own, progress
-//! and interruption. Each result can be written in any [`Format`] through [`Render`],
-//! and drawn through a [`Report`].
+//! # Finding your way
+//!
+//! A [`Scenario`] is a checked file, and [`Scenario::build`] makes an [`Instance`] of it: one net, at
+//! chosen values of the parameters. [`Settings`] say how to simulate. Long work takes a [`Control`],
+//! which reports [`Progress`] and can be [interrupted](Interrupt); its default does neither.
+//!
+//! | Command | Start from | Its result |
+//! |---|---|---|
+//! | `run`, `solve`, `validate` | [`run`], [`solve`], [`validate`], or a [`Study`] for every choice | [`Outcome`], with its [`Rows`] |
+//! | `validate --expect` | a [`Study`] with an [`Expectation`] | [`Outcome`] |
+//! | `solve --sensitivities` | [`sensitivities()`] | [`Sensitivities`] |
+//! | `sweep` | [`Sweep::new`] | [`SweepOutcome`], or a [`SweepSummary`] if the rows are streamed |
+//! | `trace` | [`Trace::new`] | each [`Change`] in turn |
+//! | `distribution` | [`distribution()`] | [`Distribution`] |
+//! | `inspect` | [`inspect()`] | [`Inspection`] |
+//! | `compile` | [`compile()`] | [`Compiled`] |
+//! | `fit` | [`fit()`] | [`fit::Fit`] |
+//! | `train` | [`train()`] | [`train::Trained`] |
+//! | `predict` | [`predict()`] | [`Predictions`] |
+//! | `example` | [`examples::find`] | [`examples::Example`] |
+//!
+//! [`Render`] writes a result in any [`Format`], a [`Report`] draws it, and a [`Destination`] is a file
+//! that is replaced whole or not at all. To make a scenario in code, fill a [`scenario::Document`] and
+//! give it to [`Scenario::from_document`]. The nets themselves are in [`model`].
 
 pub mod cli;
 mod compile;
+mod control;
 mod eisman;
 mod error;
 pub mod examples;
@@ -49,7 +71,7 @@ pub use inspect::{Algebra, Drawing, Exact, InspectOptions, Inspection, Rank, Sec
 pub use outcome::{Finding, Outcome, RunRecord, Simulated, Theory, Timing, Verdict};
 pub use output::{Destination, Format, Render};
 pub use predict::{PredictOptions, Predictions, TargetScore, predict};
-pub use report::{Excerpt, Figure, Report, SweepExcerpt};
+pub use report::{Excerpt, Figure, Report};
 pub use rows::{Cell, Mark, Row, Rows};
 pub use sensitivities::{Sensitivities, sensitivities};
 pub use spikewalk_model::{self as model, Quantity};

@@ -16,7 +16,7 @@ mod structure;
 mod sweep;
 mod trace;
 
-pub use sweep::SweepExcerpt;
+pub(crate) use sweep::SweepExcerpt;
 pub use trace::Excerpt;
 
 use crate::output::printable;

@@ -14,10 +14,11 @@
 //! # Ok::<(), spikewalk::Error>(())
 //! ```
 
+use crate::control::proceed;
 use crate::output::{printable, rounded, write_rows};
 use crate::scenario::{Columns, Table};
 use crate::study::with_threads;
-use crate::{Cell, Control, Error, Progress, Render, Scenario};
+use crate::{Cell, Control, Error, Render, Scenario};
 use spikewalk_synthesis::train as learning;
 use std::io::{self, Write};
 use std::path::Path;
@@ -36,12 +37,8 @@ pub fn train(
     options: &Options,
     control: Control,
 ) -> Result<Trained, Error> {
-    let watch = |fraction| {
-        (control.progress)(Progress::measuring(fraction, 0));
-        control.interrupt.check().is_ok()
-    };
     with_threads(options.threads, || {
-        learning::train(scenario, data, test, options, &watch).map_err(|error| match error {
+        learning::train(scenario, data, test, options, &proceed(control)).map_err(|error| match error {
             learning::Error::Input(error) => error.into(),
             learning::Error::Interrupted => Error::Interrupted,
             other => Error::refused(other),

@@ -3,7 +3,7 @@
 use hashbrown::HashMap;
 
 /// The arithmetic that equation (1) needs: floats, exact rationals or polynomials.
-pub trait Semiring: Clone {
+pub(crate) trait Semiring: Clone {
     /// The number 0.
     fn zero() -> Self;
     /// The number 1.

@@ -11,7 +11,7 @@ const MAX_ARCS: usize = 1 << 26;
 
 /// Where a tap's pulses come from.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Origin {
+pub(crate) enum Origin {
     /// The input of this index.
     Input(usize),
     /// The unit of this index.
@@ -66,12 +66,12 @@ impl<'a> Equations<'a> {
     }
 
     /// The net.
-    pub fn net(&self) -> &'a Network {
+    pub(crate) fn net(&self) -> &'a Network {
         self.net
     }
 
     /// Where each of a unit's taps reads from, with repeats.
-    pub fn origins(&self, unit: usize) -> &[Origin] {
+    pub(crate) fn origins(&self, unit: usize) -> &[Origin] {
         &self.units[unit].1
     }
 
@@ -79,7 +79,11 @@ impl<'a> Equations<'a> {
     ///
     /// The result is linear in each tap's law and needs no subtraction. So the laws need not add up to 1:
     /// `[1, ratio]` for each source gives `[zeros, ones]` in the proportion of the output's ratio.
-    pub fn respond<'r, R: Semiring + 'r>(&self, unit: usize, law: impl Fn(Origin) -> &'r [R]) -> Vec<R> {
+    pub(crate) fn respond<'r, R: Semiring + 'r>(
+        &self,
+        unit: usize,
+        law: impl Fn(Origin) -> &'r [R],
+    ) -> Vec<R> {
         let (diagram, origins) = &self.units[unit];
         diagram.outputs(&diagram.masses(|tap| law(origins[tap])))
     }

@@ -3,6 +3,7 @@
 use super::diagram::Semiring;
 use super::equation::{Equations, Origin};
 use super::jacobian::Jacobian;
+use crate::markov::normalize;
 use crate::sparse::add;
 use rayon::prelude::*;
 use std::ops::Range;
@@ -76,9 +77,7 @@ impl<'a> Field<'a> {
     /// Scales each unit's law to a sum of 1.
     pub(super) fn normalize(&self, state: &mut [f64]) {
         for unit in self.units() {
-            let law = &mut state[self.span(unit)];
-            let total: f64 = law.iter().sum();
-            law.iter_mut().for_each(|share| *share /= total);
+            normalize(&mut state[self.span(unit)]);
         }
     }
 

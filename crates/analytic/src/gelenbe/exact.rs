@@ -136,7 +136,7 @@ impl ExactLaw {
     }
 
     /// The probability of each magnitude of a neuron's potential, from 0; `None` if it is saturated.
-    pub fn marginal(&self, neuron: usize) -> Option<&[f64]> {
+    pub(crate) fn marginal(&self, neuron: usize) -> Option<&[f64]> {
         (!self.saturated[neuron]).then(|| &self.marginals[neuron][..])
     }
 

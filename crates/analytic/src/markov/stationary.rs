@@ -47,7 +47,7 @@ impl Chain {
 
     /// The sets of states, each in order, in which the chain may end up from the law `start`.
     /// With more than one, a single long run does not show the stationary law.
-    pub fn closed_classes(&self, start: &[f64]) -> Vec<Vec<usize>> {
+    pub(crate) fn closed_classes(&self, start: &[f64]) -> Vec<Vec<usize>> {
         let (components, reached) =
             (Components::new(self.states(), |s| self.successors(s)), self.reached(start));
         let labels = components.labels();

@@ -1,3 +1,5 @@
+//! Chains against closed forms.
+
 use super::*;
 
 /// Independent queues with room for `room` each, whose law is a product of truncated geometric laws.

@@ -1,62 +1,13 @@
 //! A column of cells: 8 bytes for a number and 4 for a text, which is stored once however often it occurs.
 
+use super::Cell;
 use serde::{Deserialize, Serialize};
 use spikewalk_model::Names;
-use std::{borrow::Cow, fmt, sync::Arc};
+use std::sync::Arc;
 
 /// Marks a row without a number. Arithmetic never gives this NaN, so a user's NaN is not taken for a gap.
 const NO_NUMBER: u64 = 0x7ff8_0000_e3b7_0001;
 const NO_WORD: u32 = u32::MAX;
-
-/// One value of a table.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(untagged)]
-pub enum Cell<'a> {
-    /// Left out, so that the default applies.
-    Empty,
-    /// A number.
-    Number(f64),
-    /// A name, a formula or any other text.
-    Text(Cow<'a, str>),
-}
-
-impl From<f64> for Cell<'_> {
-    fn from(number: f64) -> Self {
-        Self::Number(number)
-    }
-}
-
-impl From<i32> for Cell<'_> {
-    fn from(number: i32) -> Self {
-        Self::Number(number.into())
-    }
-}
-
-impl<'a> From<&'a str> for Cell<'a> {
-    fn from(text: &'a str) -> Self {
-        Self::Text(text.into())
-    }
-}
-
-impl From<String> for Cell<'_> {
-    fn from(text: String) -> Self {
-        Self::Text(text.into())
-    }
-}
-
-/// A number is written with the fewest digits that read back as the same number.
-impl fmt::Display for Cell<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Empty => Ok(()),
-            Self::Number(n) if n.fract() == 0.0 && n.abs() < 9e15 && n.to_bits() != (-0f64).to_bits() => {
-                write!(f, "{n}")
-            }
-            Self::Number(n) => write!(f, "{n:?}"),
-            Self::Text(text) => f.write_str(text),
-        }
-    }
-}
 
 /// The cells of one column. Those past its end are empty.
 #[derive(Debug, Clone, Default)]
@@ -80,23 +31,6 @@ fn put<T: Copy>(values: &mut Vec<T>, row: usize, gap: T, value: T) {
 }
 
 impl Column {
-    /// A column in which row `i` holds `words[codes[i]]`, as in a categorical array. A code that is
-    /// out of range gives an empty cell.
-    pub fn coded<S: AsRef<str>>(
-        words: impl IntoIterator<Item = S>,
-        codes: impl IntoIterator<Item = usize>,
-    ) -> Self {
-        let (words, mut column): (Vec<S>, _) = (words.into_iter().collect(), Self::default());
-        let mut interned = vec![None; words.len()];
-        for code in codes {
-            let word = words.get(code).map(AsRef::as_ref).filter(|word| !word.is_empty());
-            let word =
-                word.map_or(NO_WORD, |word| *interned[code].get_or_insert_with(|| column.intern(word)));
-            column.words.push(word);
-        }
-        column
-    }
-
     /// The number of rows, empty ones included.
     pub(crate) fn len(&self) -> usize {
         self.numbers.len().max(self.words.len())

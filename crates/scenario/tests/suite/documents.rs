@@ -10,7 +10,7 @@ fn whole_columns_make_a_net() {
     let neurons = [("name", Column::from_iter(["a", "7"])), ("rate", vec![1.0, 2.0].into())];
     *document.table_mut("neurons") = neurons.into_iter().collect();
     let links = [
-        ("from", Column::coded(["7", "a"], [1, 1])),
+        ("from", Column::from_iter(["a", "a"])),
         ("to", vec![7.0, 7.0].into()),
         ("excite", vec![0.5, 0.25].into()),
     ];

@@ -75,7 +75,7 @@ impl Destination {
     ///
     /// # Errors
     /// As for `write`; the message names the partial file.
-    pub fn write_keeping_part<T>(
+    pub(crate) fn write_keeping_part<T>(
         self,
         content: impl FnOnce(&mut (dyn Write + Send)) -> io::Result<T>,
     ) -> Result<T, Error> {

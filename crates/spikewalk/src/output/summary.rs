@@ -45,7 +45,7 @@ impl Render for Outcome {
 
 impl Outcome {
     /// The rows worth showing to a person and, if those are not all, a caption that says which they are.
-    pub fn selection(&self) -> (Vec<Row<'_>>, Option<String>) {
+    pub(crate) fn selection(&self) -> (Vec<Row<'_>>, Option<String>) {
         let all = self.results.iter();
         if all.len() <= LONG {
             return (all.collect(), None);

@@ -1,7 +1,7 @@
 //! Words, numbers and columns for people to read.
 
 use comfy_table::{CellAlignment, Table, presets};
-use spikewalk_scenario::printable;
+use spikewalk_scenario::{printable, round};
 
 /// A user's name inside a sentence.
 pub(crate) fn quoted(name: &str) -> String {
@@ -18,7 +18,7 @@ pub(crate) fn listed<'a>(mut names: impl Iterator<Item = &'a str>) -> Option<Str
 
 /// A number to so many significant digits, in the shorter of the usual forms.
 pub(crate) fn rounded(value: f64, digits: usize) -> String {
-    let value: f64 = format!("{value:.*e}", digits - 1).parse().unwrap_or(value);
+    let value = round(value, digits);
     if value == 0.0 || (1e-4..1e6).contains(&value.abs()) { format!("{value}") } else { format!("{value:e}") }
 }
 

@@ -2,7 +2,7 @@
 
 mod excerpt;
 
-pub use excerpt::SweepExcerpt;
+pub(crate) use excerpt::SweepExcerpt;
 
 use super::curves::{self, Curve, Sample, meaning};
 use super::{Figure, Report, some_of, spread};
@@ -24,7 +24,7 @@ impl Report {
     }
 
     /// The same report, of a sweep whose points were not kept.
-    pub fn of_streamed_sweep(excerpt: &SweepExcerpt, summary: &SweepSummary) -> Self {
+    pub(crate) fn of_streamed_sweep(excerpt: &SweepExcerpt, summary: &SweepSummary) -> Self {
         let mut lines: Vec<_> = excerpt.drawn.iter().map(|d| Ruler::new(&d.name, &d.values)).collect();
         let verdicts = verdicts(excerpt, &lines);
         if !excerpt.times.is_empty() {

@@ -5,9 +5,8 @@ use super::{
     design::{Chain, Design, Rail, Sink},
     domain::Variable,
 };
-use crate::spelling::round;
 use spikewalk_model::gelenbe::Polarity;
-use spikewalk_scenario::{Cell, Document, Model};
+use spikewalk_scenario::{Cell, Document, Model, round};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// The neurons, the synapses and the output, with numbers of so many digits.

@@ -7,11 +7,10 @@ use super::{
     options::{Goal, MAX_LAYERS},
     target::{Function, Surveys},
 };
-use crate::spelling::round;
 use serde::Serialize;
 use spikewalk_analytic::gelenbe::product_form;
 use spikewalk_model::{Network, Reading};
-use spikewalk_scenario::{Document, Scenario};
+use spikewalk_scenario::{Document, Scenario, round};
 
 /// A run that would need more events than this is out of reach.
 const LONGEST_RUN: f64 = 1e10;

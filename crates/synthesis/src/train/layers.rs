@@ -6,10 +6,10 @@ use super::{
     refuse,
     weights::random_shares,
 };
-use crate::spelling::{identifier, round};
+use crate::spelling::identifier;
 use rand_chacha::ChaCha8Rng;
 use spikewalk_model::{Names, formula::is_identifier};
-use spikewalk_scenario::{Cell, Document, Model, Table};
+use spikewalk_scenario::{Cell, Document, Model, Table, round};
 use std::collections::BTreeSet;
 
 /// The most synapses.

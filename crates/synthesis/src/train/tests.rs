@@ -1,3 +1,5 @@
+//! What training learns, and what it refuses.
+
 use super::*;
 use rand::RngExt;
 use spikewalk_analytic::gelenbe::product_form;

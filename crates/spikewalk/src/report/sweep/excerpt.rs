@@ -18,7 +18,7 @@ pub(super) const KINDS: [&str; 4] = ["agree", "invalid", "inconclusive", "disagr
 
 /// A thinned copy of a sweep's results. Its memory is bounded.
 #[derive(Debug, Clone, Default)]
-pub struct SweepExcerpt {
+pub(crate) struct SweepExcerpt {
     swept: Vec<String>,
     axes: Vec<Axis>,
     points: u64,
@@ -86,7 +86,7 @@ impl Dimension {
 
 impl SweepExcerpt {
     /// An empty excerpt, which is to [`see`](SweepExcerpt::see) each point of this sweep in order.
-    pub fn new(sweep: &Sweep) -> Self {
+    pub(crate) fn new(sweep: &Sweep) -> Self {
         Self::over(sweep.parameters(), sweep.axes(), sweep.points().end - sweep.points().start)
     }
 
@@ -95,12 +95,12 @@ impl SweepExcerpt {
     }
 
     /// Whether it has seen no point.
-    pub fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.drawn.is_empty()
     }
 
     /// Takes the next point.
-    pub fn see(&mut self, point: &SweepPoint) {
+    pub(crate) fn see(&mut self, point: &SweepPoint) {
         if self.is_empty() {
             self.choose_dimensions(point);
         }

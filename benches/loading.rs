@@ -1,12 +1,16 @@
 //! Times the loading of a scenario against a bare pass of the csv crate over its tables.
 //!
-//! `cargo run --release -p spikewalk-scenario --example load_speed -- SCENARIO`
+//! `cargo bench --bench loading -- SCENARIO`
 
-use spikewalk_scenario::Scenario;
+use spikewalk::Scenario;
 use std::{error::Error, time::Instant};
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let path = std::env::args().nth(1).ok_or("give the path of a scenario with CSV tables")?;
+    // Cargo adds `--bench`, and a plain `cargo bench` gives no path.
+    let Some(path) = std::env::args().skip(1).find(|argument| !argument.starts_with("--")) else {
+        eprintln!("loading: skipped; give the path of a scenario with CSV tables");
+        return Ok(());
+    };
     let start = Instant::now();
     let scenario = Scenario::load(path)?;
     let (read, tables) = (start.elapsed(), scenario.files()[1..].to_vec());
