@@ -1,5 +1,5 @@
 //! spikewalk against public simulators: `cargo bench --bench peers` prints the table of
-//! docs/performance.md. SimPy and LINE take part if `python3` can import them.
+//! docs/performance.md. SimPy and LINE take part if they are installed for `python3`.
 
 #[path = "../support/nets.rs"]
 mod nets;
@@ -47,8 +47,7 @@ fn python(peer: &str, net: &Net, time: f64) -> Option<Run> {
     command.args([concat!(env!("CARGO_MANIFEST_DIR"), "/benches/peers/models.py"), peer]);
     let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().ok()?;
     serde_json::to_writer(std::io::BufWriter::new(child.stdin.take()?), &job).ok()?;
-    let output = child.wait_with_output().ok()?.stdout;
-    serde_json::from_slice(output.trim_ascii_end().rsplit(|&byte| byte == b'\n').next()?).ok()
+    serde_json::from_slice(&child.wait_with_output().ok()?.stdout).ok()
 }
 
 /// The events per second that a longer run adds, which leaves out the time to start and to finish.

@@ -2,14 +2,18 @@
 
 import json
 import random
+import subprocess
 import sys
 from collections.abc import Generator
+from importlib.metadata import distribution
 from itertools import accumulate
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from time import perf_counter
 from typing import Any
 
-# LINE keeps a routing matrix over all pairs of stations, which rules out a bigger net.
-MOST_STATIONS = 2_000
+# LINE runs out of memory on the nets with more.
+MOST_SYNAPSES = 20_000
 
 
 def with_simpy(job: dict[str, Any]) -> dict[str, Any]:
@@ -63,34 +67,51 @@ def with_simpy(job: dict[str, Any]) -> dict[str, Any]:
     return {"seconds": perf_counter() - start, "q": [time / job["time"] for time in excited]}
 
 
-def with_line(job: dict[str, Any]) -> dict[str, Any] | None:
-    """A G-network on LINE's discrete-event engine, which stops after a number of spikes."""
-    import line_solver as line
+def line_model(job: dict[str, Any]) -> dict[str, Any]:
+    """A G-network in LINE's file format. Its Python classes take many minutes to build a thousand stations."""
 
-    if len(job["neurons"]) > MOST_STATIONS:
-        return None
-    model = line.Network("net")
-    outside, sink = line.Source(model, "outside"), line.Sink(model, "sink")
-    stations = [line.Queue(model, f"n{at}", line.SchedStrategy.FCFS) for at in range(len(job["neurons"]))]
-    unit, negative = line.OpenClass(model, "unit"), line.Signal(model, "negative", line.SignalType.NEGATIVE)
-    routing = model.initRoutingMatrix()
-    for column, kind in [(1, unit), (2, negative)]:
-        total = sum(neuron[column] for neuron in job["neurons"])
-        outside.setArrival(kind, line.Exp(total))
-        for station, neuron in zip(stations, job["neurons"], strict=True):
-            station.setService(kind, line.Exp(neuron[0]))
-            routing.set(kind, kind, outside, station, neuron[column] / total)
-    departures = [1.0] * len(stations)
+    def clocks(unit: float, negative: float) -> dict[str, Any]:
+        rates = {"unit": unit, "negative": negative}
+        return {kind: {"type": "Exp", "params": {"lambda": rate}} for kind, rate in rates.items()}
+
+    neurons = {str(at): neuron for at, neuron in enumerate(job["neurons"])}
+    totals = [sum(neuron[column] for neuron in neurons.values()) for column in (1, 2)]
+    raising = {name: {"sink": 1.0} for name in neurons}
+    lowering: dict[str, dict[str, float]] = {name: {} for name in neurons}
     for source, target, excite, inhibit in job["links"]:
-        routing.set(unit, unit if excite else negative, stations[source], stations[target], excite + inhibit)
-        departures[source] -= excite + inhibit
-    for station, departure in zip(stations, departures, strict=True):
-        routing.set(unit, unit, station, sink, departure)
-        routing.set(negative, negative, station, sink, 1.0)
-    model.link(routing)
-    start = perf_counter()
-    shares = line.LDES(model, samples=int(job["spikes"]), seed=1).getAvgUtil()
-    return {"seconds": perf_counter() - start, "q": [float(row[0]) for row in shares[1:]]}
+        (raising if excite else lowering)[str(source)][str(target)] = excite + inhibit
+        raising[str(source)]["sink"] -= excite + inhibit
+    raising["outside"] = {name: neuron[1] / totals[0] for name, neuron in neurons.items()}
+    spent = {name: {"sink": 1.0} for name in neurons}
+    spent["outside"] = {name: neuron[2] / totals[1] for name, neuron in neurons.items()}
+    nodes = [
+        {"name": "outside", "type": "Source", "service": clocks(*totals)},
+        {"name": "sink", "type": "Sink"},
+    ]
+    for name, (rate, _, _) in neurons.items():
+        nodes.append({"name": name, "type": "Queue", "scheduling": "FCFS", "service": clocks(rate, rate)})
+    classes = [
+        {"name": "unit", "type": "Open"},
+        {"name": "negative", "type": "Signal", "openOrClosed": "Open", "signalType": "negative"},
+    ]
+    matrix = {"unit,unit": raising, "unit,negative": lowering, "negative,negative": spent}
+    routing = {"type": "matrix", "matrix": matrix}
+    model = {"type": "Network", "name": "net", "nodes": nodes, "classes": classes, "routing": routing}
+    return {"format": "line-model", "version": "1.0", "model": model}
+
+
+def with_line(job: dict[str, Any]) -> dict[str, Any] | None:
+    """LINE's discrete-event engine, which stops after a number of spikes."""
+    if len(job["links"]) > MOST_SYNAPSES:
+        return None
+    engine = distribution("line-solver").locate_file("line_solver/bin/ldes")
+    with TemporaryDirectory() as folder:
+        model, result = Path(folder, "model.json"), Path(folder, "result.json")
+        model.write_text(json.dumps(line_model(job)))
+        command = [str(engine), "solve", str(model), "-o", str(result), "-s", str(int(job["spikes"]))]
+        subprocess.run(command, check=True, capture_output=True)
+        found = json.loads(result.read_text())
+    return {"seconds": found["runtime"], "q": [shares[0] for shares in found["metrics"]["UN"][1:]]}
 
 
 if __name__ == "__main__":

@@ -16,14 +16,14 @@ use crate::{
     signal::Signal,
     timeline::Scales,
 };
-use spikewalk_model::gelenbe::Network;
+use spikewalk_model::gelenbe::{Delay, Network};
 
 /// Where a spike goes, in one word: a signal, or from [`Self::DELAYED`] up something else.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
 struct Route(u32);
 
 impl Route {
-    /// Plus a synapse's place among its source's: along that synapse, which has a delay.
+    /// Plus a place among the queue's flights: along a synapse that has a delay.
     const DELAYED: u32 = 1 << 31;
     /// Out of the net.
     const DEPARTURE: Self = Self(u32::MAX);
@@ -39,11 +39,20 @@ impl Route {
         (self.0 < Self::DELAYED).then_some(signal)
     }
 
-    /// The place of the synapse, if it has a delay.
+    /// The place of the flight, if the route has a delay.
     #[inline(always)]
     fn delayed(self) -> Option<usize> {
         (Self::DELAYED..Self::DEPARTURE.0).contains(&self.0).then(|| (self.0 - Self::DELAYED) as usize)
     }
+}
+
+/// A synapse that has a delay. It is small, so that a big net's flights crowd the cache less.
+#[derive(Debug, Clone, Copy)]
+struct Flight {
+    /// The route at its end.
+    route: Route,
+    /// A place among the queue's delays.
+    delay: u32,
 }
 
 /// What sends signals: a neuron, or the outside.
@@ -60,6 +69,9 @@ pub(crate) struct Queue<'a> {
     net: &'a Network,
     routes: Choices<Route>,
     neurons: Vec<Source>,
+    flights: Vec<Flight>,
+    /// Consecutive flights that are equally long share one.
+    delays: Vec<Delay>,
     /// The Poisson streams from outside, which add up to one Poisson stream.
     pool: Source,
     /// The other streams from outside.
@@ -72,12 +84,17 @@ pub(crate) struct Queue<'a> {
 impl<'a> Queue<'a> {
     pub(crate) fn new(net: &'a Network, probes: &Probes) -> Self {
         let mut routes = Choices::with_capacity(net.synapse_count() + 3 * net.neurons().len());
+        let (mut flights, mut delays) = (Vec::new(), Vec::new());
         let neurons = net.neurons().iter().enumerate().map(|(index, neuron)| {
-            let delays = net.delays(index);
             let synapses = net.synapses(index).iter().enumerate().map(|(place, synapse)| {
-                let delayed = delays.is_some_and(|delays| delays[place].mean > 0.0);
-                let direct = Route::direct(Signal::along(synapse));
-                (if delayed { Route(Route::DELAYED + place as u32) } else { direct }, synapse.probability)
+                let route = Route::direct(Signal::along(synapse));
+                let delay = net.delays(index).map(|delays| delays[place]).filter(|delay| delay.mean > 0.0);
+                let Some(delay) = delay else { return (route, synapse.probability) };
+                if delays.last() != Some(&delay) {
+                    delays.push(delay);
+                }
+                flights.push(Flight { route, delay: delays.len() as u32 - 1 });
+                (Route(Route::DELAYED + flights.len() as u32 - 1), synapse.probability)
             });
             Source {
                 interval: if neuron.features().firing.is_poisson() {
@@ -99,6 +116,8 @@ impl<'a> Queue<'a> {
             net,
             routes,
             neurons,
+            flights,
+            delays,
             pool,
             timed,
             ranked: !net.is_poisson(),

@@ -130,7 +130,7 @@ impl<T: Trace> Stretch<'_, '_, '_, T> {
             self.fire(source);
             self.timeline.observer.count_spike(source);
             if let Some(place) = route.delayed() {
-                self.world.launch(source, place)?;
+                self.world.launch(place)?;
             }
         } else if event.rank() < FIRST_FLIGHT {
             self.world.wind_stream(source - self.world.potentials.len());

@@ -1,7 +1,7 @@
 //! The state of one replica of the queue engine, and how its events are scheduled.
 
-use super::{Queue, Route, agenda::Agenda, clock::Clock};
-use crate::{outside, signal::Signal, timeline::Timeline};
+use super::{Flight, Queue, Route, agenda::Agenda, clock::Clock};
+use crate::{memory, outside, timeline::Timeline};
 use spikewalk_model::gelenbe::Shape;
 use spikewalk_stats::{Generator, Halt};
 
@@ -70,6 +70,11 @@ impl<'a> World<'a> {
             let neuron = &self.queue.net.neurons()[index];
             self.clock.next(neuron.rate, &neuron.features().firing, 0)
         };
+        if !self.queue.flights.is_empty() {
+            memory::prefetch(
+                self.queue.flights.as_ptr().wrapping_add(self.routes[index].delayed().unwrap_or(0)),
+            );
+        }
         self.slots[index] = self.agenda.add(time, index as u32, self.routes[index]);
         self.routes[index] = self.queue.routes.draw(source.routes, &mut self.clock.generator);
     }
@@ -94,8 +99,8 @@ impl<'a> World<'a> {
         self.agenda.add(time, (self.potentials.len() + index) as u32, Route::direct(stream.signal));
     }
 
-    /// Sends a spike along a delayed synapse, given by its place among its source's.
-    pub(super) fn launch(&mut self, source: usize, place: usize) -> Result<(), Halt> {
+    /// Sends a spike along a delayed synapse, given by its place among the flights.
+    pub(super) fn launch(&mut self, place: usize) -> Result<(), Halt> {
         if self.in_flight == (FLIGHTS + FLIGHTS_PER_NEURON * self.potentials.len()).min(1 << 30) {
             return Err(Halt::Limit(format!(
                 "more than {} spikes are in flight at once, because the delays are far longer than the \
@@ -103,9 +108,8 @@ impl<'a> World<'a> {
                 self.in_flight
             )));
         }
-        let net = self.queue.net;
-        let delay = net.delays(source).expect("only a net with delays has delayed routes")[place];
-        let route = Route::direct(Signal::along(&net.synapses(source)[place]));
+        let Flight { route, delay } = self.queue.flights[place];
+        let delay = self.queue.delays[delay as usize];
         self.agenda.add(self.clock.after(delay.mean, delay.shape), FIRST_FLIGHT | self.launched, route);
         self.in_flight += 1;
         self.launched = self.launched.wrapping_add(1);

@@ -45,6 +45,16 @@ impl Cells<'_> {
         if digit == lead { self.break_tie(cell, generator) } else { digit < lead }
     }
 
+    /// What one pulse from a cell adds to a drive. Left to itself, the compiler would branch on the pulse.
+    #[inline]
+    fn weigh(&self, cell: usize, weight: i64, digit: u16, generator: &mut Generator) -> i64 {
+        let (digit, lead) = (u32::from(digit), self.leads[cell]);
+        if digit == lead && self.break_tie(cell, generator) {
+            return weight;
+        }
+        std::hint::select_unpredictable(digit < lead, weight, 0)
+    }
+
     #[cold]
     fn break_tie(&self, cell: usize, generator: &mut Generator) -> bool {
         let Wiring { memory, ref inputs, .. } = *self.wiring;
@@ -112,7 +122,7 @@ impl<'a> State<'a> {
         }
         let (digits, generator) = digits.take(1 + unit.cells.len());
         for ((&cell, weight), &digit) in unit.cells.iter().zip(&member.weights).zip(&digits[1..]) {
-            drive += weight * i64::from(self.cells.read(cell as usize, digit, generator));
+            drive += self.cells.weigh(cell as usize, *weight, digit, generator);
         }
         let old = self.cells.read(member.neuron, digits[0], generator);
         Change { unit: index, new: (drive >= member.threshold).into(), old: old.into() }
