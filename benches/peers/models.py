@@ -68,7 +68,7 @@ def with_simpy(job: dict[str, Any]) -> dict[str, Any]:
 
 
 def line_model(job: dict[str, Any]) -> dict[str, Any]:
-    """A G-network in LINE's file format. Its Python classes take many minutes to build a thousand stations."""
+    """A G-network in LINE's file format. Its Python classes take minutes to build a thousand stations."""
 
     def clocks(unit: float, negative: float) -> dict[str, Any]:
         rates = {"unit": unit, "negative": negative}
