@@ -54,6 +54,21 @@ const FEEDBACK: &str = r#"
     connections = [{ from = "n", to = "n", rule = "ring(1)", excite = 0.99 }]
 "#;
 
+const BURSTS: &str = r#"
+    model = "gelenbe"
+    neurons = [{ name = "a", rate = 1, excitation = 3e-4 }, { name = "b", rate = 1 }]
+    synapses = [{ from = "a", to = "b", excite = 1 }, { from = "b", to = "a", excite = 0.97 }]
+"#;
+const DELAYED: &str = r#"
+    model = "gelenbe"
+    neurons = [{ name = "a", rate = 1, excitation = 0.05 }]
+    synapses = [{ from = "a", to = "a", excite = 0.9, delay = 1000 }]
+"#;
+const HEAVY_TAIL: &str = r#"
+    model = "gelenbe"
+    neurons = [{ name = "a", rate = 1, excitation = 0.05, firing_intervals = "lognormal(1.5)" }]
+"#;
+
 /// The single neuron's q is half its drive.
 const fn neuron(drive: &'static [(&'static str, f64)]) -> Net {
     Net::Example("single-neuron", drive)
@@ -61,12 +76,15 @@ const fn neuron(drive: &'static [(&'static str, f64)]) -> Net {
 
 const TRUE_THEORY: &[Case] = &[
     ("one neuron, q = 0.5", neuron(&[]), None, None, 2000),
-    ("one neuron, q = 0.95", neuron(&[("drive", 1.9)]), None, None, 2000),
-    ("one neuron, q = 0.95, one replica", neuron(&[("drive", 1.9)]), Some(1), None, 2000),
-    ("one neuron, q = 0.99", neuron(&[("drive", 1.98)]), None, None, 400),
-    ("one neuron, q = 0.0001", Net::Text(RARE), None, None, 2000),
+    ("one neuron, q = 0.95", neuron(&[("drive", 1.9)]), None, None, 1000),
+    ("one neuron, q = 0.95, one replica", neuron(&[("drive", 1.9)]), Some(1), None, 1000),
+    ("one neuron, q = 0.99", neuron(&[("drive", 1.98)]), None, None, 100),
+    ("one neuron, q = 0.0001", Net::Text(RARE), None, None, 1000),
     ("two neurons, rates 100 times apart", Net::Text(SLOW_AND_FAST), None, None, 400),
     ("a ring of 20 that keeps 99% of its spikes", Net::Text(FEEDBACK), None, None, 400),
+    ("a quiet loop that keeps 97%", Net::Text(BURSTS), None, None, 400),
+    ("a loop with a delay of 1,000", Net::Text(DELAYED), None, None, 100),
+    ("lognormal firing intervals, σ = 1.5", Net::Text(HEAVY_TAIL), None, None, 400),
     ("bipolar, with outputs", Net::Example("bipolar", &[]), None, None, 2000),
     ("small", Net::Generated("small"), None, None, 1000),
     ("small, one replica", Net::Generated("small"), Some(1), None, 1000),
@@ -84,7 +102,7 @@ const TRUE_THEORY: &[Case] = &[
     ("Eisman's square root of 100", Net::Example("square-root", &[("x", 100.0)]), None, None, 1000),
     ("Eisman's quintic", Net::Example("quintic", &[]), None, None, 400),
     ("small, too short (time 20)", Net::Generated("small"), None, Some(20.0), 400),
-    ("one neuron, q = 0.9999", neuron(&[("drive", 1.9998)]), None, None, 40),
+    ("one neuron, q = 0.9999", neuron(&[("drive", 1.9998)]), None, None, 10),
 ];
 
 const WRONG_THEORY: &[Case] = &[

@@ -134,3 +134,17 @@ fn a_theory_that_does_not_hold_is_marked_or_refused() {
     let periodic = spikewalk::solve(&net("excitation = 'steps(0: 0.2, 1: 0.8, period = 2)'")).unwrap_err();
     assert!(periodic.to_string().contains("no steady state"), "{periodic}");
 }
+
+#[test]
+fn the_approximation_passes_on_only_what_a_capacity_lets_through() {
+    let net = scenario(
+        "model = 'gelenbe'
+         neurons = [{ name = 'a', rate = 1, excitation = 0.9, capacity = 2 }, { name = 'b', rate = 0.8 }]
+         synapses = [{ from = 'a', to = 'b', excite = 1, delay = 1 }]",
+    );
+    let (outcome, spikes) = (spikewalk::solve(&net).unwrap(), 1.0 - 1.0 / (1.0 + 0.9 + 0.81));
+    for name in ["a", "b"] {
+        let rate = row(&outcome, name, Quantity::FiringRate).theory.unwrap();
+        assert!((rate - spikes).abs() < 1e-10, "{name}: {rate}");
+    }
+}

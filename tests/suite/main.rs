@@ -10,6 +10,7 @@ mod fit;
 mod learning;
 mod models;
 mod published;
+mod rare;
 mod reference;
 mod resuming;
 mod sensitivities;

@@ -132,9 +132,9 @@ fn a_rise_that_a_rare_catastrophe_ends_is_not_growth() {
 
 #[test]
 fn a_neuron_never_seen_excited_has_an_interval_that_holds_its_q() {
-    let outcome = agrees(&neuron("rate = 1, excitation = 1e-12"));
+    let outcome = agrees(&neuron("rate = 1, excitation = 1e-30"));
     let q = row(&outcome, "a", Quantity::Q);
-    assert!(q.low.unwrap() <= 1e-12 && 1e-12 < q.high.unwrap());
+    assert!(q.estimate == Some(0.0) && q.low == Some(0.0) && 1e-30 < q.high.unwrap());
 }
 
 #[test]

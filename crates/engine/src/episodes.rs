@@ -1,26 +1,36 @@
 //! How long one unit keeps each neuron excited, judged from the net's rates and wiring alone.
 
 use crate::outside::peak_rate;
-use spikewalk_model::gelenbe::{Effect, Network};
+use spikewalk_model::gelenbe::{Effect, Network, Synapse};
 
 /// For each neuron, the mean time until it loses a unit; 0 if nothing can ever excite it.
 ///
-/// Inhibition by other neurons may be rare, so it counts only where nothing else takes units away.
-/// A neuron that never loses one has no episodes, and gets the time between ticks of the whole net.
+/// A spike that comes straight back is no loss. Inhibition by other neurons may be rare, so it counts only where nothing else takes units away.
+/// A neuron that never loses one gets the wait for its next, or else between ticks of the whole net.
 pub(crate) fn episodes(net: &Network, pace: f64) -> Vec<f64> {
     let neurons = net.neurons();
-    let own = |index: usize| neurons[index].rate + neurons[index].lowering().0;
+    let own = |index: usize| {
+        let returns =
+            |synapse: &&Synapse| synapse.target as usize == index && synapse.effect == Effect::Raise;
+        let kept: f64 = net.synapses(index).iter().filter(returns).map(|synapse| synapse.probability).sum();
+        neurons[index].rate * (1.0 - kept).max(0.0) + neurons[index].lowering().0
+    };
     let mut drains: Vec<f64> = (0..neurons.len()).map(own).collect();
-    if drains.contains(&0.0) {
+    let stuck: Vec<bool> = drains.iter().map(|&drain| drain == 0.0).collect();
+    if stuck.contains(&true) {
         for (source, neuron) in neurons.iter().enumerate() {
             for synapse in net.synapses(source).iter().filter(|synapse| synapse.effect == Effect::Lower) {
-                if own(synapse.target as usize) == 0.0 {
+                if stuck[synapse.target as usize] {
                     drains[synapse.target as usize] += neuron.rate * synapse.probability;
                 }
             }
         }
     }
-    let lengths = drains.into_iter().map(|drain| if drain > 0.0 { drain } else { pace }.recip());
+    let rates = drains
+        .into_iter()
+        .zip(neurons)
+        .map(|(drain, neuron)| [drain, neuron.raising().0].into_iter().find(|&rate| rate > 0.0));
+    let lengths = rates.map(|rate| rate.unwrap_or(pace).recip());
     excitable(net)
         .into_iter()
         .zip(lengths)

@@ -8,7 +8,7 @@ pub(crate) trait Process: Send {
     /// Runs for `time`, with the exact law, and shows the observer what happens if it is averaging.
     fn run(&mut self, time: f64, observer: &mut Observer<'_>, interrupt: &Interrupt) -> Result<(), Halt>;
 
-    /// The magnitudes of the neurons' potentials, possibly followed by cells of the engine's own.
+    /// The potentials that [`Probes`] counts, possibly followed by cells of the engine's own.
     fn potentials(&self) -> &[i64];
 
     /// The work done so far.
@@ -36,8 +36,8 @@ impl<'a> Observer<'a> {
     fn new(probes: &'a Probes, means: &'a mut [f64], squares: &'a mut [f64]) -> Self {
         means.fill(0.0);
         squares.fill(0.0);
-        let (potentials, rest) = means.split_at_mut(probes.neurons);
-        let (excited, rest) = rest.split_at_mut(probes.neurons);
+        let (potentials, rest) = means.split_at_mut(probes.gauges);
+        let (excited, rest) = rest.split_at_mut(probes.gauges);
         let (details, counts) = rest.split_at_mut(probes.details());
         Self { probes, potentials, excited, squares, details, counts, weights: [0.0; 2] }
     }

@@ -13,9 +13,12 @@ const FEWEST_PAIRS: usize = 256;
 /// The names of a simulation's channels.
 ///
 /// In order, they are the potentials, the excitations, the tails, the pairs and the spike counts.
+/// In a net with delays, the spikes in flight follow the neurons as one more potential.
 #[derive(Debug, Clone)]
 pub struct Probes {
     pub(crate) neurons: usize,
+    /// The number of potentials, that of the spikes in flight included.
+    pub(crate) gauges: usize,
     /// Every `stride`-th neuron has its tails watched.
     pub(crate) stride: usize,
     pub(crate) pairs: Vec<[u32; 2]>,
@@ -29,6 +32,7 @@ pub struct Probes {
 pub(crate) enum Subject {
     /// A neuron's potential or excitation.
     Neuron(usize),
+    InFlight,
     Tail(usize),
     Pair([u32; 2]),
     Spikes,
@@ -45,7 +49,13 @@ impl Probes {
                 counted.push(counted[index] + u32::from(!neuron.features().firing.is_poisson()));
             }
         }
-        Self { neurons, stride, pairs: strongest_pairs(net, stride), counted }
+        Self {
+            neurons,
+            gauges: neurons + usize::from(net.has_delays()),
+            stride,
+            pairs: strongest_pairs(net, stride),
+            counted,
+        }
     }
 
     /// The magnitude of a neuron's potential. These channels are the gauges.
@@ -55,7 +65,7 @@ impl Probes {
 
     /// 1 while a neuron is excited, so that its mean is q.
     pub fn excited(&self, neuron: usize) -> usize {
-        self.neurons + neuron
+        self.gauges + neuron
     }
 
     /// A neuron's counted spikes per unit of time. `None` where firing is Poisson: the rate is then r·q.
@@ -84,7 +94,7 @@ impl Probes {
     }
 
     pub(crate) fn first_tail(&self) -> usize {
-        2 * self.neurons
+        2 * self.gauges
     }
 
     pub(crate) fn first_pair(&self) -> usize {
@@ -102,12 +112,14 @@ impl Probes {
 
     pub(crate) fn layout(&self) -> Layout {
         let counts = self.counted.last().map_or(0, |&counts| counts as usize);
-        Layout { channels: self.first_count() + counts, gauges: self.neurons }
+        Layout { channels: self.first_count() + counts, gauges: self.gauges }
     }
 
     pub(crate) fn subject(&self, channel: usize) -> Subject {
         if channel < self.first_tail() {
-            Subject::Neuron(channel % self.neurons)
+            Some(channel % self.gauges)
+                .filter(|&at| at < self.neurons)
+                .map_or(Subject::InFlight, Subject::Neuron)
         } else if channel < self.first_pair() {
             Subject::Tail((channel - self.first_tail()) / LEVELS.len() * self.stride)
         } else {

@@ -165,6 +165,10 @@ impl Simulator for Simulation<'_> {
         self.probes.layout()
     }
 
+    fn plotted(&self) -> usize {
+        self.probes.neurons
+    }
+
     fn pace(&self) -> f64 {
         self.pace
     }
@@ -180,6 +184,8 @@ impl Simulator for Simulation<'_> {
         };
         match self.probes.subject(channel) {
             Subject::Neuron(neuron) => episode(neuron, gap),
+            // Too few spikes in flight to show any spread are too few to matter.
+            Subject::InFlight => 0.0,
             Subject::Tail(neuron) => episode(neuron, close_gap),
             Subject::Pair([a, b]) => episode(a as usize, close_gap).min(episode(b as usize, close_gap)),
             Subject::Spikes => 1.0,

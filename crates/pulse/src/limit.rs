@@ -8,7 +8,7 @@ mod bias;
 mod pair;
 
 use crate::Behaviour;
-use bias::Bias;
+use bias::{Bias, LEFTOVER};
 use pair::{Pair, VOLLEYS_FROM};
 use spikewalk_model::eisman::Network;
 use spikewalk_stats::{Control, Effort, End, Halt, Measurement, Plan, measure};
@@ -117,7 +117,8 @@ impl Search<'_> {
             let examine = |measurement: &Measurement| self.examine(measurement, memory, left, swung);
             let shortfall = |measurement: &Measurement| {
                 let last = plan.time.is_none() && examine(measurement).next.is_none();
-                if last { (plan.shortfall)(measurement) } else { 0.0 }
+                // The errors are yet to be widened by the bias that is left.
+                if last { (plan.shortfall)(measurement) * (1.0 + LEFTOVER * LEFTOVER) } else { 0.0 }
             };
             let attempt = Plan {
                 seed: plan.seed.stage(memory.into()),

@@ -3,6 +3,7 @@
 //! The two sides never meet before the verdict. Each model supplies a [`Prediction`] and an
 //! [`Observation`]; everything after that is the same code for both.
 
+mod evidence;
 mod expectation;
 mod goal;
 mod observation;
@@ -10,9 +11,10 @@ mod prediction;
 mod readout;
 mod verdict;
 
+pub(crate) use evidence::{Course, Evidence, Stride};
 pub use expectation::Expectation;
 pub(crate) use goal::{Goal, fresh_seed};
-pub(crate) use observation::{Course, Evidence, Observation};
+pub(crate) use observation::Observation;
 pub(crate) use prediction::Prediction;
 pub(crate) use readout::{Channels, Map, Meter, Readout, Tail};
 pub use verdict::FALSE_ALARM_LEVEL;

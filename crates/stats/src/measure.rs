@@ -53,7 +53,7 @@ struct Run<'a> {
     elapsed: f64,
     warm: bool,
     prelude: Vec<(f64, f64)>,
-    /// What to report after a halt: the latest series that has a batch, and its start.
+    /// What to report after a halt: the last window until a series can take its place, and its start.
     spare: Option<(Series, f64)>,
     growing: usize,
 }
@@ -93,12 +93,19 @@ impl Run<'_> {
         Series::new(self.simulator.layout(), self.plan.replicas, span / halvings.exp2(), capacity)
     }
 
+    /// How many times as long a stretch of this `time` and these `events` must be to meet the plan's events.
+    fn dearth(&self, time: f64, events: u64) -> f64 {
+        self.plan.events
+            / (time * self.plan.replicas as f64 * self.plan.least_flow).max(events as f64).max(1.0)
+    }
+
     /// Extends a series to `time`, reporting progress towards `goal`.
     fn extend(&mut self, mut series: Series, time: f64, phase: Phase, goal: f64) -> Result<Series, Halt> {
         let Control { interrupt, progress } = self.control;
         while series.time() < time * (1.0 - 1e-9) {
             let advanced = series.advance(&mut self.crew, time, interrupt);
-            if series.depth() > 0 {
+            // It takes a few batches in a row to show again the growth that the spare has shown.
+            if series.depth() > if self.growing > 0 { 1 + 7 / self.plan.replicas } else { 0 } {
                 self.spare = None;
             }
             if let Err(halt) = advanced {
@@ -122,7 +129,7 @@ impl Run<'_> {
             self.extend(self.series_for(time, self.least_capacity()), time, Phase::WarmingUp, time)?;
         let mixing = self.mixing(&window);
         self.growing = mixing.growing();
-        self.prelude.extend(history(&window, self.elapsed));
+        self.prelude.extend(history(&window, self.elapsed, self.simulator.plotted()));
         // Halved, the spare leaves room for the next series, and does not add to the peak of memory.
         window.halve();
         self.spare = Some((window, self.elapsed));
@@ -146,9 +153,14 @@ impl Run<'_> {
             let waiting = wait > 1e-9 * steady_from;
             let time = time.min(if waiting { wait } else { longest });
             self.warm = self.window(time)? >= WARM_SAMPLES && !waiting;
+            let effort = self.crew.effort();
+            let affordable = fixed.is_none() && 128.0 * (effort.steps as f64) < budget;
+            if affordable && self.dearth(self.elapsed, effort.events) > 20.0 {
+                continue;
+            }
             // The next window would double the work. A state that needs over a quarter of the
             // budget to warm up cannot be measured with the rest.
-            let dear = 8.0 * self.crew.effort().steps as f64 > budget && (waiting || fixed.is_none());
+            let dear = 8.0 * effort.steps as f64 > budget && (waiting || fixed.is_none());
             if self.warm || dear || (!waiting && 2.0 * self.elapsed - steady_from > longest) {
                 return Ok(time / self.least_capacity() as f64);
             }
@@ -185,9 +197,12 @@ impl Run<'_> {
     fn measure_to_goal(&mut self, span: f64) -> Result<Measurement, Halt> {
         let (plan, capacity) = (self.plan, self.full_capacity());
         let hopeless = plan.warmup.is_none() && !self.warm;
+        let within_reach =
+            |period: &f64| (capacity * plan.replicas) as f64 * period <= self.time_for(32.0 * plan.budget);
+        let span = plan.period.filter(within_reach).map_or(span, |period| period * (span / period).ceil());
         let mut time = if hopeless { self.elapsed } else { span * capacity as f64 / 2.0 };
         let (mut series, mut goal) = (self.series_for(2.0 * time, capacity), 4.0 * time);
-        let before = self.crew.effort().steps as f64;
+        let (before, warming) = (self.crew.effort().steps as f64, self.crew.effort().events);
         loop {
             series = self.extend(series, time, Phase::Measuring, goal)?;
             let mut measurement = self.conclude(series, End::Done);
@@ -198,7 +213,10 @@ impl Run<'_> {
             let groups = SETTLED_GROUPS as f64 / (measurement.freedom() + 1) as f64;
             let needed = (plan.shortfall)(&measurement).max(SETTLED_SAMPLES / samples).max(groups);
             let needed = if measurement.settled() || needed > 1.0 { needed } else { 2.0 };
-            let wanted = needed.max((plan.samples / samples).min(affordable(plan.budget / 16.0) / 1.2));
+            let dearth = self.dearth(measurement.time(), measurement.effort.events - warming);
+            let comfort =
+                (plan.samples / samples).max(dearth.min(plan.samples / measurement.active_samples()));
+            let wanted = needed.max(comfort.min(affordable(plan.budget / 16.0) / 1.2));
             if wanted <= 1.0 {
                 return Ok(measurement);
             }

@@ -28,6 +28,7 @@ pub struct Measurement {
     /// How many groups each replica's batches are joined into, so that the groups are independent.
     groups: usize,
     sequential: bool,
+    plotted: usize,
     /// Per channel: the mean, its squared error, and the quantum.
     channels: Vec<[f64; 3]>,
     /// Per channel, the bias that its error allows for; empty if none has any.
@@ -53,6 +54,7 @@ impl Measurement {
             mixing,
             groups,
             sequential,
+            plotted: simulator.plotted(),
             channels: Vec::new(),
             biases: Vec::new(),
         };
@@ -96,7 +98,7 @@ impl Measurement {
 
     /// The degrees of freedom of every estimate.
     pub fn freedom(&self) -> usize {
-        self.series.tracks.len() * self.groups - 1
+        self.replicas() * self.groups - 1
     }
 
     /// The model time measured in each replica.
@@ -104,8 +106,13 @@ impl Measurement {
         self.series.time()
     }
 
+    /// The number of replicas.
+    pub fn replicas(&self) -> usize {
+        self.series.tracks.len()
+    }
+
     fn with_grain(&self, mean: f64, square: f64, quantum: f64) -> Estimate {
-        let grain = quantum / (self.time() * self.series.tracks.len() as f64);
+        let grain = quantum / (self.time() * self.replicas() as f64);
         // The batches are stored to 7 digits, so nothing finer is claimed.
         let grain = grain.max(1e-7 * mean.abs()).min(1e100);
         Estimate { mean, error: (square + grain * grain).sqrt(), grain, freedom: self.freedom() }
@@ -163,7 +170,17 @@ impl Measurement {
 
     /// About how many independent samples of the slowest part of the state the whole run saw.
     pub fn samples(&self) -> f64 {
-        self.mixing.samples * self.series.tracks.len() as f64
+        self.mixing.samples * self.replicas() as f64
+    }
+
+    /// The same, with a gauge whose mean is under a quarter counting for that much less.
+    pub(crate) fn active_samples(&self) -> f64 {
+        let active = |(gauge, &[mean, _, quantum]): (usize, &[f64; 3])| match self.trend(gauge) {
+            Trend::Level { samples } if quantum > 0.0 => samples * (4.0 * mean).min(1.0),
+            _ => f64::INFINITY,
+        };
+        let gauges = self.channels[..self.series.layout.gauges].iter().enumerate();
+        gauges.map(active).fold(f64::INFINITY, f64::min) * self.replicas() as f64
     }
 
     /// Whether the measurement still shows the initial state, after a warm-up that was given or cut short.
@@ -176,15 +193,14 @@ impl Measurement {
         self.samples() >= SETTLED_SAMPLES && self.freedom() + 1 >= SETTLED_GROUPS && !self.cold_start()
     }
 
-    /// The mean of all gauges against time, from the start of the warm-up: one point per batch.
+    /// The mean of the plotted gauges against time, from the start of the warm-up: one point per batch.
     pub fn history(&self) -> Vec<(f64, f64)> {
-        self.prelude.iter().copied().chain(history(&self.series, self.warmup)).collect()
+        self.prelude.iter().copied().chain(history(&self.series, self.warmup, self.plotted)).collect()
     }
 }
 
-/// The middle of each batch of a series that began at `start`, and the mean of the gauges there.
-pub(crate) fn history(series: &Series, start: f64) -> impl Iterator<Item = (f64, f64)> {
-    let gauges = series.layout.gauges;
+/// The middle of each batch of a series that began at `start`, and the mean of its first `gauges` there.
+pub(crate) fn history(series: &Series, start: f64, gauges: usize) -> impl Iterator<Item = (f64, f64)> {
     (0..series.depth()).map(move |at| {
         let sum: f64 = series.tracks.iter().flat_map(|track| widen(&track.batches[at][..gauges])).sum();
         (start + (at as f64 + 0.5) * series.span, sum / (gauges * series.tracks.len()) as f64)

@@ -14,6 +14,8 @@ pub struct Plan<'a> {
     /// A time that the model needs to show all of its behaviour, such as the last change of a rate
     /// or the longest delay. An automatic warm-up discards it, and judges by no shorter window.
     pub steady_from: f64,
+    /// The longest cycle that drives the model. A run that finds its own length measures whole ones.
+    pub period: Option<f64>,
     /// The model time to measure in each replica; `None` runs until the goal is met.
     pub time: Option<f64>,
     /// The most steps of all replicas together, where `time` does not decide.
@@ -21,6 +23,11 @@ pub struct Plan<'a> {
     /// The independent samples to collect beyond [`SETTLED_SAMPLES`](crate::SETTLED_SAMPLES), as long as a sixteenth of the
     /// budget pays for them. Intervals of skewed quantities need a thousand or two to be exact.
     pub samples: f64,
+    /// A gauge that is mostly 0 shows many samples before it has shown its rare long episodes. Then its
+    /// samples count for less, until so many events are measured. A twentieth as many go to the warm-up.
+    pub events: f64,
+    /// The events per unit of time that count towards those, even if fewer happen.
+    pub least_flow: f64,
     /// Per gauge, the level above which a steady rise shows growth without bound; infinite for a
     /// gauge that is bounded.
     pub growth_floor: &'a (dyn Fn(usize) -> f64 + Sync),

@@ -108,6 +108,11 @@ pub trait Simulator: Sync {
     /// Its channels.
     fn layout(&self) -> Layout;
 
+    /// How many of the gauges, from the first, make up a run's history. The rest only show its mixing.
+    fn plotted(&self) -> usize {
+        self.layout().gauges
+    }
+
     /// A rough upper bound on the steps per unit of time, which sizes the first batch.
     fn pace(&self) -> f64;
 

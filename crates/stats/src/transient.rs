@@ -14,6 +14,7 @@ pub struct Transient {
     times: Vec<f64>,
     channels: usize,
     moments: Moments,
+    largest: Vec<f64>,
 }
 
 impl Transient {
@@ -27,8 +28,13 @@ impl Transient {
         &self.times
     }
 
-    /// The mean of a channel at the `instant`-th time. `unit` is the smallest
-    /// change of that channel in one replica.
+    /// The largest value that a channel had in any replica, at the start or at any of the times.
+    pub fn largest(&self, channel: usize) -> f64 {
+        self.largest[channel]
+    }
+
+    /// The mean of a channel at the `instant`-th time. `unit` is what a rare replica that was not
+    /// drawn might have added to that channel.
     pub fn estimate(&self, instant: usize, channel: usize, unit: f64) -> Estimate {
         let (at, count) = (instant * self.channels + channel, self.moments.weight);
         let square = self.moments.scatters[at] / (count * (count - 1.0).max(1.0));
@@ -61,9 +67,16 @@ pub fn transient(
         Ok((path, replica.effort()))
     };
 
-    let moments = Moments::new(size);
-    let mut result =
-        Transient { effort: Effort::default(), halt: None, times: times.to_vec(), channels, moments };
+    let (moments, mut largest) = (Moments::new(size), vec![0.0; channels]);
+    simulator.replica(seed.stream(0)).sample(0.0, &mut largest, control.interrupt)?;
+    let mut result = Transient {
+        effort: Effort::default(),
+        halt: None,
+        times: times.to_vec(),
+        channels,
+        moments,
+        largest,
+    };
     // Paths are added in order, so the size of a round changes no result.
     let round =
         (4_000_000 / size.max(1)).clamp(rayon::current_num_threads(), 1024.max(rayon::current_num_threads()));
@@ -72,6 +85,13 @@ pub fn transient(
         let paths: Vec<Result<_, Halt>> = indices.into_par_iter().map(path).collect();
         let added = paths.into_iter().try_for_each(|outcome| {
             let (path, effort) = outcome?;
+            for values in path.chunks(channels) {
+                result
+                    .largest
+                    .iter_mut()
+                    .zip(values)
+                    .for_each(|(largest, value)| *largest = value.max(*largest));
+            }
             result.moments.add(1.0, path);
             result.effort = [result.effort, effort].into_iter().sum();
             Ok(())

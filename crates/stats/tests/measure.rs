@@ -68,6 +68,9 @@ fn plan(seed: u64, replicas: usize) -> Plan<'static> {
         time: None,
         budget: 2e7,
         samples: 1000.0,
+        events: 0.0,
+        period: None,
+        least_flow: 0.0,
         growth_floor: &|_| 30.0,
         shortfall: &|measurement| (measurement.estimate(0).error / 0.05).powi(2),
     }

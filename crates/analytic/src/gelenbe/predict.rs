@@ -1,10 +1,10 @@
 //! Chooses the theory that applies to a net, and names it.
 
-use super::{NeuronState, SteadyState, exact_law, product_form};
+use super::{NeuronState, Rates, SteadyState, Traffic, exact_law, product_form};
 use crate::Error;
 use spikewalk_model::{
     Quantity,
-    gelenbe::{Network, Neuron, Shape, Timing},
+    gelenbe::{Batch, Network, Neuron, Shape, Timing},
 };
 use statrs::function::gamma::ln_gamma;
 
@@ -123,7 +123,7 @@ pub fn predict(net: &Network) -> Result<Prediction, Error> {
     if net.neurons().iter().any(|neuron| neuron.features().capacity.is_some()) {
         return by_chain(net).unwrap_or_else(|obstacle| {
             let method = Method::Approximation { reason: format!("a neuron has a capacity, and {obstacle}") };
-            Ok(Prediction::of(method, net, &product_form(net)?, within_capacity))
+            Ok(Prediction::of(method, net, &with_losses(net)?, within_capacity))
         });
     }
     let state = match product_form(net) {
@@ -196,6 +196,31 @@ fn variance(shape: Shape) -> f64 {
         Shape::Lognormal { sigma } => (sigma * sigma).exp_m1(),
         Shape::Weibull { shape } => {
             (ln_gamma(1.0 + 2.0 / shape) - 2.0 * ln_gamma(1.0 + 1.0 / shape)).exp_m1()
+        }
+    }
+}
+
+/// The traffic equations in which each neuron with a capacity passes on only what it has room for.
+/// Further lowering signals stand in for the units that it loses.
+fn with_losses(net: &Network) -> Result<SteadyState, Error> {
+    let (traffic, own) = (Traffic::new(net), Rates::all(net));
+    let (mut rates, mut rounds) = (own.clone(), 0);
+    loop {
+        let (mut state, mut change) = (traffic.solve(&rates)?, 0.0_f64);
+        for (index, (neuron, state)) in net.neurons().iter().zip(&mut state.neurons).enumerate() {
+            let (features, Rates { firing, raising, lowering }) = (neuron.features(), state.rates);
+            let drain = firing + lowering - (rates[index].lowering - own[index].lowering);
+            let plain = features.batch == Batch::Fixed(1) && features.triggers.is_empty();
+            if features.capacity.is_some() && plain && raising > 0.0 && drain > 0.0 {
+                state.load = raising / drain;
+                let (q, _) = within_capacity(neuron, state);
+                change = change.max((q - state.q).abs());
+                rates[index].lowering = own[index].lowering + (raising / q - drain).max(0.0);
+            }
+        }
+        rounds += 1;
+        if change < 1e-12 || rounds == 100 {
+            return Ok(SteadyState { residual: state.residual.max(change), ..state });
         }
     }
 }

@@ -37,7 +37,7 @@ impl<R: Rules, T: Trace> Process for QueueProcess<'_, R, T> {
         let Self { rules, world, looks, trace, effort } = self;
         let timeline = Timeline::new(observer, looks, effort.events, world.clock.now, time);
         let mut stretch = Stretch { world, timeline, trace, arrived: 0 };
-        let rest_every = 1 + stretch.world.potentials.len() as u64 / POLL;
+        let rest_every = 1 + stretch.world.neurons() as u64 / POLL;
         loop {
             // The checks come at the same steps however the run is cut into stretches.
             let turns = POLL - effort.steps % POLL;
@@ -126,19 +126,27 @@ impl<T: Trace> Stretch<'_, '_, '_, T> {
     #[inline(always)]
     fn take(&mut self, event: Entry) -> Result<Route, Halt> {
         let (route, source) = (self.world.agenda.take(event), event.rank() as usize);
-        if source < self.world.potentials.len() {
+        if source < self.world.neurons() {
             self.fire(source);
             self.timeline.observer.count_spike(source);
             if let Some(place) = route.delayed() {
                 self.world.launch(place)?;
+                self.count_flight(1);
             }
         } else if event.rank() < FIRST_FLIGHT {
-            self.world.wind_stream(source - self.world.potentials.len());
+            self.world.wind_stream(source - self.world.neurons());
         } else {
-            self.world.in_flight -= 1;
+            self.count_flight(-1);
             self.arrived += 1;
         }
         Ok(route)
+    }
+
+    fn count_flight(&mut self, step: i64) {
+        let place = self.world.neurons();
+        let old = self.world.potentials[place];
+        self.world.potentials[place] += step;
+        self.timeline.change(place, old, old + step, self.world.clock.now);
     }
 }
 

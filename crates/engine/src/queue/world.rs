@@ -20,6 +20,8 @@ const FLIGHTS_PER_NEURON: usize = 8;
 /// the wait for the table then holds nothing up.
 pub(super) struct World<'a> {
     pub(super) queue: &'a Queue<'a>,
+    /// The neurons', and then the number of spikes in flight. In a loop with long delays, that is
+    /// where most units are, and the slowest part of the state.
     pub(super) potentials: Vec<i64>,
     pub(super) clock: Clock,
     pub(super) agenda: Agenda<Route>,
@@ -31,7 +33,6 @@ pub(super) struct World<'a> {
     routes: Vec<Route>,
     /// How many signals each timed stream has scheduled.
     sent: Vec<usize>,
-    pub(super) in_flight: usize,
     launched: u32,
 }
 
@@ -42,14 +43,13 @@ impl<'a> World<'a> {
             queue.neurons.iter().map(|source| queue.routes.draw(source.routes, &mut generator)).collect();
         let mut world = Self {
             queue,
-            potentials: neurons.iter().map(|neuron| i64::from(neuron.initial)).collect(),
+            potentials: neurons.iter().map(|neuron| i64::from(neuron.initial)).chain([0]).collect(),
             clock: Clock::new(generator),
             agenda: Agenda::new(queue.ranked),
             pooled: (f64::INFINITY, Route::DEPARTURE),
             slots: vec![0; neurons.len()],
             routes,
             sent: vec![0; queue.timed.len()],
-            in_flight: 0,
             launched: 0,
         };
         (0..neurons.len()).filter(|&index| neurons[index].initial > 0).for_each(|index| world.wind(index));
@@ -58,6 +58,15 @@ impl<'a> World<'a> {
             world.wind_pool();
         }
         world
+    }
+
+    #[inline(always)]
+    pub(super) fn neurons(&self) -> usize {
+        self.slots.len()
+    }
+
+    fn in_flight(&self) -> usize {
+        self.potentials[self.neurons()] as usize
     }
 
     /// Starts a neuron's firing interval.
@@ -96,22 +105,21 @@ impl<'a> World<'a> {
         let stream = &self.queue.timed[index];
         let time = self.clock.next(stream.rate, stream.timing, self.sent[index]);
         self.sent[index] += 1;
-        self.agenda.add(time, (self.potentials.len() + index) as u32, Route::direct(stream.signal));
+        self.agenda.add(time, (self.neurons() + index) as u32, Route::direct(stream.signal));
     }
 
     /// Sends a spike along a delayed synapse, given by its place among the flights.
     pub(super) fn launch(&mut self, place: usize) -> Result<(), Halt> {
-        if self.in_flight == (FLIGHTS + FLIGHTS_PER_NEURON * self.potentials.len()).min(1 << 30) {
+        if self.in_flight() == (FLIGHTS + FLIGHTS_PER_NEURON * self.neurons()).min(1 << 30) {
             return Err(Halt::Limit(format!(
                 "more than {} spikes are in flight at once, because the delays are far longer than the \
                  time between spikes; shorten the delays or lower the rates",
-                self.in_flight
+                self.in_flight()
             )));
         }
         let Flight { route, delay } = self.queue.flights[place];
         let delay = self.queue.delays[delay as usize];
         self.agenda.add(self.clock.after(delay.mean, delay.shape), FIRST_FLIGHT | self.launched, route);
-        self.in_flight += 1;
         self.launched = self.launched.wrapping_add(1);
         Ok(())
     }
@@ -136,7 +144,7 @@ impl<'a> World<'a> {
 
     /// Drops every event if none could change anything any more.
     pub(super) fn stop_if_at_rest(&mut self) {
-        if self.in_flight == 0 && outside::is_at_rest(self.queue.net, &self.potentials) {
+        if self.in_flight() == 0 && outside::is_at_rest(self.queue.net, &self.potentials) {
             (self.agenda, self.pooled.0) = (Agenda::new(false), f64::INFINITY);
         }
     }

@@ -32,6 +32,18 @@ pub enum Shape {
 }
 
 impl Shape {
+    /// About how many draws it takes to meet the long ones that carry the spread: E S⁴ / (E S²)², or a
+    /// little more.
+    pub fn rarity(self) -> f64 {
+        match self {
+            Self::Exponential => 6.0,
+            Self::Fixed | Self::Uniform { .. } => 2.0,
+            Self::Gamma { shape } => (shape + 2.0) * (shape + 3.0) / (shape * (shape + 1.0)),
+            Self::Lognormal { sigma } => (4.0 * sigma * sigma).exp(),
+            Self::Weibull { shape } => 16f64.powf(shape.recip()),
+        }
+    }
+
     /// The limits keep nearly all draws within floating point's reach of the mean, so time moves on.
     ///
     /// # Errors

@@ -7,7 +7,7 @@ use spikewalk_stats::{Measurement, critical_value};
 /// times [`STEP`].
 const STRAIN: f64 = 0.025;
 /// The bias that may be left, in standard errors. It widens an interval by 4%.
-const LEFTOVER: f64 = 0.3;
+pub(super) const LEFTOVER: f64 = 0.3;
 /// The bias of volleys falls as 1 / (memory + k), with k up to about this.
 const VOLLEY_OFFSET: f64 = 256.0;
 

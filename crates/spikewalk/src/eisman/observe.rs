@@ -2,7 +2,7 @@
 
 use super::{fixed_memory, named};
 use crate::output::rounded;
-use crate::study::{Channels, Course, Evidence, Goal, Map, Meter, Observation, Readout};
+use crate::study::{Channels, Course, Evidence, Goal, Map, Meter, Observation, Readout, Stride};
 use crate::{Control, Engine, Error, Mark, Quantity};
 use spikewalk_model::Reading;
 use spikewalk_model::eisman::{Memory, Network};
@@ -86,11 +86,15 @@ fn in_the_limit<'n>(net: &'n Network, goal: &Goal, control: Control) -> Result<O
 fn course(memory: u32, budget: f64) -> Course<'static> {
     Course {
         steady_from: 0.0,
+        period: None,
         // A level is the mean of a memory's pulses, so in a long one it is nearly normal.
         samples: if memory < 256 { 1000.0 } else { 0.0 },
         growth_floor: &|_| f64::INFINITY,
         budget,
-        unit: f64::from(memory).recip(),
+        // Neurons readjust whatever their state, so the samples say all there is to say.
+        events: 0.0,
+        least_flow: 0.0,
+        stride: Stride::Unit(f64::from(memory).recip()),
     }
 }
 

@@ -1,9 +1,10 @@
 //! The distributions behind the means: quantiles and tails of potentials, and inter-spike intervals.
 
+use super::observe::period;
 use super::{follow::Follower, predict};
 use crate::output::{columns, printable, rounded};
 use crate::rows::Cell;
-use crate::study::with_threads;
+use crate::study::{Goal, with_threads};
 use crate::{Control, Error, Instance, Mode, Quantity, Render, RunRecord, Settings, Simulated, Study};
 use rayon::prelude::*;
 use serde::Serialize;
@@ -123,11 +124,14 @@ pub fn distribution(
     control: Control,
 ) -> Result<Distribution, Error> {
     let settings = Settings { at: None, ..settings.clone() };
-    let follower = Follower::new(instance, neurons, MAX_HISTOGRAMS / settings.replicas.unwrap_or(8).max(1))?;
+    let follower =
+        Follower::new(instance, neurons, MAX_HISTOGRAMS / Goal::new(&settings, 0, instance)?.replicas)?;
     let outcome = Study::new(Mode::Run, &settings).execute(instance, control)?;
     let mut run = outcome.run.simulated.clone().expect("a run simulates");
     if settings.time.is_none() {
-        run.time = run.time.min((run.time + run.warmup) * EVENTS / run.events as f64);
+        let enough = (run.time + run.warmup) * EVENTS / run.events as f64;
+        run.time =
+            run.time.min(period(follower.net).map_or(enough, |period| period * (enough / period).ceil()));
     }
     let records: Vec<_> = with_threads(settings.threads, || {
         let replicas =

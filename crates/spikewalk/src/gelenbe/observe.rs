@@ -2,10 +2,11 @@
 
 use super::readout::Spikes;
 use crate::output::listed;
-use crate::study::{Course, Evidence, Goal, Observation};
+use crate::study::{Course, Evidence, Goal, Observation, Stride};
 use crate::{Control, Engine, Error, Mark};
 use spikewalk_engine::{Kind, Simulation};
-use spikewalk_model::gelenbe::{Batch, Network, Neuron, Timing};
+use spikewalk_model::gelenbe::{Batch, Network, Neuron, Shape, Timing};
+use spikewalk_stats::Simulator;
 
 /// The default budget of a big net.
 const STEPS_PER_NEURON: f64 = 2e5;
@@ -25,10 +26,17 @@ pub(crate) fn observe<'n>(net: &'n Network, goal: &Goal, control: Control) -> Re
     let readout = Spikes::new(net, simulation.probes().clone());
     let course = Course {
         steady_from: longest_wait(net),
+        period: period(net),
         samples: 2000.0,
-        growth_floor: &|neuron| growth_floor(&net.neurons()[neuron]),
+        events: 1e6,
+        least_flow: least_flow(net, simulation.pace()),
+        growth_floor: &|gauge| net.neurons().get(gauge).map_or(f64::INFINITY, growth_floor),
         budget: goal.budget(if simulation.kind() == Kind::Uniform { 1.0 } else { 4.0 }, STEPS_PER_NEURON),
-        unit: 1.0,
+        stride: if net.neurons().iter().all(|neuron| neuron.features().batch == Batch::Fixed(1)) {
+            Stride::Unit(1.0)
+        } else {
+            Stride::Leap
+        },
     };
     let replayed = replay(net, goal);
     let evidence =
@@ -47,6 +55,15 @@ pub(crate) fn observe<'n>(net: &'n Network, goal: &Goal, control: Control) -> Re
             marked(Mark::Saturated).map(growing).into_iter().chain(marked(Mark::Unsettled).map(unsure)),
         );
     }
+    if let Some((first, last)) = recording(net).filter(|_| goal.times.is_empty()) {
+        let start = goal.settings.warmup.unwrap_or(0.0);
+        if start >= last || first - start > last - first {
+            notes.push(format!(
+                "the replayed arrivals last from time {first} to {last}, but the averages start at {start}; \
+                 --warmup {first} starts them with the arrivals"
+            ));
+        }
+    }
     let doubt = (goal.times.is_empty() && !readout.steady).then(|| {
         "periodic rates and replayed arrivals have no steady state, so the estimates are time averages".into()
     });
@@ -60,26 +77,47 @@ fn clocks(net: &Network) -> impl Iterator<Item = &Timing> {
         .flat_map(|features| features.clocks())
 }
 
+/// The times of the first and of the last replayed arrival.
+fn recording(net: &Network) -> Option<(f64, f64)> {
+    let spans = clocks(net).filter_map(|timing| match timing {
+        Timing::Replay(times) => Some((*times.first()?, *times.last()?)),
+        _ => None,
+    });
+    spans.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+}
+
 /// Replayed arrivals are measured from the start to the last of them, unless the user says otherwise.
 fn replay<'n>(net: &Network, goal: &Goal<'n>) -> Option<Goal<'n>> {
-    let ends =
-        clocks(net).filter_map(|timing| if let Timing::Replay(times) = timing { times.last() } else { None });
-    let end = ends.copied().reduce(f64::max)?;
+    let (_, end) = recording(net)?;
     let mut goal = goal.clone();
     let warmup = *goal.settings.warmup.get_or_insert(0.0);
     goal.settings.time.get_or_insert(if end > warmup { end - warmup } else { 1.0 });
     Some(goal)
 }
 
+/// The longest cycle of a periodic rate, or of outside signals at fixed intervals.
+pub(super) fn period(net: &Network) -> Option<f64> {
+    let scheduled = clocks(net)
+        .filter_map(|timing| if let Timing::Varying(schedule) = timing { schedule.period } else { None });
+    let outside = net.neurons().iter().flat_map(|neuron| [neuron.raising(), neuron.lowering()]);
+    let regular = outside.filter(|&(rate, timing)| rate > 0.0 && *timing == Timing::Renewal(Shape::Fixed));
+    scheduled.chain(regular.map(|(rate, _)| rate.recip())).reduce(f64::max)
+}
+
 /// The time before which the net may look steady only because something has yet to happen: a step
-/// of a schedule, or the arrival of the first delayed spikes.
+/// of a schedule, a whole cycle, or the arrival of the first delayed spikes.
 fn longest_wait(net: &Network) -> f64 {
-    let schedules = clocks(net).map(|timing| match timing {
-        Timing::Varying(schedule) => timing.steady_from().or(schedule.period).unwrap_or(0.0),
-        _ => 0.0,
-    });
+    let schedules = clocks(net).filter_map(Timing::steady_from).chain(period(net));
     let delays = (0..net.neurons().len()).filter_map(|source| net.delays(source)).flatten();
     schedules.fold(0.0, f64::max) + 10.0 * delays.map(|delay| delay.mean).fold(0.0, f64::max)
+}
+
+/// The events per unit of time that the inputs and the initial potentials set off. A net that has
+/// neither is not waited for, nor an input too slow for the clock to reach at this `pace`.
+fn least_flow(net: &Network, pace: f64) -> f64 {
+    let flows = net.neurons().iter().map(|n| n.raising().0 + if n.initial > 0 { n.rate } else { 0.0 });
+    let flow: f64 = flows.sum();
+    if flow > 0.0 { flow.max(1e-12 * pace) } else { f64::INFINITY }
 }
 
 /// A potential that rises steadily is growing for good only once it is far above what one signal

@@ -6,14 +6,18 @@ use rayon::prelude::*;
 use spikewalk_engine::Probes;
 use spikewalk_model::Reading;
 use spikewalk_model::gelenbe::{Network, Timing};
-use spikewalk_stats::{Estimate, Scale, Trend};
+use spikewalk_stats::{Estimate, Measurement, Scale, Trend};
 
 /// A potential with fewer samples per replica than this has wandered about as far as the run is long.
+/// With fewer than eight replicas the count is noisier, and the bar higher.
 const WANDERING: f64 = 2.0;
 /// If its neuron is also excited for more than this share of the time, it may be growing.
 const NEARLY_ALWAYS: f64 = 0.8;
 /// The tails and pairs are shares of time, but of episodes that come in clusters.
 const CLUSTERED: Scale = Scale::Positive { skew: 1.0 };
+/// A law of intervals whose rarity is above this needs to show so many of its rare draws.
+const HEAVY: f64 = 40.0;
+const RARE_DRAWS: f64 = 20.0;
 /// The tails that an outcome keeps, which are more than a figure shows.
 const KEPT_TAILS: usize = 48;
 
@@ -37,7 +41,8 @@ impl<'n> Spikes<'n> {
                 let unbounded = self.net.neurons()[neuron].features().capacity.is_none();
                 let busy = || channels.estimate(self.probes.excited(neuron)).mean > NEARLY_ALWAYS;
                 let judged = !channels.settled() && self.steady;
-                (samples < WANDERING && unbounded && busy() && judged).then_some(Mark::Unsettled)
+                let bar = WANDERING * (8.0 / channels.replicas() as f64).max(1.0);
+                (samples < bar && unbounded && busy() && judged).then_some(Mark::Unsettled)
             }
         }
     }
@@ -79,6 +84,22 @@ impl Readout for Spikes<'_> {
             }),
             _ => excited(1.0),
         })
+    }
+
+    fn undersampled(&self, measurement: &Measurement) -> Option<(usize, f64)> {
+        let special = self.net.neurons().iter().enumerate().filter(|(_, neuron)| neuron.features.is_some());
+        let wants = special.flat_map(|(index, neuron)| {
+            let firing = self.probes.spikes(index).map_or(0.0, |channel| measurement.estimate(channel).mean);
+            // A potential depends on the squares of firing intervals, but on outside intervals as they are.
+            let clocks = [(firing, 1.0), (neuron.excitation, 0.75), (neuron.inhibition, 0.75)];
+            neuron.features().clocks().into_iter().zip(clocks).filter_map(move |(timing, (rate, power))| {
+                let Timing::Renewal(shape) = timing else { return None };
+                let draws = rate * measurement.time() * measurement.replicas() as f64;
+                (shape.rarity() > HEAVY && draws > 0.0)
+                    .then(|| (index, RARE_DRAWS * shape.rarity().powf(power) / draws))
+            })
+        });
+        wants.max_by(|a, b| a.1.total_cmp(&b.1)).filter(|worst| worst.1 > 1.0)
     }
 
     fn tails(&self, channels: &dyn Channels) -> Vec<Tail> {

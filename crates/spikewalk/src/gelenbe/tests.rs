@@ -2,7 +2,7 @@
 
 use super::readout::Spikes;
 use crate::model::Network;
-use crate::study::{Course, Evidence, Goal, Observation};
+use crate::study::{Course, Evidence, Goal, Observation, Stride};
 use crate::{Control, Mode, Outcome, Scenario, Settings, Study, Verdict};
 use rand::RngExt;
 use rayon::prelude::*;
@@ -103,8 +103,16 @@ fn validate(shared: f64, reshaped: bool, seed: u64) -> Outcome {
         let probes = Simulation::new(net, None, goal.seed).unwrap().probes().clone();
         let (planted, readout) =
             (Planted { probes: &probes, shared, reshaped }, Spikes::new(net, probes.clone()));
-        let course =
-            Course { steady_from: 0.0, samples: 1000.0, growth_floor: &|_| 30.0, budget: 1e9, unit: 1.0 };
+        let course = Course {
+            steady_from: 0.0,
+            period: None,
+            samples: 1000.0,
+            growth_floor: &|_| 30.0,
+            budget: 1e9,
+            events: 0.0,
+            least_flow: 0.0,
+            stride: Stride::Unit(1.0),
+        };
         Ok(Observation::new(
             Evidence::gather(&planted, &readout, goal, &course, Control::default())?,
             readout,

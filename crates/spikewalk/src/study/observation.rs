@@ -1,151 +1,12 @@
-//! The simulation's side of a study.
+//! The simulation's side of a study: its estimates, and how far they can be relied on.
 
-use super::{Channels, Goal, Readout, goal::Width};
+use super::evidence::FEWEST_REPLICAS;
+use super::{Channels, Evidence, Goal, Readout, goal::Width};
 use crate::output::{quoted, rounded};
 use crate::rows::{Cells, Subject};
-use crate::{Control, Error, Mark, Outcome, Settings, Simulated};
+use crate::{Mark, Outcome, Settings, Simulated};
 use rayon::prelude::*;
-use spikewalk_stats::{
-    Effort, End, Estimate, Halt, Measurement, Plan, SETTLED_SAMPLES, Simulator, Transient, Trend, measure,
-    transient,
-};
-
-/// The replicas that the tests of a transient need.
-const FEWEST_REPLICAS: usize = 30;
-
-/// What a model knows about running its simulator, beyond the user's goal.
-pub(crate) struct Course<'a> {
-    /// See [`Plan::steady_from`].
-    pub(crate) steady_from: f64,
-    /// See [`Plan::samples`].
-    pub(crate) samples: f64,
-    /// See [`Plan::growth_floor`].
-    pub(crate) growth_floor: &'a (dyn Fn(usize) -> f64 + Sync),
-    /// See [`Goal::budget`].
-    pub(crate) budget: f64,
-    /// The least change of a channel in one replica, which bounds what a transient may have missed.
-    pub(crate) unit: f64,
-}
-
-impl Course<'_> {
-    /// Lends the plan for measuring a steady state.
-    pub(crate) fn plan<T>(&self, readout: &dyn Readout, goal: &Goal, follow: impl FnOnce(&Plan) -> T) -> T {
-        let plan = Plan {
-            replicas: goal.replicas,
-            seed: goal.seed,
-            warmup: goal.settings.warmup,
-            steady_from: self.steady_from,
-            time: goal.settings.time,
-            budget: self.budget,
-            samples: self.samples,
-            growth_floor: self.growth_floor,
-            shortfall: &|measurement| goal.width(readout, measurement).for_power,
-        };
-        follow(&plan)
-    }
-}
-
-/// The raw result of a simulation.
-pub(crate) enum Evidence {
-    Steady { measurement: Box<Measurement>, budget: f64 },
-    Transient { means: Transient, unit: f64 },
-}
-
-/// The channels at one time of a transient.
-struct Instant<'a> {
-    means: &'a Transient,
-    at: usize,
-    unit: f64,
-}
-
-impl Channels for Instant<'_> {
-    fn estimate(&self, channel: usize) -> Estimate {
-        self.means.estimate(self.at, channel, self.unit)
-    }
-
-    /// The covariances are not kept, so the errors add as if all the channels moved together.
-    fn combination(&self, terms: &[(usize, f64)]) -> Estimate {
-        let nothing = Estimate { mean: 0.0, error: 0.0, grain: 0.0, freedom: self.freedom() };
-        terms.iter().fold(nothing, |sum, &(channel, weight)| {
-            let term = self.estimate(channel);
-            Estimate {
-                mean: sum.mean + weight * term.mean,
-                error: sum.error + weight.abs() * term.error,
-                ..sum
-            }
-        })
-    }
-
-    fn freedom(&self) -> usize {
-        self.means.replicas() - 1
-    }
-
-    fn trend(&self, _: usize) -> Option<Trend> {
-        None
-    }
-
-    fn time(&self) -> Option<f64> {
-        Some(self.means.times()[self.at])
-    }
-
-    fn settled(&self) -> bool {
-        self.means.replicas() >= FEWEST_REPLICAS
-    }
-}
-
-impl Evidence {
-    /// Runs a simulator until the goal is met.
-    pub(crate) fn gather(
-        simulator: &dyn Simulator,
-        readout: &dyn Readout,
-        goal: &Goal,
-        course: &Course,
-        control: Control,
-    ) -> Result<Self, Error> {
-        let (budget, settings) = (course.budget, &goal.settings);
-        if let Some(last) = goal.times.last() {
-            let affordable = (budget / (simulator.pace() * last)).max(2.0);
-            let replicas = settings.replicas.unwrap_or(goal.replicas.min(affordable as usize));
-            let means = transient(simulator, &goal.times, replicas, goal.seed, control)?;
-            return Ok(Self::Transient { means, unit: course.unit });
-        }
-        let measurement = course.plan(readout, goal, |plan| measure(simulator, plan, control))?;
-        Ok(Self::Steady { measurement: Box::new(measurement), budget })
-    }
-
-    /// The long-run measurement; `None` for a transient.
-    pub(crate) fn measurement(&self) -> Option<&Measurement> {
-        match self {
-            Self::Steady { measurement, .. } => Some(measurement),
-            Self::Transient { .. } => None,
-        }
-    }
-
-    pub(crate) fn effort(&self) -> Effort {
-        match self {
-            Self::Steady { measurement, .. } => measurement.effort,
-            Self::Transient { means, .. } => means.effort,
-        }
-    }
-
-    fn halt(&self) -> Option<&Halt> {
-        match self {
-            Self::Steady { measurement, .. } => match &measurement.end {
-                End::Halted(halt) => Some(halt),
-                End::Done | End::Budget => None,
-            },
-            Self::Transient { means, .. } => means.halt.as_ref(),
-        }
-    }
-
-    /// Lends the channels at the `at`-th time, or in the long run.
-    pub(super) fn at<T>(&self, at: usize, read: impl FnOnce(&dyn Channels) -> T) -> T {
-        match self {
-            Self::Steady { measurement, .. } => read(&**measurement),
-            Self::Transient { means, unit } => read(&Instant { means, at, unit: *unit }),
-        }
-    }
-}
+use spikewalk_stats::{Halt, Measurement, SETTLED_SAMPLES};
 
 /// A simulation of a net, ready to be read.
 pub(crate) struct Observation<'n> {
@@ -249,7 +110,7 @@ impl<'n> Observation<'n> {
             return Standing::Unsettled(doubt.clone());
         }
         let unsettled = match &self.evidence {
-            Evidence::Steady { measurement, .. } => why_unsettled(measurement, goal),
+            Evidence::Steady { measurement, .. } => why_unsettled(measurement, &*self.readout, goal),
             Evidence::Transient { means, .. } => (means.replicas() < FEWEST_REPLICAS)
                 .then(|| format!("{} replicas are too few for a test", means.replicas())),
         };
@@ -291,26 +152,47 @@ impl<'n> Observation<'n> {
                 // A run that has not settled has too few samples to count them by, or to judge its power.
                 let wanted = if measurement.settled() { width.for_power } else { width.shortfall };
                 let factor = wanted.max(SETTLED_SAMPLES / measurement.samples().max(8.0));
+                let factor =
+                    self.readout.undersampled(measurement).map_or(factor, |(_, more)| factor.max(more));
                 match goal.settings {
                     Settings { warmup: Some(_), .. } if measurement.cold_start() && factor <= 1.0 => {
                         "leave out --warmup, or raise it".into()
                     }
                     Settings { time: Some(time), .. } => more(factor, "--time", time),
-                    _ => more(factor, "--budget", (measurement.effort.steps as f64).max(*budget)),
+                    _ => {
+                        // A run that gave up early has not used its budget.
+                        let needed = factor * measurement.effort.steps as f64;
+                        more(
+                            if measurement.cold_start() { factor } else { needed / budget },
+                            "--budget",
+                            *budget,
+                        )
+                    }
                 }
             }
         }
     }
 }
 
-fn why_unsettled(measurement: &Measurement, goal: &Goal) -> Option<String> {
-    if measurement.settled() {
+fn why_unsettled(measurement: &Measurement, readout: &dyn Readout, goal: &Goal) -> Option<String> {
+    let name = |neuron: usize| quoted(&goal.instance.network.names()[neuron]);
+    if let Some((neuron, _)) = readout.undersampled(measurement) {
+        Some(format!(
+            "the run is too short to meet the rare long intervals at {}, so its estimates may be off",
+            name(neuron)
+        ))
+    } else if measurement.settled() {
         None
     } else if measurement.samples() >= SETTLED_SAMPLES && measurement.cold_start() {
         Some("the run still shows its initial state".into())
     } else {
-        let slowest = measurement.slowest().map(|neuron| quoted(&goal.instance.network.names()[neuron]));
-        let slowest = slowest.map(|name| format!(" ({name} is the slowest neuron)")).unwrap_or_default();
+        let slowest = match measurement.slowest() {
+            Some(at) if at < goal.instance.network.names().len() => {
+                format!(" ({} is the slowest neuron)", name(at))
+            }
+            Some(_) => " (the spikes in flight are its slowest part)".into(),
+            None => String::new(),
+        };
         Some(format!(
             "the run is too short for the net to settle{slowest}, so its intervals may be too narrow"
         ))

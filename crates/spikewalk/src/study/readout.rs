@@ -3,7 +3,7 @@
 use super::Test;
 use crate::Mark;
 use spikewalk_model::{Output, Reading};
-use spikewalk_stats::{Estimate, Measurement, Scale, Trend};
+use spikewalk_stats::{Estimate, Measurement, Scale, Trend, critical_value};
 
 /// Estimates of a simulator's channels: long-run means, or means over replicas at one time.
 pub(crate) trait Channels: Sync {
@@ -14,6 +14,8 @@ pub(crate) trait Channels: Sync {
 
     /// The degrees of freedom of every estimate.
     fn freedom(&self) -> usize;
+
+    fn replicas(&self) -> usize;
 
     /// What a gauge did in the long run; `None` in a transient.
     fn trend(&self, gauge: usize) -> Option<Trend>;
@@ -38,6 +40,10 @@ impl Channels for Measurement {
 
     fn freedom(&self) -> usize {
         self.freedom()
+    }
+
+    fn replicas(&self) -> usize {
+        self.replicas()
     }
 
     fn trend(&self, gauge: usize) -> Option<Trend> {
@@ -151,12 +157,17 @@ pub(crate) trait Readout: Sync {
         Vec::new()
     }
 
+    /// A neuron of whose intervals the run has seen too few, and how many times as long it must be.
+    fn undersampled(&self, _measurement: &Measurement) -> Option<(usize, f64)> {
+        None
+    }
+
     fn measure(&self, reading: Reading, channels: &dyn Channels) -> Result<Measured, Mark> {
         let Meter { channel, scale, map } = self.meter(reading, channels)?;
         Ok(Measured { estimate: channels.estimate(channel), scale, map })
     }
 
-    /// A declared output, by the delta method: its error is that of its linear part.
+    /// A declared output, by the delta method: its error is that of its linear part, and what bends it.
     fn output(&self, output: &Output, channels: &dyn Channels) -> Result<Measured, Mark> {
         let parts = output.readings().into_iter().map(|reading| {
             Ok((reading, (self.meter(reading, channels)?.channel, self.measure(reading, channels)?)))
@@ -166,23 +177,36 @@ pub(crate) trait Readout: Sync {
             parts.iter().map(|(at, part)| (*at, part.1.value())).collect();
         let value = output.value(|reading| Some(values[&reading])).ok_or(Mark::Undefined)?;
 
-        let (mut terms, mut stretch) = (Vec::new(), 1.0_f64);
+        let (mut terms, mut stretch, mut bend) = (Vec::new(), 1.0_f64, 0.0);
         for (moved, (channel, part)) in &parts {
             // A secant over the reading's interval also serves at a kink, and at the edge of a domain.
             let Estimate { mean, error, .. } = part.estimate;
             let at = |x: f64| {
                 let read =
-                    |reading| Some(if reading == *moved { part.map.apply(x) } else { values[&reading] });
-                output.value(read).map_or((mean, value), |y| (x, y))
+                    |reading: &Reading| if reading == moved { part.map.apply(x) } else { values[reading] };
+                Some((x, output.formula.evaluate(&read)))
+                    .filter(|end| !end.1.is_nan())
+                    .unwrap_or((mean, value))
             };
             let (low, high) = part.estimate.interval(part.scale);
             let ((x0, y0), (x1, y1)) = (at(low), at(high));
-            terms.push((*channel, if x1 > x0 { (y1 - y0) / (x1 - x0) } else { 0.0 }));
+            let slope = if x1 > x0 { (y1 - y0) / (x1 - x0) } else { 0.0 };
+            if slope.is_finite() {
+                terms.push((*channel, slope));
+                // The gap between the secant and the curve is negligible, except near a kink or a pole.
+                bend += (y0 + slope * (mean - x0) - value).abs();
+            } else {
+                bend = f64::INFINITY;
+            }
             // A reading of few episodes has a lopsided interval, which the output's must contain.
             stretch = stretch.max((high - mean).max(mean - low) / part.estimate.reach().max(error));
         }
         let linear = channels.combination(&terms);
-        let estimate = Estimate { mean: value, error: linear.error * stretch, ..linear };
+        let estimate = Estimate {
+            mean: value,
+            error: linear.error * stretch + bend / critical_value(0.05, linear.freedom),
+            ..linear
+        };
         Ok(Measured { estimate, scale: Scale::Linear, map: Map::Times(1.0) })
     }
 }

@@ -1,0 +1,94 @@
+//! Nets that look calm and settled long before they are, each against its exact theory.
+
+use crate::support::{row, scenario, seeded};
+use crate::trial::{Tally, honest};
+use spikewalk::{Quantity, Settings, Verdict};
+
+const SEEDS: u64 = 30;
+
+/// One neuron with these keys, and a synapse to itself with those.
+fn looped(keys: &str, synapse: &str) -> String {
+    format!("neurons = [{{ name = 'a', {keys} }}]\nsynapses = [{{ from = 'a', to = 'a', {synapse} }}]")
+}
+
+fn trial(net: &str, settings: &Settings) -> Tally {
+    honest(&scenario(&format!("model = 'gelenbe'\n{net}")).build(&[]).unwrap(), settings, SEEDS)
+}
+
+/// Of 30 true 95% intervals, fewer than 80% cover once in 2,000 tries.
+#[track_caller]
+fn holds(net: &str, settings: &Settings, quantity: Quantity) {
+    let tally = trial(net, settings);
+    assert!(tally.verdicts(Verdict::Agree) as u64 >= SEEDS - 1, "{tally:?}");
+    assert!(tally.covered[&quantity].share() >= 0.8, "{tally:?}");
+}
+
+#[test]
+fn a_quiet_net_is_run_until_it_has_shown_its_bursts() {
+    let pair = "neurons = [{ name = 'a', rate = 1, excitation = 3e-4 }, { name = 'b', rate = 1 }]
+                synapses = [{ from = 'a', to = 'b', excite = 1 }, { from = 'b', to = 'a', excite = 0.97 }]";
+    holds(pair, &Settings::default(), Quantity::Q);
+}
+
+#[test]
+fn a_loop_is_given_time_to_fill_with_spikes_in_flight() {
+    let net = looped("rate = 1, excitation = 0.05", "excite = 0.9, delay = 1000");
+    holds(&net, &Settings { budget: Some(5e7), ..Settings::default() }, Quantity::Q);
+}
+
+#[test]
+fn units_that_drain_slowly_are_not_taken_for_the_steady_state() {
+    let net = looped("rate = 1, initial = 5", "excite = 0.999");
+    holds(&net, &Settings::default(), Quantity::Q);
+}
+
+#[test]
+fn heavy_tailed_intervals_are_sampled_until_their_tail_shows_or_else_get_no_verdict() {
+    let net = |sigma| {
+        format!(
+            "neurons = [{{ name = 'a', rate = 1, excitation = 0.05, firing_intervals = 'lognormal({sigma})' }}]"
+        )
+    };
+    holds(&net(1.5), &Settings::default(), Quantity::Potential);
+    let outcome =
+        spikewalk::validate(&scenario(&format!("model = 'gelenbe'\n{}", net(3.0))), &seeded(1)).unwrap();
+    assert_eq!(outcome.verdict, Some(Verdict::Inconclusive));
+    assert!(outcome.reason.unwrap().contains("rare long intervals at \"a\""));
+}
+
+#[test]
+fn an_output_is_covered_at_a_kink_and_near_a_pole() {
+    for value in ["sqrt((q(a) - 0.4)^2 + (q(b) - 0.4)^2)", "q(a) / q(rare)"] {
+        let net = format!(
+            "defaults = {{ rate = 1, excitation = 0.4 }}
+             neurons = [{{ name = 'a' }}, {{ name = 'b' }}, {{ name = 'rare', excitation = 1e-5 }}]
+             outputs = [{{ name = 'y', value = '{value}' }}]"
+        );
+        holds(&net, &Settings::default(), Quantity::Value);
+    }
+}
+
+#[test]
+fn a_transient_allows_for_the_rare_replica_that_no_catastrophe_has_hit() {
+    let net = "neurons = [{ name = 'a', rate = 1, initial = 100, inhibition = 1, batch = 'all' }]";
+    let settings = Settings { at: Some("8,9,10,11".parse().unwrap()), ..Settings::default() };
+    holds(net, &settings, Quantity::Potential);
+}
+
+#[test]
+fn a_net_that_is_driven_in_cycles_is_measured_over_whole_ones() {
+    // Each cycle brings 100 units on average, and each unit one spike.
+    for (excitation, period) in
+        [("'steps(0: 0, 8639: 100, period = 8640)'", 8640.0), ("0.01, excitation_intervals = 'fixed'", 1e4)]
+    {
+        let net = scenario(&format!(
+            "model = 'gelenbe'\nneurons = [{{ name = 'a', rate = 1, excitation = {excitation} }}]"
+        ));
+        for replicas in [1, 100] {
+            let outcome = spikewalk::run(&net, &Settings { replicas: Some(replicas), ..seeded(1) }).unwrap();
+            let q = row(&outcome, "a", Quantity::Q);
+            let width = q.high.unwrap() - q.low.unwrap();
+            assert!((q.estimate.unwrap() - 100.0 / period).abs() < width && width < 10.0 / period, "{q:?}");
+        }
+    }
+}
