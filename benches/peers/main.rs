@@ -1,4 +1,4 @@
-//! spikewalk against public simulators: `cargo bench --bench peers` prints the table of
+//! spikewalk against public simulators: `cargo bench --bench peers [-- NET...]` prints the table of
 //! docs/performance.md. SimPy and LINE take part if they are installed for `python3`.
 
 #[path = "../support/nets.rs"]
@@ -52,7 +52,7 @@ fn python(peer: &str, net: &Net, time: f64) -> Option<Run> {
 
 /// The events per second that a longer run adds, which leaves out the time to start and to finish.
 fn speed(net: &Net, simulate: &dyn Fn(&Net, f64) -> Option<Run>) -> Option<f64> {
-    let mut time = 2e4 / net.events_per_time();
+    let mut time = 2e3 / net.events_per_time();
     let mut shorter = simulate(net, time)?;
     loop {
         let longer = simulate(net, 4.0 * time)?;
@@ -67,8 +67,11 @@ fn speed(net: &Net, simulate: &dyn Fn(&Net, f64) -> Option<Run>) -> Option<f64> 
 }
 
 fn main() {
+    let words: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with("--")).collect();
     println!("| Net | spikewalk | rebop | SimPy | LINE | Against the best |\n|---|--:|--:|--:|--:|--:|");
-    for recipe in &nets::RECIPES[..5] {
+    for recipe in
+        nets::RECIPES[..5].iter().filter(|recipe| words.is_empty() || words.contains(&recipe.name.into()))
+    {
         let net = recipe.build(1);
         let ours = speed(&net, &spikewalk).expect("the net is sound");
         let peers = [

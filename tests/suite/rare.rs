@@ -92,3 +92,11 @@ fn a_net_that_is_driven_in_cycles_is_measured_over_whole_ones() {
         }
     }
 }
+
+#[test]
+fn a_loop_that_fills_very_slowly_is_not_taken_for_settled() {
+    let net = "neurons = [{ name = 'a', rate = 1, excitation = 1e-4 }, { name = 'b', rate = 1 }]
+               synapses = [{ from = 'a', to = 'b', excite = 1 }, { from = 'b', to = 'a', excite = 1 }]";
+    let tally = trial(net, &Settings { time: Some(5e4), ..Settings::default() });
+    assert_eq!(tally.verdicts(Verdict::Inconclusive) as u64, SEEDS);
+}

@@ -177,7 +177,7 @@ impl Run<'_> {
         let steady_from = self.plan.steady_from;
         mixing.cold_start |= self.elapsed < steady_from * (1.0 - 1e-9) && series.time() < 100.0 * steady_from;
         let mut measurement = Measurement::new(series, mixing, self.simulator, self.plan.time.is_none());
-        measurement.warmup = self.elapsed;
+        (measurement.warmup, measurement.steady_from) = (self.elapsed, steady_from);
         measurement.effort = self.crew.effort();
         measurement.end = end;
         measurement.warm = self.warm;

@@ -17,6 +17,8 @@ pub struct Measurement {
     pub warmup: f64,
     /// The work of all replicas, the warm-up included.
     pub effort: Effort,
+    /// The plan's [`steady_from`](crate::Plan::steady_from), which the warm-up may not have reached.
+    pub steady_from: f64,
     /// Why the run ended.
     pub end: End,
     /// Whether the warm-up is known to have been long enough.
@@ -46,6 +48,7 @@ impl Measurement {
         let groups = ((wanted / series.tracks.len() as f64).ceil() as usize).clamp(1, series.depth());
         let mut measurement = Self {
             warmup: 0.0,
+            steady_from: 0.0,
             effort: Effort::default(),
             end: End::Done,
             warm: false,

@@ -130,12 +130,21 @@ fn diagnose(
 /// that is faint in each gauge and plain in their sum.
 fn collective_samples(series: &Series, gauges: &[Gauge]) -> f64 {
     let level = |gauge: &Gauge| matches!(gauge.trend, Trend::Level { .. });
-    let mut sums = Moments::new(1);
-    for batch in series.batches() {
-        sums.add(1.0, [widen(batch).zip(gauges).map(|(value, g)| if level(g) { value } else { 0.0 }).sum()]);
+    let sum =
+        |batch: &[f32]| widen(batch).zip(gauges).map(|(value, g)| if level(g) { value } else { 0.0 }).sum();
+    let (sums, depth): (Vec<f64>, _) = (series.batches().map(sum).collect(), series.depth());
+    let mut spread = Moments::new(1);
+    sums.iter().for_each(|&sum| spread.add(1.0, [sum]));
+    let between = spread.scatters[0] / (spread.weight - 1.0);
+    // The batches are stored to 7 digits, so a sum that is conserved still varies a little.
+    if spread.weight < 2.0 || between <= (1e-6 * spread.means[0]).powi(2) {
+        return f64::INFINITY;
     }
-    let between = sums.scatters[0] / (sums.weight - 1.0);
     // The sum's own variance is not observed. That of independent gauges stands in for it.
     let variance: f64 = gauges.iter().filter(|gauge| level(gauge)).map(|gauge| gauge.variance).sum();
-    if between > 0.0 { series.depth() as f64 * (variance / between - 0.5).max(0.0) } else { f64::INFINITY }
+    let per_batch = (variance / between - 0.5).max(0.0);
+    // That is too much where units circle in a loop, and their number barely changes from batch to batch.
+    let steps = sums.chunks(depth).flat_map(|track| track.windows(2).map(|pair| (pair[1] - pair[0]).powi(2)));
+    let renewal = steps.sum::<f64>() / (2.0 * between * (series.tracks.len() * (depth - 1)) as f64);
+    depth as f64 * if renewal < 0.25 { per_batch.min(renewal) } else { per_batch }
 }

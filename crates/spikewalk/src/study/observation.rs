@@ -159,15 +159,12 @@ impl<'n> Observation<'n> {
                         "leave out --warmup, or raise it".into()
                     }
                     Settings { time: Some(time), .. } => more(factor, "--time", time),
-                    _ => {
-                        // A run that gave up early has not used its budget.
-                        let needed = factor * measurement.effort.steps as f64;
-                        more(
-                            if measurement.cold_start() { factor } else { needed / budget },
-                            "--budget",
-                            *budget,
-                        )
+                    _ if measurement.cold_start() => {
+                        let wait = measurement.steady_from / (measurement.warmup + measurement.time());
+                        more(factor.max(4.0 * wait), "--budget", *budget)
                     }
+                    // A run that gave up early has not used its budget.
+                    _ => more(factor * measurement.effort.steps as f64 / budget, "--budget", *budget),
                 }
             }
         }
