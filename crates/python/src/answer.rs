@@ -7,7 +7,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-/// [`Render`], for a result whose type is no longer known.
+/// [`Render`], for a result whose type is erased.
 trait Content: Send + Sync {
     fn write(&self, format: Format, out: &mut dyn Write) -> io::Result<()>;
     fn facts(&self) -> serde_json::Result<serde_json::Value>;
