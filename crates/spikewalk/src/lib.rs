@@ -9,7 +9,7 @@
 //!     model = "gelenbe"
 //!     neurons = [{ name = "a", rate = 2, excitation = 1 }]
 //! "#;
-//! let scenario = Scenario::parse(text, ".".as_ref())?;
+//! let scenario = Scenario::parse(text, ".")?;
 //! let outcome = spikewalk::validate(&scenario, &Settings { seed: Some(1), ..Settings::default() })?;
 //!
 //! let q = outcome.results.find("a", Quantity::Q).unwrap();
