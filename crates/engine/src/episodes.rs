@@ -5,8 +5,9 @@ use spikewalk_model::gelenbe::{Effect, Network, Synapse};
 
 /// For each neuron, the mean time until it loses a unit; 0 if nothing can ever excite it.
 ///
-/// A spike that comes straight back is no loss. Inhibition by other neurons may be rare, so it counts only where nothing else takes units away.
-/// A neuron that never loses one gets the wait for its next, or else between ticks of the whole net.
+/// A spike that comes straight back is no loss. Inhibition by other neurons may be rare, so it counts only
+/// where nothing else takes units away. A neuron that never loses one gets the wait for its next, or
+/// else the time between ticks of the whole net.
 pub(crate) fn episodes(net: &Network, pace: f64) -> Vec<f64> {
     let neurons = net.neurons();
     let own = |index: usize| {

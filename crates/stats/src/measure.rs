@@ -55,6 +55,7 @@ struct Run<'a> {
     prelude: Vec<(f64, f64)>,
     /// What to report after a halt: the last window until a series can take its place, and its start.
     spare: Option<(Series, f64)>,
+    /// The gauges that were last seen to grow without bound.
     growing: usize,
 }
 
