@@ -8,7 +8,7 @@ use spikewalk_model::gelenbe::{Effect, Network, Synapse};
 /// A spike that comes straight back is no loss. Inhibition by other neurons may be rare, so it counts only
 /// where nothing else takes units away. A neuron that never loses one gets the wait for its next, or
 /// else the time between ticks of the whole net.
-pub(crate) fn episodes(net: &Network, pace: f64) -> Vec<f64> {
+pub(crate) fn episodes(net: &Network, total_rate: f64) -> Vec<f64> {
     let neurons = net.neurons();
     let own = |index: usize| {
         let returns =
@@ -31,7 +31,7 @@ pub(crate) fn episodes(net: &Network, pace: f64) -> Vec<f64> {
         .into_iter()
         .zip(neurons)
         .map(|(drain, neuron)| [drain, neuron.raising().0].into_iter().find(|&rate| rate > 0.0));
-    let lengths = rates.map(|rate| rate.unwrap_or(pace).recip());
+    let lengths = rates.map(|rate| rate.unwrap_or(total_rate).recip());
     excitable(net)
         .into_iter()
         .zip(lengths)

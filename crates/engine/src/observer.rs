@@ -36,8 +36,8 @@ impl<'a> Observer<'a> {
     fn new(probes: &'a Probes, means: &'a mut [f64], squares: &'a mut [f64]) -> Self {
         means.fill(0.0);
         squares.fill(0.0);
-        let (potentials, rest) = means.split_at_mut(probes.gauges);
-        let (excited, rest) = rest.split_at_mut(probes.gauges);
+        let (potentials, rest) = means.split_at_mut(probes.state_variables);
+        let (excited, rest) = rest.split_at_mut(probes.state_variables);
         let (details, counts) = rest.split_at_mut(probes.details());
         Self { probes, potentials, excited, squares, details, counts, weights: [0.0; 2] }
     }

@@ -16,17 +16,17 @@ use spikewalk_stats::Generator;
 /// The share of ticks that are events at which the two engines are measured to be equally fast.
 const BREAK_EVEN: f64 = 0.1;
 
-/// The uniform engine, as `build` makes it, if it is the faster for a net whose rates sum to `pace`.
+/// The uniform engine, as `build` makes it, if it is the faster for a net whose rates sum to `total_rate`.
 pub(crate) fn uniform_if_busy<'a>(
     net: &Network,
     rules: &impl Rules,
-    pace: f64,
+    total_rate: f64,
     generator: impl FnOnce() -> Generator,
     build: impl FnOnce() -> Uniform<'a>,
 ) -> Option<Uniform<'a>> {
     let (raising, lowering) =
         net.neurons().iter().fold((0.0, 0.0), |sums, n| (sums.0 + n.raising().0, sums.1 + n.lowering().0));
-    let firing_needed = BREAK_EVEN * pace - raising - lowering;
+    let firing_needed = BREAK_EVEN * total_rate - raising - lowering;
     if firing_needed <= 0.0 {
         return Some(build());
     }

@@ -18,7 +18,7 @@ const FEWEST_PAIRS: usize = 256;
 pub struct Probes {
     pub(crate) neurons: usize,
     /// The number of potentials, that of the spikes in flight included.
-    pub(crate) gauges: usize,
+    pub(crate) state_variables: usize,
     /// Every `stride`-th neuron has its tails watched.
     pub(crate) stride: usize,
     pub(crate) pairs: Vec<[u32; 2]>,
@@ -51,21 +51,21 @@ impl Probes {
         }
         Self {
             neurons,
-            gauges: neurons + usize::from(net.has_delays()),
+            state_variables: neurons + usize::from(net.has_delays()),
             stride,
             pairs: strongest_pairs(net, stride),
             counted,
         }
     }
 
-    /// The magnitude of a neuron's potential. These channels are the gauges.
+    /// The magnitude of a neuron's potential. These channels are the state variables.
     pub fn potential(&self, neuron: usize) -> usize {
         neuron
     }
 
     /// 1 while a neuron is excited, so that its mean is q.
     pub fn excited(&self, neuron: usize) -> usize {
-        self.gauges + neuron
+        self.state_variables + neuron
     }
 
     /// A neuron's counted spikes per unit of time. `None` where firing is Poisson: the rate is then r·q.
@@ -94,7 +94,7 @@ impl Probes {
     }
 
     pub(crate) fn first_tail(&self) -> usize {
-        2 * self.gauges
+        2 * self.state_variables
     }
 
     pub(crate) fn first_pair(&self) -> usize {
@@ -112,12 +112,12 @@ impl Probes {
 
     pub(crate) fn layout(&self) -> Layout {
         let counts = self.counted.last().map_or(0, |&counts| counts as usize);
-        Layout { channels: self.first_count() + counts, gauges: self.gauges }
+        Layout { channels: self.first_count() + counts, state_variables: self.state_variables }
     }
 
     pub(crate) fn subject(&self, channel: usize) -> Subject {
         if channel < self.first_tail() {
-            Some(channel % self.gauges)
+            Some(channel % self.state_variables)
                 .filter(|&at| at < self.neurons)
                 .map_or(Subject::InFlight, Subject::Neuron)
         } else if channel < self.first_pair() {

@@ -72,7 +72,7 @@ pub struct Simulation<'a> {
     tables: Tables<'a>,
     /// `None` if every signal is plain.
     general: Option<General<'a>>,
-    pace: f64,
+    total_rate: f64,
     episodes: Vec<f64>,
 }
 
@@ -86,21 +86,21 @@ impl<'a> Simulation<'a> {
         if net.synapse_count() + 3 * net.neurons().len() >= MOST_TRANSITIONS {
             return Err(Error::TooLarge);
         }
-        let (probes, pace) = (Probes::new(net), pace(net));
+        let (probes, total_rate) = (Probes::new(net), total_rate(net));
         let general = (!net.has_plain_signals()).then(|| General::new(net));
-        let (build, generator) = (|| Uniform::new(net, &probes, pace), || seed.stage(PILOT).stream(0));
+        let (build, generator) = (|| Uniform::new(net, &probes, total_rate), || seed.stage(PILOT).stream(0));
         let uniform = match (kind, net.is_markov(), Uniform::can_hold(net)) {
             (Some(Kind::Uniform), false, _) => return Err(Error::NotMarkov),
             (Some(Kind::Uniform), _, false) => return Err(Error::TooLarge),
             (Some(Kind::Uniform), ..) => Some(build()),
             (None, true, true) => match &general {
-                None => pilot::uniform_if_busy(net, &Plain, pace, generator, build),
-                Some(general) => pilot::uniform_if_busy(net, general, pace, generator, build),
+                None => pilot::uniform_if_busy(net, &Plain, total_rate, generator, build),
+                Some(general) => pilot::uniform_if_busy(net, general, total_rate, generator, build),
             },
             _ => None,
         };
         let tables = uniform.map_or_else(|| Tables::Queue(Queue::new(net, &probes)), Tables::Uniform);
-        Ok(Self { probes, tables, general, pace, episodes: episodes(net, pace) })
+        Ok(Self { probes, tables, general, total_rate, episodes: episodes(net, total_rate) })
     }
 
     /// The engine in use.
@@ -169,11 +169,11 @@ impl Simulator for Simulation<'_> {
         self.probes.neurons
     }
 
-    fn pace(&self) -> f64 {
-        self.pace
+    fn total_rate(&self) -> f64 {
+        self.total_rate
     }
 
-    fn quantum(&self, channel: usize) -> f64 {
+    fn episode_area(&self, channel: usize) -> f64 {
         let [gap, close_gap] = match &self.tables {
             Tables::Queue(queue) => [0.0, queue.scales.longest_gap()],
             Tables::Uniform(uniform) => uniform.gaps(),
@@ -201,7 +201,7 @@ impl Simulator for Simulation<'_> {
 }
 
 /// The sum of all clocks' rates, or 1 if none ever strikes.
-fn pace(net: &Network) -> f64 {
+fn total_rate(net: &Network) -> f64 {
     let firing = net.neurons().iter().map(|neuron| (neuron.rate, &neuron.features().firing));
     let clocks = firing.chain(outside::streams(net).map(|stream| (stream.rate, stream.timing)));
     let total: f64 =

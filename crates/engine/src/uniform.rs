@@ -38,15 +38,15 @@ impl<'a> Uniform<'a> {
         Table::can_hold(net)
     }
 
-    /// For a Markov net that it can hold. `pace` is the sum of all rates, or any bound on it.
-    pub(crate) fn new(net: &'a Network, probes: &Probes, pace: f64) -> Self {
+    /// For a Markov net that it can hold. `total_rate` is the sum of all rates, or any bound on it.
+    pub(crate) fn new(net: &'a Network, probes: &Probes, total_rate: f64) -> Self {
         let look_steps = STEPS_PER_NEURON * net.neurons().len() as u64 + STEPS_PER_LOOK;
         let close_every = (STEPS_PER_DETAIL * probes.details() as u64).div_ceil(look_steps);
-        Self { net, table: Table::new(net, pace), look_steps, close_every }
+        Self { net, table: Table::new(net, total_rate), look_steps, close_every }
     }
 
     /// The mean time between looks at the potentials, and between looks at the tails and pairs.
     pub(crate) fn gaps(&self) -> [f64; 2] {
-        [1, self.close_every].map(|looks| (looks * self.look_steps) as f64 / self.table.pace())
+        [1, self.close_every].map(|looks| (looks * self.look_steps) as f64 / self.table.total_rate())
     }
 }

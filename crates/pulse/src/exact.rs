@@ -50,11 +50,11 @@ impl Simulator for Exact<'_> {
         self.wiring.layout()
     }
 
-    fn pace(&self) -> f64 {
+    fn total_rate(&self) -> f64 {
         self.wiring.steps
     }
 
-    fn quantum(&self, _: usize) -> f64 {
+    fn episode_area(&self, _: usize) -> f64 {
         (self.gap as f64 / self.rate / f64::from(self.wiring.memory)).max(1.0)
     }
 

@@ -13,7 +13,7 @@ pub(crate) trait Process: Send {
     fn effort(&self) -> Effort;
 }
 
-/// A process as a replica, with a gauge for each neuron's level.
+/// A process as a replica, with a state variable for each neuron's level.
 pub(crate) struct Levels<P> {
     pub process: P,
     pub memory: f64,

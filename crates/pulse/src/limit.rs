@@ -109,8 +109,8 @@ impl Search<'_> {
     fn run(&self, control: Control) -> Result<(Limit, Bias), Halt> {
         let (plan, mut memory, mut spent, mut swung) = (self.plan, self.first(), Effort::default(), 0.0);
         let budget = plan.time.map_or(plan.budget, |time| {
-            let pace = spikewalk_stats::Simulator::pace(&Pair::new(self.net, memory));
-            (time * plan.replicas as f64 * pace).max(PILOT_STEPS).min(plan.budget)
+            let total_rate = spikewalk_stats::Simulator::total_rate(&Pair::new(self.net, memory));
+            (time * plan.replicas as f64 * total_rate).max(PILOT_STEPS).min(plan.budget)
         });
         loop {
             let left = budget - spent.steps as f64;

@@ -105,11 +105,11 @@ impl Simulator for Volleys<'_> {
         self.wiring.layout()
     }
 
-    fn pace(&self) -> f64 {
+    fn total_rate(&self) -> f64 {
         self.wiring.steps * COST / f64::from(WIDTH)
     }
 
-    fn quantum(&self, _: usize) -> f64 {
+    fn episode_area(&self, _: usize) -> f64 {
         1.0
     }
 
@@ -196,6 +196,9 @@ impl Process for Run<'_> {
 
     fn effort(&self) -> Effort {
         let time = self.rounds * u64::from(WIDTH);
-        Effort { events: time * self.counts.len() as u64, steps: (time as f64 * self.net.pace()) as u64 }
+        Effort {
+            events: time * self.counts.len() as u64,
+            steps: (time as f64 * self.net.total_rate()) as u64,
+        }
     }
 }

@@ -44,9 +44,9 @@ impl<'a> Wiring<'a> {
         wiring
     }
 
-    /// A gauge for each neuron's level.
+    /// A state variable for each neuron's level.
     pub(crate) fn layout(&self) -> Layout {
-        Layout { channels: self.net.names().len(), gauges: self.net.names().len() }
+        Layout { channels: self.net.names().len(), state_variables: self.net.names().len() }
     }
 
     /// The last cell, which pads a truth table. It always gives 1, so it never looks at its digit.

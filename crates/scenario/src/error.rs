@@ -1,5 +1,6 @@
 //! Refusals of bad input: a place, a cause and a remedy.
 
+use crate::{FrontEnd, Remedy};
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use std::{fmt, ops::Range};
 
@@ -13,7 +14,8 @@ pub struct Error(Box<Details>);
 #[derive(Debug, Clone, PartialEq)]
 struct Details {
     cause: String,
-    remedy: String,
+    remedy: Remedy,
+    front_end: FrontEnd,
     place: Place,
 }
 
@@ -50,8 +52,31 @@ impl Place {
 impl Error {
     /// An error without a place.
     pub fn new(cause: impl AsRef<str>, remedy: impl AsRef<str>) -> Self {
-        let (cause, remedy) = (printable(cause.as_ref()), printable(remedy.as_ref()));
-        Self(Box::new(Details { cause, remedy, place: Place::Nowhere }))
+        let (cause, remedy) = (printable(cause.as_ref()), remedy.as_ref().into());
+        Self(Box::new(Details { cause, remedy, front_end: FrontEnd::default(), place: Place::Nowhere }))
+    }
+
+    /// The same error with a remedy that names an option, which each front end spells in its own way.
+    #[must_use]
+    pub fn with_remedy(mut self, remedy: Remedy) -> Self {
+        self.0.remedy = remedy;
+        self
+    }
+
+    /// The same error, displayed in the terms of a front end.
+    #[must_use]
+    pub fn worded_for(mut self, front_end: FrontEnd) -> Self {
+        self.0.front_end = front_end;
+        self
+    }
+
+    /// What to change.
+    pub fn remedy(&self) -> &Remedy {
+        &self.0.remedy
+    }
+
+    fn advice(&self) -> String {
+        printable(&self.0.remedy.worded(self.0.front_end))
     }
 
     /// The error for a `word` that is not among the `known` ones of its kind, `what`.
@@ -69,13 +94,13 @@ impl Error {
 
     /// The cause and the remedy on one line, without the place.
     pub fn brief(&self) -> String {
-        format!("{}; {}", self.0.cause, self.0.remedy)
+        format!("{}; {}", self.0.cause, self.advice())
     }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Details { cause, remedy, place } = &*self.0;
+        let Details { cause, place, .. } = &*self.0;
         match place {
             Place::Nowhere => f.write_str(&self.brief()),
             Place::Named(name) => write!(f, "{}: {}", printable(name), self.brief()),
@@ -83,7 +108,7 @@ impl fmt::Display for Error {
                 let mark = AnnotationKind::Primary.span(span.clone());
                 let group = Group::with_title(Level::ERROR.no_name().primary_title(cause))
                     .element(Snippet::source(text).path(file).line_start(*line).annotation(mark))
-                    .element(Level::HELP.message(remedy));
+                    .element(Level::HELP.message(self.advice()));
                 f.write_str(&Renderer::plain().render(&[group]))
             }
         }

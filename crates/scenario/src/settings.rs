@@ -1,6 +1,6 @@
 //! The settings of a run, stated once for the `[run]` table, the command line and Python.
 
-use crate::Grid;
+use crate::{FrontEnd, Grid};
 use serde::{Deserialize, Serialize};
 
 /// A way to simulate. All are exact; they differ in speed and in the nets that they accept.
@@ -53,6 +53,10 @@ pub struct Settings {
     /// The engine for a Gelenbe net
     #[arg(long)]
     pub engine: Option<Engine>,
+    /// Where these settings were given, so that advice about them is worded in the same terms.
+    #[arg(skip = FrontEnd::CommandLine)]
+    #[serde(skip)]
+    pub front_end: FrontEnd,
 }
 
 impl Settings {
@@ -72,6 +76,7 @@ impl Settings {
             threads: self.threads.or(defaults.threads),
             seed: self.seed.or(defaults.seed),
             engine: self.engine.or(defaults.engine),
+            front_end: self.front_end,
         }
     }
 }

@@ -9,9 +9,9 @@ mod text;
 pub use destination::Destination;
 pub(crate) use plain::{serialize_rows, write_rows};
 pub(crate) use sheet::Sheet;
-pub(crate) use spikewalk_scenario::printable;
+pub(crate) use spikewalk_scenario::{printable, rounded};
 pub(crate) use summary::cell as shown_cell;
-pub(crate) use text::{columns, listed, quoted, rounded};
+pub(crate) use text::{columns, listed, quoted};
 
 use crate::Cell;
 use std::io::{self, Write};

@@ -20,7 +20,7 @@ const END_OF_TIME: f64 = 1e200;
 pub fn measure(simulator: &dyn Simulator, plan: &Plan, control: Control) -> Result<Measurement, Halt> {
     let replicas =
         (0..plan.replicas as u64).map(|index| simulator.replica(plan.seed.stream(index))).collect();
-    let crew = Crew { replicas, pace: simulator.pace() };
+    let crew = Crew { replicas, total_rate: simulator.total_rate() };
     let mut run = Run {
         simulator,
         plan,
@@ -55,19 +55,19 @@ struct Run<'a> {
     prelude: Vec<(f64, f64)>,
     /// What to report after a halt: the last window until a series can take its place, and its start.
     spare: Option<(Series, f64)>,
-    /// The gauges that were last seen to grow without bound.
+    /// The state variables that were last seen to grow without bound.
     growing: usize,
 }
 
 impl Run<'_> {
     /// The model time in which one replica takes at most `steps` steps.
     fn time_for(&self, steps: f64) -> f64 {
-        if self.crew.pace > 0.0 { steps / self.crew.pace } else { steps }
+        if self.crew.total_rate > 0.0 { steps / self.crew.total_rate } else { steps }
     }
 
     /// The shortest batch, whose bookkeeping costs about half as much as its steps.
     fn least_span(&self) -> f64 {
-        self.time_for(32.0 + 8.0 * self.simulator.layout().gauges as f64)
+        self.time_for(32.0 + 8.0 * self.simulator.layout().state_variables as f64)
     }
 
     /// Batches per replica: an even number, at least 4, for about `total` in all.
@@ -115,7 +115,10 @@ impl Run<'_> {
                 return Err(halt);
             }
             // A series fills each time that it has doubled, so a long run soon tells of an overload.
-            if series.is_full() && series.time() < time * (1.0 - 1e-9) && series.span * self.crew.pace > 1e4 {
+            if series.is_full()
+                && series.time() < time * (1.0 - 1e-9)
+                && series.span * self.crew.total_rate > 1e4
+            {
                 self.growing = self.mixing(&series).growing();
             }
             let (events, growing) = (self.crew.effort().events, self.growing);
@@ -138,7 +141,7 @@ impl Run<'_> {
         Ok(mixing.samples)
     }
 
-    /// Warms the replicas up, and returns a batch length that suits the state's pace.
+    /// Warms the replicas up, and returns a batch length that suits the state's total rate.
     fn warm_up(&mut self) -> Result<f64, Halt> {
         let Plan { warmup, steady_from, time: fixed, budget, .. } = *self.plan;
         if let Some(given) = warmup {

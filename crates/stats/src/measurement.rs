@@ -23,7 +23,7 @@ pub struct Measurement {
     pub end: End,
     /// Whether the warm-up is known to have been long enough.
     pub(crate) warm: bool,
-    /// The middle of each batch of the warm-up, and the mean of the gauges there.
+    /// The middle of each batch of the warm-up, and the mean of the state variables there.
     pub(crate) prelude: Vec<(f64, f64)>,
     pub(crate) series: Series,
     mixing: Mixing,
@@ -31,7 +31,7 @@ pub struct Measurement {
     groups: usize,
     sequential: bool,
     plotted: usize,
-    /// Per channel: the mean, its squared error, and the quantum.
+    /// Per channel: the mean, its squared error, and the episode area.
     channels: Vec<[f64; 3]>,
     /// Per channel, the bias that its error allows for; empty if none has any.
     biases: Vec<f64>,
@@ -67,7 +67,7 @@ impl Measurement {
             });
             summary
                 .zip(block.clone())
-                .map(|((mean, square), at)| [mean, square, simulator.quantum(at)])
+                .map(|((mean, square), at)| [mean, square, simulator.episode_area(at)])
                 .collect()
         });
         measurement
@@ -114,8 +114,8 @@ impl Measurement {
         self.series.tracks.len()
     }
 
-    fn with_grain(&self, mean: f64, square: f64, quantum: f64) -> Estimate {
-        let grain = quantum / (self.time() * self.replicas() as f64);
+    fn with_grain(&self, mean: f64, square: f64, episode_area: f64) -> Estimate {
+        let grain = episode_area / (self.time() * self.replicas() as f64);
         // The batches are stored to 7 digits, so nothing finer is claimed.
         let grain = grain.max(1e-7 * mean.abs()).min(1e100);
         Estimate { mean, error: (square + grain * grain).sqrt(), grain, freedom: self.freedom() }
@@ -133,8 +133,8 @@ impl Measurement {
 
     /// The long-run mean of a channel.
     pub fn estimate(&self, channel: usize) -> Estimate {
-        let [mean, square, quantum] = self.channels[channel];
-        self.with_grain(mean, square + self.bias(channel).powi(2), quantum)
+        let [mean, square, episode_area] = self.channels[channel];
+        self.with_grain(mean, square + self.bias(channel).powi(2), episode_area)
     }
 
     /// The long-run mean of a weighted sum of channels, with their correlations allowed for.
@@ -143,9 +143,9 @@ impl Measurement {
             sum[0] += terms.iter().map(|&(channel, weight)| weight * f64::from(batch[channel])).sum::<f64>();
         };
         let (mean, square) = self.summarize(1, add).next().unwrap_or_default();
-        let quanta = terms.iter().map(|&(channel, weight)| weight.abs() * self.channels[channel][2]);
+        let episode_areas = terms.iter().map(|&(channel, weight)| weight.abs() * self.channels[channel][2]);
         let bias: f64 = terms.iter().map(|&(channel, weight)| weight.abs() * self.bias(channel)).sum();
-        self.with_grain(mean, square + bias * bias, quanta.fold(0.0, f64::max))
+        self.with_grain(mean, square + bias * bias, episode_areas.fold(0.0, f64::max))
     }
 
     /// The mean of a channel in each replica.
@@ -156,17 +156,17 @@ impl Measurement {
         self.series.tracks.iter().map(|track| mean(&track.batches)).collect()
     }
 
-    /// The variance of a gauge, over all moments and replicas.
-    pub fn variance(&self, gauge: usize) -> f64 {
-        self.mixing.variances[gauge]
+    /// The variance of a state variable, over all moments and replicas.
+    pub fn variance(&self, variable: usize) -> f64 {
+        self.mixing.variances[variable]
     }
 
-    /// What a gauge did.
-    pub fn trend(&self, gauge: usize) -> Trend {
-        self.mixing.trends[gauge]
+    /// What a state variable did.
+    pub fn trend(&self, variable: usize) -> Trend {
+        self.mixing.trends[variable]
     }
 
-    /// The gauge that forgets its past most slowly, among those that do not grow.
+    /// The state variable that forgets its past most slowly, among those that do not grow.
     pub fn slowest(&self) -> Option<usize> {
         self.mixing.slowest
     }
@@ -176,14 +176,14 @@ impl Measurement {
         self.mixing.samples * self.replicas() as f64
     }
 
-    /// The same, with a gauge whose mean is under a quarter counting for that much less.
+    /// The same, with a state variable whose mean is under a quarter counting for that much less.
     pub(crate) fn active_samples(&self) -> f64 {
-        let active = |(gauge, &[mean, _, quantum]): (usize, &[f64; 3])| match self.trend(gauge) {
-            Trend::Level { samples } if quantum > 0.0 => samples * (4.0 * mean).min(1.0),
+        let active = |(variable, &[mean, _, episode_area]): (usize, &[f64; 3])| match self.trend(variable) {
+            Trend::Level { samples } if episode_area > 0.0 => samples * (4.0 * mean).min(1.0),
             _ => f64::INFINITY,
         };
-        let gauges = self.channels[..self.series.layout.gauges].iter().enumerate();
-        gauges.map(active).fold(f64::INFINITY, f64::min) * self.replicas() as f64
+        let state_variables = self.channels[..self.series.layout.state_variables].iter().enumerate();
+        state_variables.map(active).fold(f64::INFINITY, f64::min) * self.replicas() as f64
     }
 
     /// Whether the measurement still shows the initial state, after a warm-up that was given or cut short.
@@ -196,16 +196,21 @@ impl Measurement {
         self.samples() >= SETTLED_SAMPLES && self.freedom() + 1 >= SETTLED_GROUPS && !self.cold_start()
     }
 
-    /// The mean of the plotted gauges against time, from the start of the warm-up: one point per batch.
+    /// The mean of the plotted state variables against time, from the start of the warm-up: one point per batch.
     pub fn history(&self) -> Vec<(f64, f64)> {
         self.prelude.iter().copied().chain(history(&self.series, self.warmup, self.plotted)).collect()
     }
 }
 
-/// The middle of each batch of a series that began at `start`, and the mean of its first `gauges` there.
-pub(crate) fn history(series: &Series, start: f64, gauges: usize) -> impl Iterator<Item = (f64, f64)> {
+/// The middle of each batch of a series that began at `start`, and the mean of its first `state_variables` there.
+pub(crate) fn history(
+    series: &Series,
+    start: f64,
+    state_variables: usize,
+) -> impl Iterator<Item = (f64, f64)> {
     (0..series.depth()).map(move |at| {
-        let sum: f64 = series.tracks.iter().flat_map(|track| widen(&track.batches[at][..gauges])).sum();
-        (start + (at as f64 + 0.5) * series.span, sum / (gauges * series.tracks.len()) as f64)
+        let sum: f64 =
+            series.tracks.iter().flat_map(|track| widen(&track.batches[at][..state_variables])).sum();
+        (start + (at as f64 + 0.5) * series.span, sum / (state_variables * series.tracks.len()) as f64)
     })
 }

@@ -1,14 +1,14 @@
 //! How quickly the state forgets its past, judged from the batches alone.
 //!
-//! A gauge's variance splits into a part within batches and a part between them. Their ratio is
-//! about the number of independent samples in a batch. It is near 0 while the gauge is still on its
+//! A state variable's variance splits into a part within batches and a part between them. Their ratio is
+//! about the number of independent samples in a batch. It is near 0 while the state variable is still on its
 //! way from the start, or wanders more slowly than a batch lasts.
 
 use crate::series::{Moments, Series, by_blocks, widen};
 use crate::{Simulator, critical_value};
 use std::ops::Range;
 
-/// What a gauge did in a series.
+/// What a state variable did in a series.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Trend {
     /// It went up and down, or stood still.
@@ -28,9 +28,9 @@ pub enum Trend {
 pub(crate) struct Mixing {
     pub(crate) trends: Vec<Trend>,
     pub(crate) variances: Vec<f64>,
-    /// The independent samples per replica of the slowest part of the state, growing gauges aside.
+    /// The independent samples per replica of the slowest part of the state, growing state variables aside.
     pub(crate) samples: f64,
-    /// The gauge with the fewest.
+    /// The state variable with the fewest.
     pub(crate) slowest: Option<usize>,
     /// Whether the first batch differs from the rest, as it does after too short a warm-up.
     pub(crate) cold_start: bool,
@@ -44,16 +44,16 @@ struct Gauge {
 }
 
 impl Mixing {
-    /// `floor` gives the level above which a gauge's steady rise can only go on.
+    /// `floor` gives the level above which a state variable's steady rise can only go on.
     pub(crate) fn of(
         series: &Series,
         simulator: &dyn Simulator,
         floor: &(dyn Fn(usize) -> f64 + Sync),
     ) -> Self {
-        let count = series.layout.gauges;
-        let gauges = by_blocks(count, |block| diagnose(series, block, simulator, floor));
+        let count = series.layout.state_variables;
+        let state_variables = by_blocks(count, |block| diagnose(series, block, simulator, floor));
         let level = || {
-            gauges.iter().enumerate().filter_map(|(index, gauge)| match gauge.trend {
+            state_variables.iter().enumerate().filter_map(|(index, variable)| match variable.trend {
                 Trend::Level { samples } => Some((index, samples)),
                 Trend::Growing { .. } => None,
             })
@@ -62,18 +62,18 @@ impl Mixing {
         // The least of many noisy counts falls short of the true least, by about this factor.
         let allowance = 1.0 + (count as f64).ln() / 5.0;
         let single = slowest.map_or(f64::INFINITY, |(_, samples)| samples * allowance);
-        let start = level().map(|(index, _)| gauges[index].start).fold(0.0, f64::max);
+        let start = level().map(|(index, _)| state_variables[index].start).fold(0.0, f64::max);
         let freedom = series.tracks.len() * series.depth() - 1;
         Self {
-            samples: single.min(collective_samples(series, &gauges)),
+            samples: single.min(collective_samples(series, &state_variables)),
             slowest: slowest.map(|(index, _)| index),
             cold_start: start > critical_value(1e-4 / count as f64, freedom),
-            variances: gauges.iter().map(|gauge| gauge.variance).collect(),
-            trends: gauges.into_iter().map(|gauge| gauge.trend).collect(),
+            variances: state_variables.iter().map(|variable| variable.variance).collect(),
+            trends: state_variables.into_iter().map(|variable| variable.trend).collect(),
         }
     }
 
-    /// The number of gauges that grow without bound.
+    /// The number of state variables that grow without bound.
     pub(crate) fn growing(&self) -> usize {
         self.trends.iter().filter(|trend| matches!(trend, Trend::Growing { .. })).count()
     }
@@ -105,7 +105,7 @@ fn diagnose(
     }
 
     let (depth, replicas) = (series.depth() as f64, series.tracks.len() as f64);
-    let gauge = |(at, index): (usize, usize)| {
+    let variable = |(at, index): (usize, usize)| {
         let between = all.scatters[at] / (all.weight - 1.0).max(1.0);
         let (rise, noise) = (rises.means[at], (rises.scatters[at] / (rises.weight - 1.0)).sqrt());
         // A driftless walk that starts at zero also rises on average, so the rise must stand out
@@ -116,22 +116,23 @@ fn diagnose(
         } else if between > 0.0 {
             Trend::Level { samples: depth * within[at] / between }
         } else {
-            // A gauge that shows no spread may only be slow.
-            Trend::Level { samples: series.time() / simulator.quantum(index) }
+            // A state variable that shows no spread may only be slow.
+            Trend::Level { samples: series.time() / simulator.episode_area(index) }
         };
         let spread = (between * (1.0 / replicas - 1.0 / all.weight)).sqrt();
         let start = if spread > 0.0 { (firsts.means[at] - all.means[at]).abs() / spread } else { 0.0 };
         Gauge { trend, variance: within[at] + between, start }
     };
-    block.enumerate().map(gauge).collect()
+    block.enumerate().map(variable).collect()
 }
 
-/// The independent samples per replica of the sum of the gauges. Strong feedback makes a slow mode
-/// that is faint in each gauge and plain in their sum.
-fn collective_samples(series: &Series, gauges: &[Gauge]) -> f64 {
-    let level = |gauge: &Gauge| matches!(gauge.trend, Trend::Level { .. });
-    let sum =
-        |batch: &[f32]| widen(batch).zip(gauges).map(|(value, g)| if level(g) { value } else { 0.0 }).sum();
+/// The independent samples per replica of the sum of the state variables. Strong feedback makes a slow mode
+/// that is faint in each state variable and plain in their sum.
+fn collective_samples(series: &Series, state_variables: &[Gauge]) -> f64 {
+    let level = |variable: &Gauge| matches!(variable.trend, Trend::Level { .. });
+    let sum = |batch: &[f32]| {
+        widen(batch).zip(state_variables).map(|(value, g)| if level(g) { value } else { 0.0 }).sum()
+    };
     let (sums, depth): (Vec<f64>, _) = (series.batches().map(sum).collect(), series.depth());
     let mut spread = Moments::new(1);
     sums.iter().for_each(|&sum| spread.add(1.0, [sum]));
@@ -140,8 +141,9 @@ fn collective_samples(series: &Series, gauges: &[Gauge]) -> f64 {
     if spread.weight < 2.0 || between <= (1e-6 * spread.means[0]).powi(2) {
         return f64::INFINITY;
     }
-    // The sum's own variance is not observed. That of independent gauges stands in for it.
-    let variance: f64 = gauges.iter().filter(|gauge| level(gauge)).map(|gauge| gauge.variance).sum();
+    // The sum's own variance is not observed. That of independent state variables stands in for it.
+    let variance: f64 =
+        state_variables.iter().filter(|variable| level(variable)).map(|variable| variable.variance).sum();
     let per_batch = (variance / between - 0.5).max(0.0);
     // That is too much where units circle in a loop, and their number barely changes from batch to batch.
     let steps = sums.chunks(depth).flat_map(|track| track.windows(2).map(|pair| (pair[1] - pair[0]).powi(2)));

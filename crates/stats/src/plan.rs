@@ -23,13 +23,13 @@ pub struct Plan<'a> {
     /// The independent samples to collect beyond [`SETTLED_SAMPLES`](crate::SETTLED_SAMPLES), as long as a sixteenth of the
     /// budget pays for them. Intervals of skewed quantities need a thousand or two to be exact.
     pub samples: f64,
-    /// A gauge that is mostly 0 shows many samples before it has shown its rare long episodes. Then its
+    /// A state variable that is mostly 0 shows many samples before it has shown its rare long episodes. Then its
     /// samples count for less, until so many events are measured. A twentieth as many go to the warm-up.
     pub events: f64,
     /// The events per unit of time that count towards those, even if fewer happen.
     pub least_flow: f64,
-    /// Per gauge, the level above which a steady rise shows growth without bound; infinite for a
-    /// gauge that is bounded.
+    /// Per state variable, the level above which a steady rise shows growth without bound; infinite for a
+    /// state variable that is bounded.
     pub growth_floor: &'a (dyn Fn(usize) -> f64 + Sync),
     /// The goal: how many times as long the run must be to reach its precision. At most 1 once it has.
     pub shortfall: &'a (dyn Fn(&Measurement) -> f64 + Sync),
@@ -52,7 +52,7 @@ pub struct Progress {
     pub fraction: f64,
     /// The events so far.
     pub events: u64,
-    /// The gauges that were last seen to grow without bound.
+    /// The state variables that were last seen to grow without bound.
     pub growing: usize,
 }
 

@@ -12,7 +12,7 @@ pub(crate) struct Track {
     /// Each batch's mean of every channel. Single precision halves the memory of a big net, and its
     /// rounding, 6e-8 of the value, averages out far below any interval.
     pub(crate) batches: Vec<Box<[f32]>>,
-    /// Per gauge, the time integral of the squared distance from its batch's mean.
+    /// Per state variable, the time integral of the squared distance from its batch's mean.
     pub(crate) scatter: Vec<f32>,
     /// The number of batches that `scatter` covers, in units of the current batch length.
     pub(crate) covered: f32,
@@ -46,7 +46,7 @@ impl Track {
 pub(crate) struct Crew<'a> {
     pub(crate) replicas: Vec<Box<dyn Replica + 'a>>,
     /// The simulator's steps per unit of time.
-    pub(crate) pace: f64,
+    pub(crate) total_rate: f64,
 }
 
 impl Crew<'_> {
@@ -68,7 +68,7 @@ pub(crate) struct Series {
 
 impl Series {
     pub(crate) fn new(layout: Layout, replicas: usize, span: f64, capacity: usize) -> Self {
-        let track = Track { batches: Vec::new(), scatter: vec![0.0; layout.gauges], covered: 0.0 };
+        let track = Track { batches: Vec::new(), scatter: vec![0.0; layout.state_variables], covered: 0.0 };
         Self { layout, tracks: vec![track; replicas], span, capacity }
     }
 
@@ -105,7 +105,7 @@ impl Series {
             self.halve();
         }
         // Long batches go one at a time, so that an interrupt loses little.
-        let steps = self.span * crew.pace;
+        let steps = self.span * crew.total_rate;
         let wanted = ((time - self.time()) / self.span - 1e-9).ceil().min((1e6 / steps).ceil());
         let count = (wanted as usize).clamp(1, self.capacity - self.depth());
         self.round(crew, count, steps * count as f64 > PARALLEL_STEPS, interrupt)

@@ -8,9 +8,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 pub struct Layout {
     /// How many there are.
     pub channels: usize,
-    /// The first `gauges` channels are the state variables themselves, such as potentials. Their
+    /// The first `state_variables` channels are the state variables themselves, such as potentials. Their
     /// mean squares are reported too, which shows how quickly the state forgets its past.
-    pub gauges: usize,
+    pub state_variables: usize,
 }
 
 /// The time averages over one stretch of one replica.
@@ -18,14 +18,14 @@ pub struct Layout {
 pub struct Tally {
     /// The mean of each channel.
     pub means: Vec<f64>,
-    /// The mean square of each gauge.
+    /// The mean square of each state variable.
     pub squares: Vec<f64>,
 }
 
 impl Tally {
     /// All zeros.
     pub fn new(layout: Layout) -> Self {
-        Self { means: vec![0.0; layout.channels], squares: vec![0.0; layout.gauges] }
+        Self { means: vec![0.0; layout.channels], squares: vec![0.0; layout.state_variables] }
     }
 }
 
@@ -108,18 +108,18 @@ pub trait Simulator: Sync {
     /// Its channels.
     fn layout(&self) -> Layout;
 
-    /// How many of the gauges, from the first, make up a run's history. The rest only show its mixing.
+    /// How many of the state variables, from the first, make up a run's history. The rest only show its mixing.
     fn plotted(&self) -> usize {
-        self.layout().gauges
+        self.layout().state_variables
     }
 
     /// A rough upper bound on the steps per unit of time, which sizes the first batch.
-    fn pace(&self) -> f64;
+    fn total_rate(&self) -> f64;
 
-    /// The *quantum* of a channel: about what one rare episode adds to its time integral, such as a
+    /// The *episode area* of a channel: about what one rare episode adds to its time integral, such as a
     /// neuron's mean firing interval, or the gap between looks if that is longer. It bounds what a
     /// run that saw no episode may have missed. It comes from the model's rates, never from theory.
-    fn quantum(&self, channel: usize) -> f64;
+    fn episode_area(&self, channel: usize) -> f64;
 
     /// A replica in the model's initial state.
     fn replica(&self, generator: Generator) -> Box<dyn Replica + '_>;

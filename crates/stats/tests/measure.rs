@@ -18,14 +18,14 @@ struct Walker {
 
 impl Simulator for Walk {
     fn layout(&self) -> Layout {
-        Layout { channels: 1, gauges: 1 }
+        Layout { channels: 1, state_variables: 1 }
     }
 
-    fn pace(&self) -> f64 {
+    fn total_rate(&self) -> f64 {
         1.0
     }
 
-    fn quantum(&self, _: usize) -> f64 {
+    fn episode_area(&self, _: usize) -> f64 {
         1.0
     }
 

@@ -83,7 +83,7 @@ impl<'a, R: Rules> UniformProcess<'a, R> {
 impl<R: Rules> Process for UniformProcess<'_, R> {
     fn run(&mut self, time: f64, observer: &mut Observer<'_>, interrupt: &Interrupt) -> Result<(), Halt> {
         let Uniform { net, table, .. } = self.uniform;
-        let mean = (table.pace() * time).min(MOST_STEPS);
+        let mean = (table.total_rate() * time).min(MOST_STEPS);
         let mut left = Poisson::new(mean).map_or(0, |law| self.generator.sample(law) as u64);
         let mut looks = Looks::new(self.uniform, left, observer.is_averaging(), &mut self.generator);
         let mut block = Block::new();

@@ -128,7 +128,7 @@ impl<'a> Table<'a> {
     }
 
     /// Steps per unit of time.
-    pub(super) fn pace(&self) -> f64 {
+    pub(super) fn total_rate(&self) -> f64 {
         (self.tickets + transitions(self.net) as f64) * self.worth
     }
 

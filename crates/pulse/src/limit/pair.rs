@@ -13,7 +13,7 @@ pub(super) const VOLLEYS_FROM: u32 = 8192;
 /// The short net's share of the long one's time. Its noise counts for little, and it forgets sooner.
 const SHARE: f64 = 0.25;
 
-/// The gauges are the levels at the long memory. As many further channels hold their extrapolation to
+/// The state variables are the levels at the long memory. As many further channels hold their extrapolation to
 /// an endless one, which cancels the bias of order 1 / memory.
 pub(super) struct Pair<'a> {
     long: Box<dyn Simulator + 'a>,
@@ -35,16 +35,16 @@ impl<'a> Pair<'a> {
 
 impl Simulator for Pair<'_> {
     fn layout(&self) -> Layout {
-        let gauges = self.long.layout().gauges;
-        Layout { channels: 2 * gauges, gauges }
+        let state_variables = self.long.layout().state_variables;
+        Layout { channels: 2 * state_variables, state_variables }
     }
 
-    fn pace(&self) -> f64 {
-        self.long.pace() + SHARE * self.short.pace()
+    fn total_rate(&self) -> f64 {
+        self.long.total_rate() + SHARE * self.short.total_rate()
     }
 
-    fn quantum(&self, _: usize) -> f64 {
-        self.long.quantum(0)
+    fn episode_area(&self, _: usize) -> f64 {
+        self.long.episode_area(0)
     }
 
     fn replica(&self, mut generator: Generator) -> Box<dyn Replica + '_> {

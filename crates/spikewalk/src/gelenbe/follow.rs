@@ -53,7 +53,7 @@ impl<'n> Follower<'n> {
         let mut replica = self.simulation.traced(generator, &self.neurons, see).map_err(limit)?;
         let mut values = vec![0.0; self.simulation.layout().channels];
         // The stretches are only there to report progress.
-        let stretches = (end * self.simulation.pace() / 1e6).clamp(1.0, 1000.0) as u32;
+        let stretches = (end * self.simulation.total_rate() / 1e6).clamp(1.0, 1000.0) as u32;
         (0..stretches).try_for_each(|done| {
             let fraction = f64::from(done) / f64::from(stretches);
             (control.progress)(Progress::measuring(fraction, replica.effort().events));

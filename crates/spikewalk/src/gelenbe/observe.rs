@@ -29,8 +29,8 @@ pub(crate) fn observe<'n>(net: &'n Network, goal: &Goal, control: Control) -> Re
         period: period(net),
         samples: 2000.0,
         events: 1e6,
-        least_flow: least_flow(net, simulation.pace()),
-        growth_floor: &|gauge| net.neurons().get(gauge).map_or(f64::INFINITY, growth_floor),
+        least_flow: least_flow(net, simulation.total_rate()),
+        growth_floor: &|variable| net.neurons().get(variable).map_or(f64::INFINITY, growth_floor),
         budget: goal.budget(if simulation.kind() == Kind::Uniform { 1.0 } else { 4.0 }, STEPS_PER_NEURON),
         stride: if net.neurons().iter().all(|neuron| neuron.features().batch == Batch::Fixed(1)) {
             Stride::Unit(1.0)
@@ -113,11 +113,11 @@ fn longest_wait(net: &Network) -> f64 {
 }
 
 /// The events per unit of time that the inputs and the initial potentials set off. A net that has
-/// neither is not waited for, nor an input too slow for the clock to reach at this `pace`.
-fn least_flow(net: &Network, pace: f64) -> f64 {
+/// neither is not waited for, nor an input too slow for the clock to reach at this `total_rate`.
+fn least_flow(net: &Network, total_rate: f64) -> f64 {
     let flows = net.neurons().iter().map(|n| n.raising().0 + if n.initial > 0 { n.rate } else { 0.0 });
     let flow: f64 = flows.sum();
-    if flow > 0.0 { flow.max(1e-12 * pace) } else { f64::INFINITY }
+    if flow > 0.0 { flow.max(1e-12 * total_rate) } else { f64::INFINITY }
 }
 
 /// A potential that rises steadily is growing for good only once it is far above what one signal

@@ -36,14 +36,14 @@ struct Walk<'a> {
 
 impl Simulator for Planted<'_> {
     fn layout(&self) -> Layout {
-        Layout { channels: self.probes.pairs().map(|pair| pair.2 + 1).max().unwrap(), gauges: 2 }
+        Layout { channels: self.probes.pairs().map(|pair| pair.2 + 1).max().unwrap(), state_variables: 2 }
     }
 
-    fn pace(&self) -> f64 {
+    fn total_rate(&self) -> f64 {
         PACE
     }
 
-    fn quantum(&self, _: usize) -> f64 {
+    fn episode_area(&self, _: usize) -> f64 {
         1.0
     }
 

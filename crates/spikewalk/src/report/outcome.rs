@@ -131,12 +131,12 @@ fn transient(column: Column) -> Option<Figure> {
 
 fn warm_up(outcome: &Outcome) -> Option<Figure> {
     let run = outcome.run.simulated.as_ref().filter(|_| outcome.history.len() > 1)?;
-    let (gauge, label) = match outcome.results.index.quantities[0] {
+    let (variable, label) = match outcome.results.index.quantities[0] {
         Quantity::Q => (Quantity::Potential, "mean magnitude of the potentials"),
         primary => (primary, "mean frequency"),
     };
-    let gauges = Column::all(&outcome.results).find(|column| column.quantity == gauge)?;
-    let theory: Option<f64> = gauges.iter().map(|row| row.theory.map(f64::abs)).sum();
+    let state_variables = Column::all(&outcome.results).find(|column| column.quantity == variable)?;
+    let theory: Option<f64> = state_variables.iter().map(|row| row.theory.map(f64::abs)).sum();
 
     let mut chart = Chart::new(Axis::log("model time"), Axis::linear(label).including(0.0));
     if run.warmup > 0.0 {
@@ -149,7 +149,11 @@ fn warm_up(outcome: &Outcome) -> Option<Figure> {
         history.insert(measured, (run.warmup, first));
     }
     chart.named("simulation", Pen::BLUE, Mark::Line(history));
-    chart.named("theory", Pen::BLACK.dashed(), Mark::Level(theory.unwrap_or(f64::NAN) / gauges.len as f64));
+    chart.named(
+        "theory",
+        Pen::BLACK.dashed(),
+        Mark::Level(theory.unwrap_or(f64::NAN) / state_variables.len as f64),
+    );
     let caption = format!(
         "The mean over all neurons and replicas, batch by batch. Measuring began at time {}, and the line \
          should be level from there on.",

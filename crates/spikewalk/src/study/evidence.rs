@@ -131,7 +131,7 @@ impl Evidence {
     ) -> Result<Self, Error> {
         let (budget, settings) = (course.budget, &goal.settings);
         if let Some(last) = goal.times.last() {
-            let affordable = (budget / (simulator.pace() * last)).max(2.0);
+            let affordable = (budget / (simulator.total_rate() * last)).max(2.0);
             let replicas = settings.replicas.unwrap_or(goal.replicas.min(affordable as usize));
             let means = transient(simulator, &goal.times, replicas, goal.seed, control)?;
             return Ok(Self::Transient { means, stride: course.stride });

@@ -17,8 +17,8 @@ pub(crate) trait Channels: Sync {
 
     fn replicas(&self) -> usize;
 
-    /// What a gauge did in the long run; `None` in a transient.
-    fn trend(&self, gauge: usize) -> Option<Trend>;
+    /// What a state variable did in the long run; `None` in a transient.
+    fn trend(&self, variable: usize) -> Option<Trend>;
 
     /// The model time of the estimates; `None` for long-run means.
     fn time(&self) -> Option<f64> {
@@ -46,8 +46,8 @@ impl Channels for Measurement {
         self.replicas()
     }
 
-    fn trend(&self, gauge: usize) -> Option<Trend> {
-        Some(self.trend(gauge))
+    fn trend(&self, variable: usize) -> Option<Trend> {
+        Some(self.trend(variable))
     }
 
     fn settled(&self) -> bool {
