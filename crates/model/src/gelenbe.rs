@@ -13,10 +13,12 @@
 //! # Ok::<(), spikewalk_model::Fault>(())
 //! ```
 
+mod extension;
 mod network;
 mod neuron;
 mod timing;
 
+pub use extension::{Extension, Extensions};
 pub use network::{Effect, Link, Network, Synapse};
 pub use neuron::{Batch, Features, MAX_RATE, MIN_RATE, Neuron, Polarity, Trigger};
 pub use timing::{Delay, Schedule, Shape, Timing};

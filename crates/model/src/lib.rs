@@ -3,6 +3,8 @@
 //! A network that exists is valid: every constructor checks its parts. This crate does no I/O and
 //! draws no random numbers, so the simulators and the theory can share it and nothing else.
 
+#![forbid(unsafe_code)]
+
 pub mod eisman;
 mod fault;
 pub mod formula;

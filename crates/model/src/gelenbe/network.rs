@@ -1,6 +1,10 @@
 //! A whole Gelenbe network: checked neurons, and synapses grouped by their source.
 
-use super::{Batch, Delay, Neuron, Timing, neuron::scale_to_one};
+use super::{
+    extension::{Extension, Extensions},
+    neuron::{Neuron, scale_to_one},
+    timing::{Delay, Timing},
+};
 use crate::{Fault, Names, Part};
 use std::sync::Arc;
 
@@ -56,6 +60,8 @@ pub struct Network {
     synapses: Vec<Synapse>,
     /// One per synapse, or empty.
     delays: Vec<Delay>,
+    /// The extensions that any neuron or synapse has.
+    extensions: Extensions,
 }
 
 impl Network {
@@ -71,18 +77,25 @@ impl Network {
         if count == 0 || count != names.len() {
             return Err(Fault::new(Part::Network, "the net has no named neurons", "add at least one"));
         }
+        let mut extensions = Extensions::default();
         for (index, neuron) in neurons.iter_mut().enumerate() {
             neuron.check(index, &names[index], count)?;
+            extensions = extensions.union(Extensions::of_neuron(neuron));
         }
 
-        let (mut starts, mut scales, mut delayed) = (vec![0; count + 1], vec![0.0; count], false);
+        let (mut starts, mut scales) = (vec![0; count + 1], vec![0.0; count]);
         for (index, link) in links.clone().enumerate() {
             check_link(&link, index, &names)?;
-            starts[link.from as usize + 1] +=
-                usize::from(link.excite > 0.0) + usize::from(link.inhibit > 0.0);
-            scales[link.from as usize] += link.excite + link.inhibit;
-            delayed |= link.delay.mean > 0.0;
+            // Every field is named, so that a new one must be given its extension here.
+            let Link { from, to: _, excite, inhibit, delay } = link;
+            let synapses = usize::from(excite > 0.0) + usize::from(inhibit > 0.0);
+            starts[from as usize + 1] += synapses;
+            scales[from as usize] += excite + inhibit;
+            if synapses > 0 {
+                extensions = extensions.union(Extensions::of_delay(&delay));
+            }
         }
+        let delayed = extensions.contains(Extension::Delays);
         for (index, scale) in scales.iter_mut().enumerate() {
             *scale = scale_to_one(*scale, index, &names[index], "synapses")?;
             starts[index + 1] += starts[index];
@@ -108,7 +121,7 @@ impl Network {
                 }
             }
         }
-        Ok(Self { names, neurons, starts, synapses, delays })
+        Ok(Self { names, neurons, starts, synapses, delays, extensions })
     }
 
     /// The neurons' names.
@@ -143,25 +156,56 @@ impl Network {
         if left > f64::EPSILON * synapses.len() as f64 { left } else { 0.0 }
     }
 
+    /// The extensions that any neuron or synapse of the net has. The textbook's net has none.
+    pub fn extensions(&self) -> Extensions {
+        self.extensions
+    }
+
+    /// The extensions of one neuron and of the synapses from it.
+    pub fn extensions_of(&self, neuron: usize) -> Extensions {
+        let delays = self.delays(neuron).unwrap_or_default().iter().map(Extensions::of_delay);
+        delays.fold(Extensions::of_neuron(&self.neurons[neuron]), Extensions::union)
+    }
+
+    /// The first neuron that has an extension for which `sought` holds, with that extension.
+    ///
+    /// This is how a method that cannot handle some extensions refuses a net by name. Write `sought` as a
+    /// `match` with no `_ =>` arm. Where the answer is `None`, it takes constant time.
+    pub fn first_extension(&self, sought: impl Fn(Extension) -> bool) -> Option<(usize, Extension)> {
+        let among = |extensions: Extensions| extensions.iter().find(|&extension| sought(extension));
+        among(self.extensions)?;
+        (0..self.neurons.len()).find_map(|neuron| Some((neuron, among(self.extensions_of(neuron))?)))
+    }
+
     /// Whether any spike takes time to arrive.
     pub fn has_delays(&self) -> bool {
-        !self.delays.is_empty()
+        self.extensions.contains(Extension::Delays)
     }
 
     /// Whether every clock is a Poisson process of constant rate.
     pub fn is_poisson(&self) -> bool {
-        self.clocks().all(Timing::is_poisson)
+        self.extensions.iter().all(Extension::keeps_poisson_clocks)
     }
 
-    /// Whether the potentials alone form a time-homogeneous Markov chain.
+    /// Whether the potentials alone form a Markov chain whose rates do not depend on the time.
     pub fn is_markov(&self) -> bool {
-        self.is_poisson() && !self.has_delays()
+        self.is_poisson() && self.has_markov_property()
+    }
+
+    /// Whether the potentials alone form a Markov chain, whose rates may depend on the time.
+    pub fn has_markov_property(&self) -> bool {
+        self.extensions.iter().all(Extension::keeps_markov_property)
     }
 
     /// Whether every signal moves a potential by one unit, without a limit and without a trigger.
     pub fn has_plain_signals(&self) -> bool {
-        let mut features = self.neurons.iter().filter_map(|neuron| neuron.features.as_deref());
-        features.all(|f| f.batch == Batch::Fixed(1) && f.triggers.is_empty() && f.capacity.is_none())
+        self.extensions.iter().all(Extension::keeps_plain_signals)
+    }
+
+    /// Whether every extension of the net keeps Gelenbe's product form. Whether the net is open and
+    /// stable, as the product form also needs, is for the theory to find out.
+    pub fn allows_product_form(&self) -> bool {
+        self.extensions.iter().all(Extension::keeps_product_form)
     }
 
     /// The time from which no rate changes. `None` if a rate is periodic or arrivals are replayed:
@@ -193,7 +237,7 @@ fn check_link(link: &Link, index: usize, names: &Names) -> Result<(), Fault> {
             return Err(fault(key, format!("a probability must be from 0 to 1, not {probability}")));
         }
     }
-    if !(0.0..=super::MAX_RATE).contains(&link.delay.mean) {
+    if !(0.0..=super::neuron::MAX_RATE).contains(&link.delay.mean) {
         return Err(fault("delay", format!("a delay must be from 0 to 1e100, not {}", link.delay.mean)));
     }
     link.delay.shape.check().map_err(|remedy| fault("delay", remedy))
@@ -241,6 +285,36 @@ mod tests {
             assert!(excite.effect == effect && inhibit.effect != effect);
             assert_eq!(net.neurons()[0].raising().0, if from == Positive { 0.2 } else { 0.7 });
         }
+    }
+
+    #[test]
+    fn each_extension_is_found_at_its_neuron_and_answers_the_questions() {
+        use crate::gelenbe::{Batch, Features, Schedule, Shape, Trigger};
+        let schedule = |period| Timing::Varying(Arc::new(Schedule { steps: vec![(0.0, 1.0)], period }));
+        for &extension in Extension::ALL {
+            let (mut features, mut link) = (Features::default(), Link::new(1, 0, 0.5, 0.0));
+            match extension {
+                Extension::BatchRemoval => features.batch = Batch::Fixed(2),
+                Extension::Catastrophe => features.batch = Batch::All,
+                Extension::Triggers => features.triggers.push(Trigger { target: 0, probability: 0.5 }),
+                Extension::Capacity => features.capacity = Some(3),
+                Extension::RenewalFiring => features.firing = Timing::Renewal(Shape::Fixed),
+                Extension::RenewalArrivals => features.inhibition = Timing::Renewal(Shape::Fixed),
+                Extension::ScheduledRate => features.firing = schedule(None),
+                Extension::PeriodicRate => features.excitation = schedule(Some(2.0)),
+                Extension::ReplayedArrivals => features.excitation = Timing::Replay([1.0].into()),
+                Extension::Delays => link.delay.mean = 1.0,
+            }
+            let poisson = features.clocks().into_iter().all(Timing::is_poisson);
+            let plain = Neuron::new(1.0, 0.5, 0.1);
+            let neurons = vec![plain.clone(), plain.with(features)];
+            let net = Network::new(Names::numbered("n", 2), neurons, [link]).unwrap();
+            assert_eq!(net.extensions().iter().collect::<Vec<_>>(), [extension]);
+            assert_eq!(net.first_extension(|_| true), Some((1, extension)));
+            assert_eq!(net.first_extension(|other| other != extension), None);
+            assert_eq!((net.is_poisson(), net.is_markov()), (poisson, poisson && link.delay.mean == 0.0));
+        }
+        assert!(fan_out(&[0.5]).unwrap().extensions().is_empty());
     }
 
     #[test]

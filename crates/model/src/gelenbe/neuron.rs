@@ -90,7 +90,9 @@ impl Default for Features {
 impl Features {
     /// The three clocks: firing, excitation and inhibition.
     pub fn clocks(&self) -> [&Timing; 3] {
-        [&self.firing, &self.excitation, &self.inhibition]
+        // Every field is named, so that a new clock cannot be left out.
+        let Self { firing, excitation, inhibition, batch: _, triggers: _, capacity: _ } = self;
+        [firing, excitation, inhibition]
     }
 }
 

@@ -117,7 +117,11 @@ pub enum Timing {
 impl Timing {
     /// Whether this is a Poisson process of constant rate.
     pub fn is_poisson(&self) -> bool {
-        matches!(self, Self::Poisson | Self::Renewal(Shape::Exponential))
+        match self {
+            Self::Poisson => true,
+            Self::Renewal(shape) => *shape == Shape::Exponential,
+            Self::Varying(_) | Self::Replay(_) => false,
+        }
     }
 
     /// The time from which the clock behaves the same for ever; `None` if it is periodic or replayed.
