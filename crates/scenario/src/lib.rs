@@ -30,6 +30,7 @@ mod scenario;
 mod schema;
 mod settings;
 mod sheet;
+mod spelling;
 mod table;
 mod text;
 
@@ -43,4 +44,5 @@ pub use remedy::{Amount, FrontEnd, Remedy};
 pub use scenario::{Instance, Scenario};
 pub use schema::schema;
 pub use settings::{Engine, Settings};
+pub use spelling::{composed, near_miss, spelling_key};
 pub use table::{Cell, Column, Columns, MAX_COLUMNS, MAX_ROWS, Table};
