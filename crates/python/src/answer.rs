@@ -135,9 +135,7 @@ impl Destination {
         content: impl FnOnce(&mut (dyn Write + Send)) -> io::Result<()> + Send + 'static,
     ) -> PyResult<()> {
         let file = self.file.lock().ok().and_then(|mut file| file.take());
-        work::finish(py, Some(1), move |_| {
-            file.ok_or(Error::Refused("the file is closed".into()))?.write(content)
-        })
+        work::finish(py, Some(1), move |_| file.ok_or(Error::failed("the file is closed"))?.write(content))
     }
 }
 

@@ -7,7 +7,7 @@ create_exception!(spikewalk, Error, PyValueError, "An option is wrong, or the jo
 create_exception!(spikewalk, ScenarioError, Error, "A scenario or a table is wrong.");
 
 pub(crate) fn exception(error: impl Into<spikewalk::Error>) -> PyErr {
-    let error = error.into();
+    let error = error.into().worded_for(spikewalk::FrontEnd::Python);
     let message = error.to_string();
     match error {
         spikewalk::Error::Scenario(_) => ScenarioError::new_err(message),

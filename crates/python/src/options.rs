@@ -3,6 +3,7 @@
 use crate::errors::Error;
 use pyo3::{PyResult, exceptions::PyTypeError};
 use serde::de::DeserializeOwned;
+use spikewalk::{FrontEnd, Settings};
 
 /// Rust's names of types in serde's messages, and what they mean.
 const PLAIN_WORDS: [(&str, &str); 3] = [
@@ -26,4 +27,9 @@ pub(crate) fn read<T: DeserializeOwned>(json: &str) -> PyResult<T> {
             None => Error::new_err(format!("`{}`: {cause}", error.path())),
         }
     })
+}
+
+/// Reads the settings of a simulation. Advice about them will name Python's keywords.
+pub(crate) fn settings(json: &str) -> PyResult<Settings> {
+    Ok(Settings { front_end: FrontEnd::Python, ..read(json)? })
 }

@@ -100,7 +100,7 @@ impl Scenario {
         expect: Option<&Bound<PyAny>>,
     ) -> PyResult<Answer> {
         let (settings, mode): (Settings, Mode) =
-            (options::read(options)?, options::read(&format!("{mode:?}"))?);
+            (options::settings(options)?, options::read(&format!("{mode:?}"))?);
         let expect = expect.map(|expect| Data::new("expect", expect)).transpose()?;
         self.command(py, set, settings.threads, move |instance, control| {
             let expectation = expect.map(|expect| match expect {
@@ -117,7 +117,7 @@ impl Scenario {
     }
 
     fn sensitivities(&self, py: Python, set: Overrides, options: &str) -> PyResult<Answer> {
-        let (settings, scenario): (Settings, _) = (options::read(options)?, self.0.clone());
+        let (settings, scenario): (Settings, _) = (options::settings(options)?, self.0.clone());
         Answer::of(py, settings.threads, move |control| {
             let found = spikewalk::sensitivities(&scenario, &set, &settings, control)?;
             Ok(Answer::new(found, Report::of_sensitivities))
@@ -132,7 +132,7 @@ impl Scenario {
         data: &Bound<PyAny>,
         spikes: bool,
     ) -> PyResult<Answer> {
-        let options = PredictOptions { spikes, set, settings: options::read(options)? };
+        let options = PredictOptions { spikes, set, settings: options::settings(options)? };
         let (scenario, data) = (self.0.clone(), Data::new("data", data)?);
         Answer::of(py, options.settings.threads, move |control| {
             let data = data.or_read(|path| spikewalk::train::read_data(path, Some(&scenario), &[]))?;
@@ -156,7 +156,7 @@ impl Scenario {
         options: &str,
         neurons: Vec<String>,
     ) -> PyResult<Answer> {
-        let settings: Settings = options::read(options)?;
+        let settings: Settings = options::settings(options)?;
         self.command(py, set, settings.threads, move |instance, control| {
             let settings = settings.or(&instance.settings);
             Ok(Answer::new(

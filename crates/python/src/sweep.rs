@@ -46,7 +46,7 @@ impl Sweep {
         options: &str,
         points: Option<&Bound<PyAny>>,
     ) -> PyResult<Self> {
-        let (scenario, settings) = (scenario.0.clone(), options::read(settings)?);
+        let (scenario, settings) = (scenario.0.clone(), options::settings(settings)?);
         let options: SweepOptions = options::read(options)?;
         let points = points.map(|points| Data::new("points", points)).transpose()?;
         work::finish(py, None, move |_| {

@@ -4,9 +4,8 @@ use crate::{FrontEnd, Grid};
 use serde::{Deserialize, Serialize};
 
 /// A way to simulate. All are exact; they differ in speed and in the nets that they accept.
-#[derive(
-    Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize, schemars::JsonSchema, clap::ValueEnum,
-)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize, schemars::JsonSchema)]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
 #[serde(rename_all = "lowercase")]
 pub enum Engine {
     /// The fastest one that can run the net
@@ -19,42 +18,43 @@ pub enum Engine {
 }
 
 /// How to simulate. `None` leaves a setting to the scenario's `[run]` table, and then to the default.
-#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize, schemars::JsonSchema, clap::Args)]
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize, schemars::JsonSchema)]
+#[cfg_attr(feature = "clap", derive(clap::Args))]
 #[serde(default, deny_unknown_fields)]
-#[command(next_help_heading = "Simulation")]
+#[cfg_attr(feature = "clap", command(next_help_heading = "Simulation"))]
 pub struct Settings {
     /// Measure exactly this much model time in each replica, after the warm-up
-    #[arg(long, value_name = "T")]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "T"))]
     pub time: Option<f64>,
     /// Stop when every interval for q or frequency has this half-width or less
-    #[arg(long, value_name = "P")]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "P"))]
     pub precision: Option<f64>,
     /// Also run until every declared output's interval has this half-width or less
-    #[arg(long, value_name = "E")]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "E"))]
     pub output_precision: Option<f64>,
     /// Give the means at these times, as 1,2,5 or FROM:TO:POINTS, in place of the steady state
-    #[arg(long, value_name = "TIMES")]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "TIMES"))]
     pub at: Option<Grid>,
     /// Model time to discard first (default: automatic)
-    #[arg(long, value_name = "T")]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "T"))]
     pub warmup: Option<f64>,
     /// Give up on the precision after this many steps of all replicas together
-    #[arg(long, value_name = "STEPS")]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "STEPS"))]
     pub budget: Option<f64>,
     /// Independent replicas (default: 8; for a transient, as many as the precision needs)
-    #[arg(long, value_name = "N")]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
     pub replicas: Option<usize>,
     /// Worker threads, which never change a result (default: all cores)
-    #[arg(long, value_name = "N")]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
     pub threads: Option<usize>,
     /// The seed of all random streams (default: a fresh one, which is reported)
-    #[arg(long, value_name = "N")]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
     pub seed: Option<u64>,
     /// The engine for a Gelenbe net
-    #[arg(long)]
+    #[cfg_attr(feature = "clap", arg(long))]
     pub engine: Option<Engine>,
     /// Where these settings were given, so that advice about them is worded in the same terms.
-    #[arg(skip = FrontEnd::CommandLine)]
+    #[cfg_attr(feature = "clap", arg(skip = FrontEnd::CommandLine))]
     #[serde(skip)]
     pub front_end: FrontEnd,
 }

@@ -14,8 +14,8 @@ mod trace;
 mod train;
 mod watch;
 
-use crate::output::printable;
-use crate::{Destination, Error, Format, Render, Verdict};
+use crate::scenario::printable;
+use crate::{Destination, Error, Format, FrontEnd, Render, Verdict};
 use clap::{CommandFactory, FromArgMatches, Parser};
 use std::ffi::OsString;
 use std::io::Write;
@@ -146,7 +146,7 @@ impl Command {
 fn stopped(limit: Option<String>) -> Result<Status, Error> {
     const PARTIAL: &str = "the results are those up to then";
     if let Some(limit) = limit {
-        return Err(Error::Refused(format!("{limit}; {PARTIAL}")));
+        return Err(Error::failed(format!("{limit}; {PARTIAL}")));
     }
     tell(&format!("interrupted; {PARTIAL}"));
     Ok(Status::Interrupted)
@@ -189,6 +189,7 @@ pub fn main(arguments: impl IntoIterator<Item: Into<OsString> + Clone>) -> u8 {
     };
     watch::catch_signals();
     let status = command.execute().unwrap_or_else(|error| {
+        let error = error.worded_for(FrontEnd::CommandLine);
         tell(&format!("error: {error}"));
         if matches!(error, Error::Interrupted) { Status::Interrupted } else { Status::Failed }
     });

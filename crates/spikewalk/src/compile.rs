@@ -1,25 +1,24 @@
 //! Compiling a formula, or a root of a polynomial, into an Eisman net.
 
-use crate::output::rounded;
-use crate::{Cell, Error, Render};
+use crate::{Error, RefusalKind};
 use spikewalk_synthesis::compile::{self, Compiled, Reading};
-use std::io::{self, Write};
 
 /// What to compile: either a formula or a root.
-#[derive(Debug, Clone, Default, serde::Deserialize, clap::Args)]
+#[derive(Debug, Clone, Default, serde::Deserialize)]
+#[cfg_attr(feature = "cli", derive(clap::Args))]
 #[serde(default, deny_unknown_fields)]
 pub struct CompileOptions {
     /// Variables and rational numbers under + * / ^ and sqrt; constants may be subtracted too
-    #[arg(required_unless_present = "root")]
+    #[cfg_attr(feature = "cli", arg(required_unless_present = "root"))]
     pub formula: Option<String>,
     /// Read the variables and the result as frequencies, not as ratios
-    #[arg(long)]
+    #[cfg_attr(feature = "cli", arg(long))]
     pub frequency: bool,
     /// In place of a formula: settle on a positive root of this polynomial
-    #[arg(long, value_name = "POLYNOMIAL", allow_hyphen_values = true)]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "POLYNOMIAL", allow_hyphen_values = true))]
     pub root: Option<String>,
     /// Choose the root nearest to this number
-    #[arg(long, value_name = "X", allow_negative_numbers = true)]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "X", allow_negative_numbers = true))]
     pub near: Option<f64>,
 }
 
@@ -37,27 +36,9 @@ pub fn compile(options: &CompileOptions) -> Result<Compiled, Error> {
             compile::root(root, *near)
         }
         _ => {
-            let forms = "give either a formula, with --frequency if wanted, or --root with --near";
-            return Err(Error::refused(forms));
+            let remedy = "give either a formula, read as frequencies if wanted, or a polynomial and the root to be near";
+            return Err(Error::bad_setting("these options do not go together", remedy));
         }
     };
-    compiled.map_err(Error::refused)
-}
-
-/// The table is a summary, and the one row is the value.
-impl Render for Compiled {
-    fn table(&self, out: &mut dyn Write) -> io::Result<()> {
-        let at = if self.variables.is_empty() { "" } else { " at the default parameters" };
-        writeln!(out, "result: {} {}{at}", self.quantity.name(), rounded(self.value, 10))?;
-        writeln!(out, "neurons: {}, axons: {}, rank: {}", self.neurons, self.axons, self.rank)?;
-        writeln!(out, "settling time, in memories: {}", rounded(self.settling_time, 2))
-    }
-
-    fn header(&self) -> Vec<String> {
-        ["name", "quantity", "theory"].map(String::from).into()
-    }
-
-    fn rows(&self) -> impl Iterator<Item = impl IntoIterator<Item = Cell<'_>>> {
-        [[Cell::Text(compile::RESULT), Cell::Text(self.quantity.name()), Some(self.value).into()]].into_iter()
-    }
+    compiled.map_err(|error| Error::refused(RefusalKind::Unsupported, error, None))
 }

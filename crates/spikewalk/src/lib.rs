@@ -44,43 +44,56 @@
 //! that is replaced whole or not at all. To make a scenario in code, fill a [`scenario::Document`] and
 //! give it to [`Scenario::from_document`]. The nets themselves are in [`model`].
 
+#![forbid(unsafe_code)]
+
+#[cfg(feature = "cli")]
 pub mod cli;
 mod compile;
 mod control;
-mod eisman;
-mod error;
 pub mod examples;
 pub mod fit;
-mod gelenbe;
-mod inspect;
-mod outcome;
-mod output;
-mod predict;
-mod report;
-mod rows;
-mod sensitivities;
-mod study;
 mod sweep;
+mod trace;
 pub mod train;
 
 pub use compile::{CompileOptions, compile};
-pub use error::Error;
 pub use fit::fit;
-pub use gelenbe::{Change, Distribution, Statistic, Trace, TraceOptions, distribution};
-pub use inspect::{Algebra, Drawing, Exact, InspectOptions, Inspection, Rank, Section, inspect};
-pub use outcome::{Finding, Outcome, RunRecord, Simulated, Theory, Timing, Verdict};
-pub use output::{Destination, Format, Render};
-pub use predict::{PredictOptions, Predictions, TargetScore, predict};
-pub use report::{Excerpt, Figure, Report};
-pub use rows::{Cell, Mark, Row, Rows};
-pub use sensitivities::{Sensitivities, sensitivities};
 pub use spikewalk_model::{self as model, Quantity};
-pub use spikewalk_scenario::{self as scenario, Engine, Instance, Scenario, Settings};
-pub use spikewalk_stats::{Control, Interrupt, Phase, Progress};
-pub use spikewalk_synthesis::compile::Compiled;
-pub use study::{Expectation, FALSE_ALARM_LEVEL, Mode, Study, run, solve, validate};
-pub use sweep::{
-    Shard, Sweep, SweepCounts, SweepOptions, SweepOutcome, SweepPoint, SweepRecord, SweepSummary,
-    SweepTiming, sweep_job,
+/// # Example
+///
+/// ```
+/// use spikewalk::{Control, Mode, Report, Scenario, Settings, Study};
+///
+/// let text = r#"
+///     model = "gelenbe"
+///     neurons = [{ name = "a", rate = 2, excitation = 1 }]
+/// "#;
+/// let instance = Scenario::parse(text, ".")?.build(&[])?;
+/// let outcome = Study::new(Mode::Validate, &Settings::default()).execute(&instance, Control::default())?;
+///
+/// let report = Report::of_outcome(&outcome, &instance).about("one neuron");
+/// assert!(report.html().starts_with("<!DOCTYPE html>"));
+/// assert!(report.figures().iter().any(|figure| figure.name == "warm-up"));
+/// # Ok::<(), spikewalk::Error>(())
+/// ```
+#[doc(inline)]
+pub use spikewalk_report::Report;
+pub use spikewalk_report::{Destination, Drawing, Excerpt, Figure, Format, Render};
+pub use spikewalk_scenario::{
+    self as scenario, Amount, Engine, FrontEnd, Instance, Remedy, Scenario, Settings,
 };
+pub use spikewalk_stats::{Control, Interrupt, Phase, Progress};
+pub use spikewalk_study::{
+    Algebra, Cell, Change, Distribution, Doubt, DoubtKind, Error, Exact, Expectation, FALSE_ALARM_LEVEL,
+    Finding, InspectOptions, Inspection, Mark, Mode, Outcome, Rank, Refusal, RefusalKind, Row, Rows,
+    RunRecord, Section, Sensitivities, Simulated, Statistic, Study, Theory, Timing, TraceOptions, Verdict,
+    distribution, inspect, run, sensitivities, solve, validate,
+};
+pub use spikewalk_sweep::{
+    PredictOptions, Predictions, Shard, SweepCounts, SweepOptions, SweepOutcome, SweepPoint, SweepRecord,
+    SweepSummary, SweepTiming, TargetScore, predict, sweep_job,
+};
+pub use spikewalk_synthesis::compile::Compiled;
+pub use sweep::Sweep;
+pub use trace::Trace;
 pub use train::train;

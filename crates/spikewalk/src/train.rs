@@ -15,12 +15,10 @@
 //! ```
 
 use crate::control::proceed;
-use crate::output::{printable, rounded, write_rows};
 use crate::scenario::{Columns, Table};
-use crate::study::with_threads;
-use crate::{Cell, Control, Error, Render, Scenario};
+use crate::{Control, Error, RefusalKind, Scenario};
+use spikewalk_study::threads::with_threads;
 use spikewalk_synthesis::train as learning;
-use std::io::{self, Write};
 use std::path::Path;
 
 pub use learning::{Fitted, Options, Score, Trained};
@@ -41,7 +39,7 @@ pub fn train(
         learning::train(scenario, data, test, options, &proceed(control)).map_err(|error| match error {
             learning::Error::Input(error) => error.into(),
             learning::Error::Interrupted => Error::Interrupted,
-            other => Error::refused(other),
+            learning::Error::Theory(_) => Error::refused(RefusalKind::NoTheory, error, None),
         })
     })
 }
@@ -65,33 +63,4 @@ pub fn read_data(
     }
     known.extend(parameters);
     Ok(Table::read(path, Columns { text: &[], numbers: &known })?)
-}
-
-impl Render for Trained {
-    fn table(&self, out: &mut dyn Write) -> io::Result<()> {
-        write_rows(self, out)?;
-        let Self { neurons, weights, iterations, starts, seed, .. } = self;
-        writeln!(
-            out,
-            "\nnet: {neurons} neurons, {weights} weights, highest load {}",
-            rounded(self.max_load, 3)
-        )?;
-        writeln!(out, "search: {iterations} steps, starts {starts}, seed {seed}")?;
-        self.notes.iter().try_for_each(|note| writeln!(out, "note: {}", printable(note)))
-    }
-
-    fn header(&self) -> Vec<String> {
-        ["name", "split", "rows", "accuracy", "rms_error", "r_squared"].map(String::from).into()
-    }
-
-    fn rows(&self) -> impl Iterator<Item = impl IntoIterator<Item = Cell<'_>>> {
-        self.targets.iter().flat_map(|target| {
-            let splits = [("training", Some(&target.training)), ("held out", target.held_out.as_ref())];
-            splits.into_iter().filter_map(|(split, score)| {
-                let Score { rows, accuracy, rms_error, r_squared, .. } = *score?;
-                let names = [Cell::Text(&target.name), Cell::Text(split), Cell::Whole(rows as i64)];
-                Some(names.into_iter().chain([accuracy, rms_error, r_squared].map(Cell::from)))
-            })
-        })
-    }
 }

@@ -55,41 +55,42 @@ fn refuse<T>(cause: impl AsRef<str>, remedy: impl AsRef<str>) -> Result<T, Error
 }
 
 /// How to train.
-#[derive(Debug, Clone, Default, serde::Deserialize, clap::Args)]
+#[derive(Debug, Clone, Default, serde::Deserialize)]
+#[cfg_attr(feature = "clap", derive(clap::Args))]
 #[serde(default, deny_unknown_fields)]
 pub struct Options {
     /// The column to learn; repeatable (default: those named like the scenario's outputs)
-    #[arg(long, value_name = "COLUMN")]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "COLUMN"))]
     pub target: Vec<String>,
     /// Without a scenario: the sizes of the hidden layers, such as 8,4, or 0 for none (default: 8)
-    #[arg(long, value_name = "SIZES", value_delimiter = ',')]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "SIZES", value_delimiter = ','))]
     pub hidden: Vec<usize>,
     /// Without a scenario: read a target's numbers as the labels of classes
-    #[arg(long)]
+    #[cfg_attr(feature = "clap", arg(long))]
     pub classes: bool,
     /// A column that is no input, such as an identifier; repeatable
-    #[arg(long, value_name = "COLUMN")]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "COLUMN"))]
     pub ignore: Vec<String>,
     /// The share of the rows to hold out and score (default: 0.2, or none of under 20 rows)
-    #[arg(long, value_name = "SHARE")]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "SHARE"))]
     pub holdout: Option<f64>,
     /// The rows to hold out, counted from 0, in place of a random share.
-    #[arg(skip)]
+    #[cfg_attr(feature = "clap", arg(skip))]
     pub test_rows: Vec<usize>,
     /// The highest load of any neuron on a training row (default: 0.9)
-    #[arg(long, value_name = "Q")]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "Q"))]
     pub max_load: Option<f64>,
     /// The most quasi-Newton steps from each start (default: 1000, or 200 for classes)
-    #[arg(long, value_name = "N")]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
     pub iterations: Option<usize>,
     /// The number of starts, of which the best is kept (default: up to 8, fewer for a big job)
-    #[arg(long, value_name = "N")]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
     pub starts: Option<usize>,
     /// The seed of the split and the starting weights (default: 0)
-    #[arg(long, value_name = "N")]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
     pub seed: Option<u64>,
     /// Worker threads, which never change a result (default: all cores)
-    #[arg(long, value_name = "N")]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
     pub threads: Option<usize>,
 }
 

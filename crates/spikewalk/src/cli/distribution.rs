@@ -21,7 +21,7 @@ pub(super) struct Args {
 impl Args {
     pub(super) fn execute(self) -> Result<Status, Error> {
         if self.settings.at.is_some() {
-            return Err(Error::refused("`distribution` gives steady states; drop `--at`"));
+            return Err(Error::bad_setting("`distribution` gives steady states", "drop `--at`"));
         }
         let scenario = self.source.load()?;
         let delivery = self.output.open(scenario.files())?;

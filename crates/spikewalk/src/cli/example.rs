@@ -1,8 +1,8 @@
 //! The `example` command.
 
 use super::{Status, print, tell};
-use crate::output::columns;
 use crate::{Destination, Error, examples};
+use spikewalk_report::columns;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -28,10 +28,10 @@ impl Args {
         let edited =
             |(path, text): &&(PathBuf, &str)| std::fs::read(path).is_ok_and(|old| old != text.as_bytes());
         if let Some((path, _)) = files.iter().find(edited) {
-            return Err(Error::refused(format!(
-                "{} exists and differs; choose another folder",
-                path.display()
-            )));
+            return Err(Error::conflict(
+                format!("{} exists and differs", path.display()),
+                "choose another folder",
+            ));
         }
         std::fs::create_dir_all(&folder).map_err(|source| Error::Write { path: folder, source })?;
         for (path, text) in files {

@@ -58,9 +58,10 @@ impl Output {
         const OTHERS: [&str; 9] = ["tsv", "xlsx", "xls", "ods", "parquet", "jsonl", "gz", "html", "toml"];
         let extension = self.output.as_deref().and_then(Path::extension).unwrap_or_default();
         match OTHERS.iter().find(|other| self.format.is_none() && extension.eq_ignore_ascii_case(other)) {
-            Some(other) => Err(Error::refused(format!(
-                "results cannot be written as .{other}; end the output's name in .csv, .json or .txt"
-            ))),
+            Some(other) => Err(Error::bad_setting(
+                format!("results cannot be written as .{other}"),
+                "end the output's name in .csv, .json or .txt",
+            )),
             None => Ok(self.format()),
         }
     }

@@ -24,7 +24,7 @@ impl ReportFile {
         let Some(path) = self.report.as_deref() else { return Ok(Page(None)) };
         if resolved(path).is_some_and(|real| Some(real) == resolved(output.unwrap_or("-".as_ref()))) {
             let cause = format!("the results already go to {}", path.display());
-            return Err(Error::refused(format!("{cause}; choose another name for the report")));
+            return Err(Error::conflict(cause, "choose another name for the report"));
         }
         Ok(Page(Some(Destination::open(Some(path), inputs)?)))
     }

@@ -3,8 +3,8 @@
 use super::options::{Output, Source};
 use super::{Status, stopped, watch::watched};
 use crate::scenario::Grid;
-use crate::study::with_threads;
-use crate::{Control, Error, Expectation, Mode, Report, Settings, Study};
+use crate::{Control, Error, Expectation, FrontEnd, Mode, Report, Settings, Study};
+use spikewalk_study::threads::with_threads;
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
@@ -71,7 +71,12 @@ impl Run {
 
 impl Solve {
     pub(super) fn execute(self) -> Result<Status, Error> {
-        let settings = Settings { at: self.at, threads: self.threads, ..Settings::default() };
+        let settings = Settings {
+            at: self.at,
+            threads: self.threads,
+            front_end: FrontEnd::CommandLine,
+            ..Settings::default()
+        };
         if self.sensitivities {
             let scenario = with_threads(settings.threads, || self.source.load())?;
             let delivery = self.output.open(scenario.files())?;

@@ -3,8 +3,8 @@
 use super::options::{Output, Source};
 use super::watch::{Bar, INTERRUPT, stop_gracefully};
 use super::{Status, tell};
-use crate::report::SweepExcerpt;
 use crate::{Control, Destination, Error, Progress, Report, Settings, Sweep, SweepOptions};
+use spikewalk_report::SweepExcerpt;
 use std::io::{self, LineWriter, Write};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
@@ -72,7 +72,7 @@ impl Args {
         }
         match summary.failure() {
             _ if summary.interrupted => Ok(Status::Interrupted),
-            Some(failure) => Err(Error::Refused(failure)),
+            Some(failure) => Err(Error::failed(failure)),
             None => Ok(summary.verdict.into()),
         }
     }

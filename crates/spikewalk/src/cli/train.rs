@@ -42,7 +42,7 @@ fn row_numbers(given: &str) -> Result<Vec<usize>, Error> {
     let rows = parse(given).or_else(|| parse(&std::fs::read_to_string(given).ok()?));
     rows.filter(|rows| !rows.is_empty()).ok_or_else(|| {
         let cause = format!("{given:?} is neither row numbers nor a readable file of nothing else");
-        Error::refused(format!("{cause}; list whole numbers from 0, between commas or spaces"))
+        Error::bad_setting(cause, "list whole numbers from 0, between commas or spaces")
     })
 }
 

@@ -1,7 +1,7 @@
 //! Ctrl-C and the progress bar.
 
 use super::{Status, tell};
-use crate::output::rounded;
+use crate::scenario::rounded;
 use crate::{Control, Interrupt, Phase, Progress};
 use indicatif::{ProgressBar, ProgressStyle};
 use std::sync::Once;

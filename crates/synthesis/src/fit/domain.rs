@@ -37,9 +37,9 @@ impl Variable {
 
 /// Reads `x=0:1`. Either end may be a formula of numbers, as in `t=-pi:pi`.
 impl std::str::FromStr for Variable {
-    type Err = Error;
+    type Err = spikewalk_scenario::Error;
 
-    fn from_str(text: &str) -> Result<Self, Error> {
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
         let end = |text: &str| {
             let formula: Formula = text.parse().ok()?;
             formula.variables().is_empty().then(|| formula.evaluate(&|_| f64::NAN))
@@ -50,7 +50,10 @@ impl std::str::FromStr for Variable {
             Some(Self { name: name.trim().into(), low: end(low)?, high: end(high)? })
         };
         read().ok_or_else(|| {
-            Error::input(format!("{text:?} is not a domain"), "write NAME=LOW:HIGH, such as x=0:1")
+            spikewalk_scenario::Error::new(
+                format!("{text:?} is not a domain"),
+                "write NAME=LOW:HIGH, such as x=0:1",
+            )
         })
     }
 }

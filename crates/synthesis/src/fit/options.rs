@@ -8,28 +8,29 @@ pub const MAX_LAYERS: usize = 6;
 
 /// How to fit. The defaults scale with the function's range, its highest value less its lowest, so
 /// they give the same net in any units.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "clap", derive(clap::Args))]
 #[serde(default, deny_unknown_fields)]
 pub struct Options {
     /// A variable and its range, once for each of up to three (default for samples: all of their columns)
-    #[arg(long, value_name = "NAME=LOW:HIGH")]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "NAME=LOW:HIGH"))]
     pub domain: Vec<Variable>,
     /// The column of the samples that holds the values (default: the last that is not a variable)
-    #[arg(long, value_name = "NAME")]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "NAME"))]
     pub column: Option<String>,
     /// The most events that a simulation may need for a standard error of 0.01 (default: 1e8 times
     /// the square of the function's range)
-    #[arg(long, value_name = "EVENTS")]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "EVENTS"))]
     pub budget: Option<f64>,
     /// The error that is small enough (default: 1/2000 of the range, or more for noisy samples)
-    #[arg(long, value_name = "E")]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "E"))]
     pub tolerance: Option<f64>,
     /// The most hidden layers (default: one per variable)
-    #[arg(long, value_name = "N")]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
     pub layers: Option<usize>,
     /// Use the construction of this theorem of Gelenbe, Mao and Li, from 3 to 11: precise, but
     /// seldom cheap enough to simulate
-    #[arg(long, value_name = "N")]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
     pub theorem: Option<Theorem>,
 }
 

@@ -1,0 +1,113 @@
+//! Potentials against the geometric law, and the intervals between spikes.
+
+use super::curves::{self, Curve, Sample};
+use super::{Figure, Report, some_of};
+use spikewalk_model::Quantity;
+use spikewalk_plot::{Axis, Chart, Mark, Pen};
+use spikewalk_study::text::printable;
+use spikewalk_study::{Distribution, Outcome, Statistic};
+
+/// The most neurons that are drawn, [`Pen::COUNT`] to a figure.
+const NEURONS: usize = 4 * Pen::COUNT;
+
+impl Report {
+    /// The report of [`distribution`](spikewalk_study::distribution()).
+    pub fn of_distribution(distribution: &Distribution) -> Self {
+        let neurons: Vec<_> = distribution.results.chunk_by(|a, b| a.name == b.name).collect();
+        let mut figures = Vec::new();
+        for (nth, group) in neurons[..neurons.len().min(NEURONS)].chunks(Pen::COUNT).enumerate() {
+            let rest = some_of(group.len(), neurons.len(), "neurons");
+            let pair = [
+                tails(&gather(group, "potential", "tail")),
+                intervals(&gather(group, "interval", "quantile")),
+            ];
+            figures.extend(pair.into_iter().flatten().map(|figure| Figure {
+                name: if nth == 0 { figure.name } else { format!("{}-{}", figure.name, nth + 1) },
+                caption: figure.caption + &rest,
+                ..figure
+            }));
+        }
+        Self {
+            notes: distribution.notes.clone(),
+            parameters: distribution.run.parameters.clone().into_iter().collect(),
+            figures,
+            ..Self::new("Distributions", distribution)
+        }
+    }
+}
+
+fn gather(neurons: &[&[Statistic]], quantity: &str, statistic: &str) -> Vec<Curve> {
+    let curve = |rows: &&[Statistic]| {
+        let own = rows.iter().filter(|row| row.quantity == quantity && row.statistic == statistic);
+        let samples = own.map(|row| Sample::new(row.at, [row.theory, Some(row.estimate), row.low, row.high]));
+        Curve { name: rows[0].name.clone(), samples: samples.collect() }
+    };
+    neurons.iter().map(curve).collect()
+}
+
+/// The few tails that every run of a Gelenbe net watches, so they cost no further simulation.
+pub(super) fn watched_tails(outcome: &Outcome) -> Option<Figure> {
+    let (rows, names) = (&outcome.results, &outcome.results.index().names);
+    let curve = |tails: &[spikewalk_study::Tail]| {
+        let name = &names[tails[0].neuron];
+        rows.find(name, Quantity::Potential)?.estimate?;
+        let excited = rows.find(name, Quantity::Q)?;
+        let q = excited.theory.or(excited.estimate);
+        let higher = tails.iter().map(|tail| {
+            let law = q.map(|q| q.powi(tail.level as i32));
+            Sample::new(
+                tail.level.into(),
+                [law, Some(tail.share), Some(tail.interval.0), Some(tail.interval.1)],
+            )
+        });
+        let first = Sample::new(1.0, [q, excited.estimate, excited.low, excited.high]);
+        Some(Curve { name: name.into(), samples: std::iter::once(first).chain(higher).collect() })
+    };
+    let neurons = outcome.tails.chunk_by(|a, b| a.neuron == b.neuron);
+    let curves: Vec<_> = neurons.filter_map(curve).take(Pen::COUNT).collect();
+    let figure = tails(&curves)?;
+    let source = if outcome.theory.is_some() { "predicted" } else { "simulated" };
+    let rest = some_of(curves.len(), names.len(), "neurons");
+    let caption = format!(
+        "{} Here q is the {source} one. The distribution command gives more levels.{rest}",
+        figure.caption
+    );
+    Some(Figure { caption, ..figure })
+}
+
+fn tails(curves: &[Curve]) -> Option<Figure> {
+    // A level that was never reached has no dot on this scale. It matters only if the law expected it.
+    let seen = |curve: &Curve| Curve {
+        name: curve.name.clone(),
+        samples: curve
+            .samples
+            .iter()
+            .copied()
+            .filter(|sample| sample.estimate > 0.0 || sample.theory > sample.high)
+            .collect(),
+    };
+    let curves: Vec<_> = curves.iter().map(seen).collect();
+    curves.iter().find(|curve| !curve.samples.is_empty())?;
+    let (x, y) = (Axis::whole("magnitude of the potential, k"), Axis::log("share of time at k or above"));
+    let caption = "Under the product form, a potential is at k or above for a share qᵏ of the time, which is a \
+                   straight line here. Other nets need not follow that law.";
+    let chart = curves::chart(x, y.including(1.0), "geometric law", &curves);
+    Some(Figure::new("tails", "Tails of the potentials", caption, chart.svg()))
+}
+
+fn intervals(curves: &[Curve]) -> Option<Figure> {
+    curves.iter().find(|curve| !curve.samples.is_empty())?;
+    let x = Axis::linear("model time from one spike to the next").including(0.0);
+    let mut chart = Chart::new(x, Axis::log("share of intervals that are longer").including(1.0));
+    for (nth, Curve { name, samples }) in curves.iter().enumerate() {
+        let (pen, points) = (Pen::nth(nth), || samples.iter().map(|s| (s.estimate, 1.0 - s.at)).collect());
+        chart.add(
+            pen,
+            Mark::Bars(samples.iter().map(|s| [s.low, s.high].map(|end| (end, 1.0 - s.at))).collect()),
+        );
+        chart.add(pen, Mark::Line(points())).named(printable(name), pen, Mark::Dots(points()));
+    }
+    let caption =
+        "Simulated quantiles with 95% intervals. The spikes of a Poisson process give a straight line.";
+    Some(Figure::new("intervals", "Intervals between spikes", caption, chart.svg()))
+}

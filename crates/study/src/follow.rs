@@ -1,0 +1,63 @@
+//! Following chosen neurons event by event, on the queue engine.
+
+use crate::scenario::suggest;
+use crate::{Control, Error, Instance, Progress, Remedy};
+use spikewalk_engine::{Event, Kind, Simulation};
+use spikewalk_model::gelenbe::Network;
+use spikewalk_stats::{Halt, Seed, Simulator};
+
+/// A net with some of its neurons chosen.
+pub(crate) struct Follower<'n> {
+    pub(crate) net: &'n Network,
+    /// The chosen neurons, in order and distinct.
+    pub(crate) neurons: Vec<usize>,
+    simulation: Simulation<'n>,
+}
+
+impl<'n> Follower<'n> {
+    /// Chooses the neurons of these names, or all of them if there are no names, up to `most`.
+    pub(crate) fn new(instance: &'n Instance, names: &[String], most: usize) -> Result<Self, Error> {
+        let spikewalk_model::Network::Gelenbe(net) = &instance.network else {
+            let remedy = Remedy::adjust("for the course of its frequencies, use `run` with", "at");
+            return Err(Error::unsupported("an Eisman net has no potentials or spikes", remedy));
+        };
+        let find = |name: &String| {
+            let unknown = || {
+                Error::bad_setting(format!("there is no neuron {name:?}"), suggest(name, net.names().iter()))
+            };
+            net.names().find(name).map(|index| index as usize).ok_or_else(unknown)
+        };
+        let mut neurons = match names {
+            [] => (0..net.neurons().len()).collect(),
+            _ => names.iter().map(find).collect::<Result<Vec<_>, _>>()?,
+        };
+        neurons.sort_unstable();
+        neurons.dedup();
+        if neurons.len() > most {
+            let remedy = Remedy::adjust(format!("choose up to {most} with"), "neurons");
+            return Err(Error::limit(format!("{} neurons are too many", neurons.len()), remedy));
+        }
+        let simulation = Simulation::new(net, Some(Kind::Queue), Seed::new(0, 0))?;
+        Ok(Self { net, neurons, simulation })
+    }
+
+    /// Runs one replica from time 0 to `end`, and shows `see` each change of a chosen neuron.
+    pub(crate) fn follow(
+        &self,
+        generator: spikewalk_stats::Generator,
+        end: f64,
+        control: Control,
+        see: &mut (dyn FnMut(Event) -> Result<(), Halt> + Send),
+    ) -> Result<(), Halt> {
+        let limit = |error: spikewalk_engine::Error| Halt::Limit(error.to_string());
+        let mut replica = self.simulation.traced(generator, &self.neurons, see).map_err(limit)?;
+        let mut values = vec![0.0; self.simulation.layout().channels];
+        // The stretches are only there to report progress.
+        let stretches = (end * self.simulation.total_rate() / 1e6).clamp(1.0, 1000.0) as u32;
+        (0..stretches).try_for_each(|done| {
+            let fraction = f64::from(done) / f64::from(stretches);
+            (control.progress)(Progress::measuring(fraction, replica.effort().events));
+            replica.sample(end / f64::from(stretches), &mut values, control.interrupt)
+        })
+    }
+}

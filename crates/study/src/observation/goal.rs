@@ -1,0 +1,176 @@
+//! What a simulation is to achieve: the settings, checked and with their defaults.
+
+use super::{Channels, Readout};
+use crate::rows::Index;
+use crate::scenario::Grid;
+use crate::text::rounded;
+use crate::{Error, FALSE_ALARM_LEVEL, Instance, Remedy, Settings};
+use rayon::prelude::*;
+use spikewalk_model::{Network, Reading};
+use spikewalk_stats::{Seed, critical_value};
+
+/// The share of the false-alarm level that goes to the tests of q or frequency.
+pub(crate) const PRIMARY_SHARE: f64 = 0.6;
+/// The most replicas.
+const MAX_REPLICAS: usize = 10_000_000;
+/// The most replicas times neurons that are held at once, which is about 10 GB of batches.
+const MAX_STATES: usize = 100_000_000;
+/// The most rows of a transient.
+const MAX_TRANSIENT_ROWS: u64 = 10_000_000;
+/// The most events that a given time may hold in one replica. They would take years.
+const MAX_EVENTS: f64 = 1e16;
+/// The precision that a run of a given length must reach, if none is asked for.
+const COARSE: f64 = 0.05;
+
+/// The settings of one simulation of one net.
+#[derive(Debug, Clone)]
+pub(crate) struct Goal<'n> {
+    pub(crate) instance: &'n Instance,
+    /// The settings as given, with the seed filled in and the threads left out.
+    pub(crate) settings: Settings,
+    pub(crate) seed: Seed,
+    pub(crate) replicas: usize,
+    pub(crate) precision: f64,
+    /// The times of a transient; empty for a steady state.
+    pub(crate) times: Vec<f64>,
+}
+
+/// How near the intervals are to the goal.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Width {
+    /// The largest half-width of q or frequency.
+    pub(crate) primary: f64,
+    /// The largest half-width of a declared output, if `output_precision` asks for one.
+    pub(crate) output: f64,
+    /// How many times as long the run must be to reach the precision; at most 1 if it has.
+    pub(crate) shortfall: f64,
+    /// The same, to catch 19 times in 20 a value that is wrong by three times the precision.
+    pub(crate) for_power: f64,
+}
+
+/// A seed for a user who gave none. It is short enough to retype.
+pub fn fresh_seed() -> u64 {
+    rand::random_range(1..1_000_000_000)
+}
+
+fn check(key: &'static str, value: Option<f64>, least: f64, most: f64) -> Result<(), Error> {
+    match value {
+        Some(value) if !(least..=most).contains(&value) => {
+            let cause = format!("`{key}` must be from {least:e} to {most:e}, not {}", rounded(value, 15));
+            Err(Error::bad_setting(cause, Remedy::adjust("change", key)))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Refuses a stretch of model time that no run would get through.
+fn check_length(network: &Network, time: f64) -> Result<(), Error> {
+    let least_flow = match network {
+        // A net that no signal raises may come to rest, and then any time is soon over.
+        Network::Gelenbe(net) => net.neurons().iter().map(|neuron| neuron.raising().0).sum(),
+        Network::Eisman(net) => net.names().len() as f64,
+    };
+    if least_flow * time > MAX_EVENTS {
+        let cause = format!(
+            "at this net's rates a time of {time:e} holds more than {MAX_EVENTS:e} events, which would take years"
+        );
+        return Err(Error::limit(cause, "ask for less time, or check the unit of the rates"));
+    }
+    Ok(())
+}
+
+fn transient_times(grid: &Grid, instance: &Instance) -> Result<Vec<f64>, Error> {
+    let rows = grid.points() * Index::new(instance, &[]).width() as u64;
+    if rows > MAX_TRANSIENT_ROWS {
+        let cause = format!("a transient may have {MAX_TRANSIENT_ROWS} rows, and this one has {rows}");
+        return Err(Error::limit(cause, Remedy::adjust("ask for fewer times in", "at")));
+    }
+    let times = grid.values();
+    times.iter().try_for_each(|&time| check("at", Some(time), 0.0, 1e100))?;
+    if times.is_sorted_by(|a, b| a < b) {
+        Ok(times)
+    } else {
+        Err(Error::bad_setting("the times in `at` must rise", "put them in order, each once"))
+    }
+}
+
+impl<'n> Goal<'n> {
+    pub(crate) fn new(settings: &Settings, point: u64, instance: &'n Instance) -> Result<Self, Error> {
+        check("time", settings.time, 1e-100, 1e100)?;
+        check("warmup", settings.warmup, 0.0, 1e100)?;
+        check("precision", settings.precision, 1e-6, 1.0)?;
+        check("output_precision", settings.output_precision, 1e-100, 1e100)?;
+        check("budget", settings.budget, 1.0, 1e19)?;
+        let (neurons, transient) = (instance.network.names().len(), settings.at.is_some());
+        if transient && (settings.time.is_some() || settings.warmup.is_some()) {
+            return Err(Error::bad_setting(
+                "a transient starts at 0 and ends at its last time",
+                Remedy::adjust("leave out", if settings.time.is_some() { "time" } else { "warmup" }),
+            ));
+        }
+
+        // The work grows with the number of neurons and the inverse square of the precision.
+        let precision = settings.precision.unwrap_or(match neurons {
+            _ if settings.time.is_some() || (transient && settings.replicas.is_some()) => COARSE,
+            ..=100 if !transient => 0.005,
+            ..=2_000 => 0.01,
+            2_001..=10_000 => 0.02,
+            _ => COARSE,
+        });
+        let enough = match neurons {
+            // A share of replicas has a standard deviation of at most 1/2.
+            _ if transient => precision.powi(-2).ceil().max(100.0) as usize,
+            ..=500_000 => 8,
+            // Each replica has its own warm-up and memory, which here are most of the cost.
+            _ => 4,
+        };
+        let replicas = settings.replicas.unwrap_or(enough);
+        let most = if transient { MAX_REPLICAS } else { (MAX_STATES / neurons).clamp(8, 100_000) };
+        let least = 1 + usize::from(transient);
+        if !(least..=most).contains(&replicas) {
+            let cause = format!("`replicas` must be from {least} to {most} here, not {replicas}");
+            return Err(Error::bad_setting(cause, Remedy::adjust("change", "replicas")));
+        }
+
+        let times =
+            settings.at.as_ref().map(|grid| transient_times(grid, instance)).transpose()?.unwrap_or_default();
+        check_length(
+            &instance.network,
+            [settings.warmup, settings.time, times.last().copied()].iter().flatten().sum(),
+        )?;
+        let seed = settings.seed.unwrap_or_else(fresh_seed);
+        let settings = Settings { seed: Some(seed), threads: None, ..settings.clone() };
+        Ok(Self { instance, settings, seed: Seed::new(seed, point), replicas, precision, times })
+    }
+
+    /// The most steps, on an engine whose step costs `cost` times the fastest one's. The default is
+    /// some ten seconds' worth, or `per_neuron` for each neuron if that is more.
+    pub(crate) fn budget(&self, cost: f64, per_neuron: f64) -> f64 {
+        let neurons = self.instance.network.names().len() as f64;
+        self.settings.budget.unwrap_or(f64::max(4e9 / cost, per_neuron * neurons))
+    }
+
+    /// Holds the intervals against the goal. It sees no prediction.
+    pub(crate) fn width(&self, readout: &dyn Readout, channels: &dyn Channels) -> Width {
+        let (quantity, neurons) =
+            (self.instance.network.quantities()[0], self.instance.network.names().len());
+        let widths = (0..neurons as u32).into_par_iter().with_min_len(4096).map(|neuron| {
+            let measured = readout.measure(Reading { quantity, neuron }, channels);
+            measured.map_or((0.0, 0.0), |measured| (measured.half_width(), measured.error()))
+        });
+        let (primary, error) = widths.reduce(|| (0.0, 0.0), |a, b| (a.0.max(b.0), a.1.max(b.1)));
+        let mut width =
+            Width { primary, output: 0.0, shortfall: (primary / self.precision).powi(2), for_power: 0.0 };
+        if let Some(precision) = self.settings.output_precision {
+            let outputs =
+                self.instance.outputs.iter().filter_map(|output| readout.output(output, channels).ok());
+            width.output = outputs.map(|measured| measured.half_width()).fold(0.0, f64::max);
+            width.shortfall = width.shortfall.max((width.output / precision).powi(2));
+        }
+        // The verdict's threshold rises with the number of neurons, so a big net needs a little more.
+        let level = FALSE_ALARM_LEVEL * PRIMARY_SHARE / neurons as f64;
+        let caught = (critical_value(level, channels.freedom()) + 1.8) * error;
+        width.for_power = width.shortfall.max((caught / (3.0 * self.precision)).powi(2));
+        width
+    }
+}

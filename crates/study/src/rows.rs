@@ -1,0 +1,269 @@
+//! The tidy table of results: one row per name and quantity, and per time in a transient.
+
+mod cell;
+
+pub use cell::{Cell, serialize_rows};
+
+use serde::{Serialize, ser::SerializeMap};
+use spikewalk_model::{Names, Quantity, Reading};
+use spikewalk_scenario::Instance;
+use std::sync::Arc;
+
+/// What is special about a row.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, serde::Deserialize)]
+pub enum Mark {
+    /// The neuron's potential grows without bound, so it has no mean.
+    Saturated,
+    /// The run was too short to tell the potential's mean from growth.
+    Unsettled,
+    /// The quantity has no value, like the ratio of a frequency of 1.
+    Undefined,
+    /// Theory and estimate differ by more than chance explains.
+    Differs,
+}
+
+impl Mark {
+    /// The word in the `note` column.
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Saturated => "saturated",
+            Self::Unsettled => "unsettled",
+            Self::Undefined => "undefined",
+            Self::Differs => "differs",
+        }
+    }
+}
+
+/// One result. A cell that does not apply is `None`, and every number is finite.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Row<'a> {
+    /// The model time, in a transient.
+    pub time: Option<f64>,
+    /// The neuron or the declared output.
+    pub name: &'a str,
+    /// What the numbers are of.
+    pub quantity: Quantity,
+    /// The prediction.
+    pub theory: Option<f64>,
+    /// The simulated value.
+    pub estimate: Option<f64>,
+    /// The lower end of its 95% interval.
+    pub low: Option<f64>,
+    /// The upper end.
+    pub high: Option<f64>,
+    /// What is special about the row.
+    pub note: Option<Mark>,
+    /// How many standard errors lie between theory and estimate. It is not a column.
+    pub deviation: Option<f64>,
+}
+
+/// What a row is of.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Subject {
+    Neuron(Reading),
+    Output(usize),
+}
+
+/// Where a row stands: at which of a transient's times, and for what. A steady state has only instant 0.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Place {
+    pub(crate) instant: usize,
+    pub(crate) subject: Subject,
+}
+
+impl Place {
+    /// The row of a neuron's quantity in a steady state.
+    pub(crate) fn steady(quantity: Quantity, neuron: usize) -> Self {
+        Self { instant: 0, subject: Subject::Neuron(Reading { quantity, neuron: neuron as u32 }) }
+    }
+}
+
+/// The cells of a row as they are stored. NaN stands for an empty one, which halves the memory of
+/// the three million rows of a big net.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Cells {
+    pub(crate) theory: f64,
+    pub(crate) estimate: f64,
+    pub(crate) low: f64,
+    pub(crate) high: f64,
+    pub(crate) deviation: f32,
+    pub(crate) mark: Option<Mark>,
+}
+
+/// The order of the rows: by time, then each neuron's quantities, then the outputs.
+#[derive(Debug, Clone)]
+pub struct Index {
+    /// The neurons.
+    pub names: Arc<Names>,
+    /// The quantities of each neuron; the first is the one that `precision` is about.
+    pub quantities: &'static [Quantity],
+    /// The names of the declared outputs.
+    pub outputs: Vec<String>,
+    /// The times of a transient; empty for a steady state.
+    pub times: Vec<f64>,
+}
+
+impl Index {
+    pub(crate) fn new(instance: &Instance, times: &[f64]) -> Self {
+        Self {
+            names: instance.network.names().clone(),
+            quantities: instance.network.quantities(),
+            outputs: instance.outputs.iter().map(|output| output.name.clone()).collect(),
+            times: times.to_vec(),
+        }
+    }
+
+    /// The rows of neurons at one time.
+    pub fn readings(&self) -> usize {
+        self.names.len() * self.quantities.len()
+    }
+
+    /// All rows at one time.
+    pub fn width(&self) -> usize {
+        self.readings() + self.outputs.len()
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.width() * self.times.len().max(1)
+    }
+
+    /// The place of a reading among the rows of one time.
+    pub(crate) fn position(&self, reading: Reading) -> Option<usize> {
+        let at = self.quantities.iter().position(|&quantity| quantity == reading.quantity)?;
+        Some(reading.neuron as usize * self.quantities.len() + at)
+    }
+
+    /// The place of a name's quantity among the rows of one time.
+    pub(crate) fn locate(&self, name: &str, quantity: Quantity) -> Option<usize> {
+        match quantity {
+            Quantity::Value => {
+                self.outputs.iter().position(|output| output == name).map(|at| self.readings() + at)
+            }
+            _ => self.position(Reading { quantity, neuron: self.names.find(name)? }),
+        }
+    }
+
+    /// The row at a place; `None` for a quantity that has no rows.
+    pub(crate) fn row(&self, place: Place) -> Option<usize> {
+        let within = match place.subject {
+            Subject::Neuron(reading) => self.position(reading)?,
+            Subject::Output(output) => self.readings() + output,
+        };
+        Some(place.instant * self.width() + within)
+    }
+
+    pub(crate) fn place(&self, row: usize) -> Place {
+        Place { instant: row / self.width(), subject: self.subject(row) }
+    }
+
+    /// The name and the quantity of a row.
+    pub(crate) fn label(&self, row: usize) -> (&str, Quantity) {
+        match self.subject(row) {
+            Subject::Neuron(reading) => (&self.names[reading.neuron as usize], reading.quantity),
+            Subject::Output(output) => (self.outputs[output].as_str(), Quantity::Value),
+        }
+    }
+
+    pub(crate) fn subject(&self, row: usize) -> Subject {
+        let (at, each) = (row % self.width(), self.quantities.len());
+        match at.checked_sub(self.readings()) {
+            Some(output) => Subject::Output(output),
+            None => {
+                Subject::Neuron(Reading { quantity: self.quantities[at % each], neuron: (at / each) as u32 })
+            }
+        }
+    }
+}
+
+/// The rows of a study, in a fixed order.
+#[derive(Debug, Clone)]
+pub struct Rows {
+    pub(crate) index: Index,
+    pub(crate) cells: Vec<Cells>,
+}
+
+impl Rows {
+    /// The number of rows.
+    #[expect(clippy::len_without_is_empty, reason = "a net has at least one neuron")]
+    pub fn len(&self) -> usize {
+        self.cells.len()
+    }
+
+    /// The row at a position.
+    ///
+    /// # Panics
+    /// If there is no such row.
+    pub fn row(&self, at: usize) -> Row<'_> {
+        let (index, cells) = (&self.index, &self.cells[at]);
+        let (name, quantity) = index.label(at);
+        // Adding zero turns the −0 of an empty negative neuron into 0.
+        let cell = |value: f64| value.is_finite().then_some(value + 0.0);
+        Row {
+            time: index.times.get(at / index.width()).copied(),
+            name,
+            quantity,
+            theory: cell(cells.theory),
+            estimate: cell(cells.estimate),
+            low: cell(cells.low),
+            high: cell(cells.high),
+            note: cells.mark,
+            deviation: cell(f64::from(cells.deviation.clamp(0.0, f32::MAX))),
+        }
+    }
+
+    /// The rows in order.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = Row<'_>> + Clone {
+        (0..self.len()).map(|at| self.row(at))
+    }
+
+    /// The row of a name and quantity; in a transient, at the first time.
+    pub fn find(&self, name: &str, quantity: Quantity) -> Option<Row<'_>> {
+        self.index.locate(name, quantity).map(|at| self.row(at))
+    }
+
+    /// The order of the rows.
+    pub fn index(&self) -> &Index {
+        &self.index
+    }
+
+    /// The times of a transient; empty for a steady state.
+    pub fn times(&self) -> &[f64] {
+        &self.index.times
+    }
+
+    /// The names of the columns.
+    pub fn columns(&self) -> &'static [&'static str] {
+        Row::columns(!self.times().is_empty())
+    }
+}
+
+impl<'a> Row<'a> {
+    /// The names of the columns of a steady state or of a transient.
+    pub fn columns(transient: bool) -> &'static [&'static str] {
+        &["time", "name", "quantity", "theory", "estimate", "low", "high", "note"][usize::from(!transient)..]
+    }
+
+    /// The cells, in the order of the columns.
+    pub fn cells(&self) -> impl Iterator<Item = Cell<'a>> + use<'a> {
+        let names = [Cell::Text(self.name), Cell::Text(self.quantity.name())];
+        let numbers = [self.theory, self.estimate, self.low, self.high].map(Cell::from);
+        let note = self.note.map_or(Cell::Empty, |mark| Cell::Text(mark.word()));
+        self.time.map(Cell::Number).into_iter().chain(names).chain(numbers).chain([note])
+    }
+}
+
+impl Serialize for Row<'_> {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(None)?;
+        for (column, cell) in Self::columns(self.time.is_some()).iter().zip(self.cells()) {
+            map.serialize_entry(column, &cell)?;
+        }
+        map.end()
+    }
+}
+
+impl Serialize for Rows {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.iter())
+    }
+}

@@ -1,0 +1,202 @@
+//! The derivative of each predicted result by each parameter.
+
+use crate::text::listed;
+use crate::threads::with_threads;
+use crate::{
+    Cell, Control, Error, Instance, Mode, Outcome, Quantity, Scenario, Settings, Study, serialize_rows,
+};
+use rayon::prelude::*;
+use serde::{Serialize, Serializer, ser::SerializeMap};
+use spikewalk_analytic::gelenbe::{Method, SteadyState, Traffic, predict, product_form};
+use spikewalk_model::{Network, Reading, gelenbe};
+
+/// The step in a parameter, as a share of its value. It is well above the rounding that a sum of
+/// probabilities is forgiven, so that a step past a sum of 1 is refused and not scaled back.
+const STEP: f64 = 1e-4;
+/// The most results times parameters.
+const MAX_ROWS: usize = 100_000_000;
+
+/// A solved net, and how its results move with its parameters.
+#[derive(Debug, Clone)]
+pub struct Sensitivities {
+    /// The results themselves.
+    pub outcome: Outcome,
+    /// Each parameter, with the derivative by it of each row of the outcome; NaN where there is none.
+    pub derivatives: Vec<(String, Vec<f64>)>,
+}
+
+/// Solves a scenario at `overrides`, and differentiates every result by every parameter. Parameters
+/// that are formulas follow those they depend on. Of the settings, `at` and `threads` count.
+///
+/// # Errors
+/// The scenario has no parameters, or no theory covers it.
+pub fn sensitivities(
+    scenario: &Scenario,
+    overrides: &[(String, f64)],
+    settings: &Settings,
+    control: Control,
+) -> Result<Sensitivities, Error> {
+    let instance = scenario.build(overrides)?;
+    if instance.parameters.is_empty() {
+        return Err(Error::unsupported(
+            "there is nothing to differentiate by",
+            "name a number under `[parameters]`",
+        ));
+    }
+    let settings = settings.or(&instance.settings);
+    let study = Study::new(Mode::Solve, &settings);
+    with_threads(settings.threads, || {
+        let mut outcome = study.evaluate(&instance, control)?;
+        if outcome.results.len().saturating_mul(instance.parameters.len()) > MAX_ROWS {
+            return Err(Error::limit(
+                format!("there would be over {MAX_ROWS} derivatives"),
+                "use fewer parameters",
+            ));
+        }
+        let exact = product_form_of(&instance).filter(|_| settings.at.is_none());
+        let point = Point { scenario, overrides, study, control, outcome: &outcome, exact };
+        let by = |(name, value): &(String, f64)| Ok((name.clone(), point.derivatives(name, *value)?));
+        let derivatives: Vec<_> = instance.parameters.par_iter().map(by).collect::<Result<_, Error>>()?;
+        let has_gap = |slopes: &[f64]| {
+            outcome.results.iter().zip(slopes).any(|(row, d)| row.theory.is_some() && d.is_nan())
+        };
+        let gaps = listed(derivatives.iter().filter(|by| has_gap(&by.1)).map(|by| by.0.as_str()));
+        outcome.notes.extend(gaps.map(|names| format!("some results jump or have a kink along {names}")));
+        Ok(Sensitivities { outcome, derivatives })
+    })
+}
+
+/// The equations and their solution, if the product form is exact.
+fn product_form_of(instance: &Instance) -> Option<(Traffic<'_>, &gelenbe::Network, SteadyState)> {
+    let Network::Gelenbe(net) = &instance.network else { return None };
+    (predict(net).ok()?.method == Method::ProductForm).then_some((
+        Traffic::new(net),
+        net,
+        product_form(net).ok()?,
+    ))
+}
+
+/// The point at which to differentiate.
+struct Point<'a> {
+    scenario: &'a Scenario,
+    overrides: &'a [(String, f64)],
+    study: Study<'a>,
+    control: Control<'a>,
+    outcome: &'a Outcome,
+    exact: Option<(Traffic<'a>, &'a gelenbe::Network, SteadyState)>,
+}
+
+/// The second-order difference of the values at 0, 1 and 2 steps.
+fn difference(at: f64, [one, two]: [f64; 2], step: f64) -> f64 {
+    (2.0 * (one - at) - 0.5 * (two - at)) / step
+}
+
+impl Point<'_> {
+    fn value(&self, row: usize) -> f64 {
+        self.outcome.results.row(row).theory.unwrap_or(f64::NAN)
+    }
+
+    /// The derivatives from both sides, where they agree; or from one, at the end of a range.
+    fn derivatives(&self, name: &str, value: f64) -> Result<Vec<f64>, Error> {
+        let step = STEP * if value == 0.0 { 0.1 } else { value.abs() };
+        let [above, below] = [step, -step].map(|step| self.one_sided(name, value, step));
+        self.control.interrupt.check()?;
+        let error = self.outcome.theory.as_ref().and_then(|theory| theory.error).unwrap_or(0.0);
+        let merge = |(row, (above, below)): (usize, (f64, f64))| {
+            let noise = 10.0 * (error + 1e-13 * (1.0 + self.value(row).abs())) / step;
+            let smooth = (above - below).abs() <= noise + 1e-3 * above.abs().max(below.abs());
+            if smooth { above.midpoint(below) } else { f64::NAN }
+        };
+        Ok(match (above, below) {
+            (Some(above), Some(below)) => above.into_iter().zip(below).enumerate().map(merge).collect(),
+            (above, below) => above.or(below).unwrap_or_else(|| vec![f64::NAN; self.outcome.results.len()]),
+        })
+    }
+
+    fn one_sided(&self, name: &str, value: f64, step: f64) -> Option<Vec<f64>> {
+        self.control.interrupt.check().ok()?;
+        let moved = |steps: f64| {
+            self.scenario.build(&[self.overrides, &[(name.into(), value + steps * step)]].concat())
+        };
+        let moved = [moved(1.0).ok()?, moved(2.0).ok()?];
+        if moved
+            .iter()
+            .any(|instance| instance.network.names().len() != self.outcome.results.index.names.len())
+        {
+            return None;
+        }
+        if self.exact.is_some() {
+            return self.by_tangent(&moved, step);
+        }
+        let solved = moved.map(|instance| self.study.evaluate(&instance, self.control).ok());
+        let [Some(one), Some(two)] = solved else { return None };
+        let values = |row| [&one, &two].map(|outcome| outcome.results.row(row).theory.unwrap_or(f64::NAN));
+        let rows = 0..self.outcome.results.len();
+        (one.results.len() == rows.end)
+            .then(|| rows.map(|row| difference(self.value(row), values(row), step)).collect())
+    }
+
+    /// Differentiates the traffic equations, and carries the result to the other quantities.
+    fn by_tangent(&self, moved: &[Instance; 2], step: f64) -> Option<Vec<f64>> {
+        let (traffic, net, state) = self.exact.as_ref()?;
+        let [Network::Gelenbe(one), Network::Gelenbe(two)] =
+            moved.each_ref().map(|instance| &instance.network)
+        else {
+            return None;
+        };
+        let tangent = traffic.tangent(state, &[(2.0 / step, one), (-0.5 / step, two)]).ok()?;
+        let mut slopes = Vec::with_capacity(self.outcome.results.len());
+        for (index, ((neuron, state), q)) in net.neurons().iter().zip(&state.neurons).zip(tangent).enumerate()
+        {
+            let rate = difference(neuron.rate, [one, two].map(|net| net.neurons()[index].rate), step);
+            slopes.extend(Quantity::GELENBE.map(|quantity| match quantity {
+                Quantity::Potential => {
+                    state.potential.map_or(f64::NAN, |k| neuron.polarity.sign() * (1.0 + k).powi(2) * q)
+                }
+                Quantity::FiringRate => rate * state.q + neuron.rate * q,
+                _ => q,
+            }));
+        }
+        let index = &self.outcome.results.index;
+        for output in 0..index.outputs.len() {
+            let values = [(&moved[0], step), (&moved[1], 2.0 * step)].map(|(instance, distance)| {
+                let read = |reading: Reading| {
+                    index.position(reading).map(|row| self.value(row) + distance * slopes[row])
+                };
+                instance.outputs[output].value(read).unwrap_or(f64::NAN)
+            });
+            slopes.push(difference(self.value(slopes.len()), values, step));
+        }
+        Some(slopes)
+    }
+}
+
+impl Sensitivities {
+    /// The names of the columns.
+    pub fn columns(&self) -> Vec<String> {
+        let all = ["time", "name", "quantity", "theory", "parameter", "derivative"];
+        all.into_iter().skip(self.outcome.results.times().is_empty().into()).map(String::from).collect()
+    }
+
+    /// The rows, each with one cell for each column.
+    pub fn cells(&self) -> impl Iterator<Item = impl IntoIterator<Item = Cell<'_>>> {
+        self.outcome.results.iter().enumerate().flat_map(|(at, row)| {
+            self.derivatives.iter().map(move |(parameter, slopes)| {
+                let result = [Cell::Text(row.name), Cell::Text(row.quantity.name()), row.theory.into()];
+                let slope = [Cell::Text(parameter), Some(slopes[at] + 0.0).into()];
+                row.time.map(Cell::Number).into_iter().chain(result).chain(slope)
+            })
+        })
+    }
+}
+
+impl Serialize for Sensitivities {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(None)?;
+        map.serialize_entry("notes", &self.outcome.notes)?;
+        map.serialize_entry("results", &serialize_rows(self.columns(), || self.cells()))?;
+        map.serialize_entry("theory", &self.outcome.theory)?;
+        map.serialize_entry("run", &self.outcome.run)?;
+        map.end()
+    }
+}

@@ -1,0 +1,34 @@
+//! Many studies of one scenario: at the points of a parameter grid, or for the rows of a table.
+//!
+//! A point's result depends only on the scenario, the terms of the sweep and the point's index. Threads,
+//! shards, jobs on other machines and resumed runs therefore differ only in who computes which points.
+
+#![forbid(unsafe_code)]
+
+mod jobs;
+mod journal;
+mod order;
+mod outcome;
+mod point;
+mod predict;
+mod schedule;
+mod space;
+mod summary;
+mod sweep;
+
+pub use jobs::sweep_job;
+pub use journal::Journaled;
+pub use outcome::{Layout, Line, SweepOutcome};
+pub use point::SweepPoint;
+pub use predict::{PredictOptions, Predictions, TargetScore, predict};
+pub use schedule::Step;
+pub use space::{Shard, SweepOptions};
+pub use summary::{SweepCounts, SweepRecord, SweepSummary, SweepTiming};
+pub use sweep::Sweep;
+
+use spikewalk_model::Quantity;
+use spikewalk_scenario::{self as scenario, FrontEnd, Instance, Remedy, Scenario, Settings};
+use spikewalk_stats::{Control, Interrupt, Progress};
+use spikewalk_study::{
+    Cell, Error, FALSE_ALARM_LEVEL, Mark, Mode, Outcome, RefusalKind, Row, Study, Verdict,
+};
