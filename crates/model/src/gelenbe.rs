@@ -1,7 +1,8 @@
 //! Gelenbe's random neural network, with the G-network signals and general timing.
 //!
-//! Everything downstream works with the magnitude of a potential: a signal *raises* or *lowers* it.
-//! Polarity is folded into those two effects once, when the network is built.
+//! The simulators and the theory work with the magnitude of a potential, which a signal *raises* or *lowers*.
+//! A signal raises it if the signal's sign is the neuron's polarity. That is worked out once, when the
+//! network is built.
 //!
 //! ```
 //! use spikewalk_model::{Names, gelenbe::{Link, Network, Neuron}};
@@ -14,11 +15,14 @@
 //! ```
 
 mod extension;
+mod limits;
 mod network;
 mod neuron;
+mod notes;
 mod timing;
 
 pub use extension::{Extension, Extensions};
+pub use limits::{MAX_RATE, MIN_RATE, ROUNDING_TOLERANCE};
 pub use network::{Effect, Link, Network, Synapse};
-pub use neuron::{Batch, Features, MAX_RATE, MIN_RATE, Neuron, Polarity, Trigger};
+pub use neuron::{Batch, Features, Neuron, Polarity, Trigger};
 pub use timing::{Delay, Schedule, Shape, Timing};

@@ -10,11 +10,15 @@ mod fault;
 pub mod formula;
 pub mod gelenbe;
 mod names;
+mod number;
+mod output;
 mod quantity;
 
 pub use fault::{Fault, Part};
 pub use names::Names;
-pub use quantity::{Output, Quantity, Reading};
+pub use number::Shortest;
+pub use output::Output;
+pub use quantity::{Quantity, Reading};
 
 /// A network of either kind of neuron.
 #[derive(Debug, Clone)]
@@ -34,7 +38,15 @@ impl Network {
         }
     }
 
-    /// The quantities that each neuron reports, the one that `precision` refers to first.
+    /// What a reader of any result for this net should know about the net itself, one sentence each.
+    pub fn notes(&self) -> Vec<String> {
+        match self {
+            Self::Gelenbe(net) => net.notes(),
+            Self::Eisman(_) => Vec::new(),
+        }
+    }
+
+    /// The quantities that each neuron reports. The first is the one that `precision` refers to.
     pub fn quantities(&self) -> &'static [Quantity] {
         match self {
             Self::Gelenbe(_) => &Quantity::GELENBE,

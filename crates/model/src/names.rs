@@ -8,14 +8,16 @@ use std::hash::BuildHasher;
 /// The text sits in one buffer, so a million short names cost about 50 MB.
 #[derive(Debug, Clone, Default)]
 pub struct Names {
+    /// All the names, end to end.
     text: String,
+    /// The byte offset in `text` at which each name ends.
     ends: Vec<usize>,
     table: HashTable<(Key, u32)>,
     hasher: DefaultHashBuilder,
 }
 
-/// A name's length, if it is short, and the bytes that it ends in. Most names fit whole, and are then
-/// found without a second and a third trip to memory for their text.
+/// The last 11 bytes of a name, and its length up to 12. The hash table stores this beside the name's index.
+/// Most names fit whole, so a look-up can confirm them without the two cache misses of fetching their text.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 struct Key([u8; 12]);
 
@@ -45,7 +47,8 @@ impl Names {
         self.ends.push(self.text.len());
         let mut missing = index..index + 1;
         if index == self.table.capacity() {
-            // Growing by itself, the table would read the names in random order.
+            // Refill a larger table in the order of the names. If the table grew by itself, it would rehash
+            // them in random order, with a cache miss for each.
             (self.table, missing) = (HashTable::with_capacity(2 * index + 1), 0..index + 1);
         }
         for index in missing {
@@ -90,6 +93,18 @@ impl Names {
     /// The names in order.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &str> {
         (0..self.len()).map(|index| &self[index])
+    }
+
+    /// Some of the names, for a message: `"a"`, or `"a", "b", "c" and 7 more`. `None` if there are no indices.
+    pub fn mention(&self, indices: impl IntoIterator<Item = usize>) -> Option<String> {
+        const SHOWN: usize = 3;
+        let mut indices = indices.into_iter().fuse();
+        let shown: Vec<_> = indices.by_ref().take(SHOWN).map(|index| format!("{:?}", &self[index])).collect();
+        match indices.count() {
+            0 if shown.is_empty() => None,
+            0 => Some(shown.join(", ")),
+            more => Some(format!("{} and {more} more", shown.join(", "))),
+        }
     }
 
     /// `prefix` followed by 0, 1, 2 and so on, for nets that a program generates.

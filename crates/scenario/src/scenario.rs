@@ -44,6 +44,14 @@ pub struct Instance {
     pub settings: Settings,
 }
 
+impl Instance {
+    /// What a reader of any result for this net should know about the net itself, one sentence each:
+    /// for example, that rounded probabilities were taken to sum to 1.
+    pub fn notes(&self) -> Vec<String> {
+        self.network.notes()
+    }
+}
+
 impl Scenario {
     /// Reads a scenario file and the tables that it names.
     ///

@@ -1,10 +1,14 @@
 //! The rules of an Eisman network: sound values, and the paper's wiring of blocks.
 
-use super::{Input, MAX_BLOCK, MAX_MEMORY, MAX_WEIGHT, Memory, Parts, Source, Tap, Unit};
-use crate::{Fault, Part};
+use super::{
+    parts::{Input, MAX_BLOCK, MAX_MEMORY, MAX_WEIGHT, Memory, Parts, Source},
+    unit::{Tap, Unit},
+};
+use crate::fault::{Fault, Part};
 use std::collections::HashMap;
 
 impl Parts {
+    /// Checks that each value is within its range, and that each axon has both ends.
     pub(super) fn check_values(&self) -> Result<(), Fault> {
         let (neurons, inputs) = (self.neurons.len(), self.inputs.len());
         if neurons == 0 || neurons != self.names.len() || inputs != self.input_names.len() {
@@ -66,7 +70,8 @@ impl Parts {
             unit_of.push(unit as u32);
             if let Some(name) = neuron.block.as_ref().filter(|_| units[unit].members.len() > MAX_BLOCK) {
                 let cause = format!("block {name:?} has more than {MAX_BLOCK} neurons");
-                return Err(Fault::new(Part::Neuron(index), cause, "split it").at("block"));
+                let remedy = "move some of its neurons to another block, or to none";
+                return Err(Fault::new(Part::Neuron(index), cause, remedy).at("block"));
             }
         }
         Ok((units, unit_of))
@@ -74,23 +79,25 @@ impl Parts {
 
     /// Turns the axons into taps.
     pub(super) fn wire(&self, units: &mut [Unit], unit_of: &[u32]) -> Result<(), Fault> {
-        // Per block, the neuron that it feeds and the tap there; per block and source, the shared tap.
-        let (mut fed, mut shared) = (HashMap::new(), HashMap::new());
+        // For each block: the one neuron that it feeds, and the tap at which that neuron reads it.
+        let mut fed = HashMap::new();
+        // For each block and source: the one tap through which all the members read that source.
+        let mut shared = HashMap::new();
         for (index, axon) in self.axons.iter().enumerate() {
             let reader = unit_of[axon.to as usize] as usize;
-            let fresh = units[reader].taps.len();
+            let new_tap = units[reader].taps.len();
             let place =
                 |unit: &Unit, neuron| unit.members.iter().take_while(|&&member| member != neuron).count();
             let (tap, member) = match axon.from {
                 Source::Neuron(from) if self.neurons[from as usize].block.is_some() => {
                     let unit = unit_of[from as usize];
-                    let (target, tap) = *fed.entry(unit).or_insert((axon.to, fresh));
+                    let (target, tap) = *fed.entry(unit).or_insert((axon.to, new_tap));
                     if target != axon.to || units[reader].block.is_some() {
                         return Err(self.miswired(index, from, target));
                     }
                     let block = &units[unit as usize];
                     let (size, member) = (block.members.len(), place(block, from));
-                    if tap == fresh {
+                    if tap == new_tap {
                         units[reader].taps.push(Tap::Pattern { unit, weights: vec![0; size] });
                     }
                     (tap, member)
@@ -98,10 +105,10 @@ impl Parts {
                 source => {
                     let unit = &mut units[reader];
                     let tap = match unit.block {
-                        Some(_) => *shared.entry((reader, source)).or_insert(fresh),
-                        None => fresh,
+                        Some(_) => *shared.entry((reader, source)).or_insert(new_tap),
+                        None => new_tap,
                     };
-                    if tap == fresh {
+                    if tap == new_tap {
                         unit.taps.push(Tap::Pulse { source, weights: vec![0; unit.members.len()] });
                     }
                     (tap, place(unit, axon.to))

@@ -1,7 +1,10 @@
-//! A short way to write a net down in code.
+//! A short way to write down a net whose names do not matter, as in tests and benchmarks.
 
-use super::{Axon, Input, Network, Neuron, Parts, Source};
-use crate::{Fault, Names};
+use super::{
+    network::Network,
+    parts::{Axon, Input, Neuron, Parts, Source},
+};
+use crate::{fault::Fault, names::Names};
 
 /// A net under construction. Its inputs are named `x0`, `x1`, … and its neurons `n0`, `n1`, ….
 ///

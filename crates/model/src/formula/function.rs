@@ -32,7 +32,8 @@ pub enum Function {
 
 type Unary = fn(f64) -> f64;
 
-/// In the order of the enum, so that a function is its own index.
+/// Each function with its name and, if it takes one argument, its value. The order is that of the enum, so
+/// `function as usize` finds its entry.
 const TABLE: [(Function, &str, Option<Unary>); 24] = [
     (Function::Ln, "ln", Some(f64::ln)),
     (Function::Log2, "log2", Some(f64::log2)),

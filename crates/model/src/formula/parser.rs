@@ -1,14 +1,17 @@
-//! Text to syntax tree, by precedence climbing.
+//! Parses the text of a formula into its syntax tree, by precedence climbing.
 
-use super::{Formula, Function, Operator, Symbol};
-use crate::Quantity;
+use super::{
+    function::Function,
+    tree::{Formula, Operator, Symbol},
+};
+use crate::quantity::Quantity;
 
 /// The deepest nesting of brackets, signs and powers in a formula.
 pub const MAX_NESTING: usize = 100;
 /// The most operators in a formula. With [`MAX_NESTING`] it bounds the recursion over a tree.
 pub const MAX_OPERATORS: usize = 2000;
 
-/// A sign binds tighter than a product and looser than a power, so −2^2 is −4.
+/// The precedence of a leading sign. It binds tighter than a product and looser than a power, so −2^2 is −4.
 const SIGN: u8 = 3;
 
 const SUPERSCRIPTS: [char; 10] = ['⁰', '¹', '²', '³', '⁴', '⁵', '⁶', '⁷', '⁸', '⁹'];
@@ -42,13 +45,15 @@ impl std::str::FromStr for Formula {
     fn from_str(text: &str) -> Result<Self, SyntaxError> {
         let mut parser = Parser { text, at: 0, operators: 0 };
         let formula = parser.expression(0, 0)?;
-        if parser.rest().is_empty() { Ok(formula) } else { Err(parser.stray()) }
+        if parser.rest().is_empty() { Ok(formula) } else { Err(parser.unexpected()) }
     }
 }
 
 struct Parser<'a> {
     text: &'a str,
+    /// The byte offset of the first character that has not been read.
     at: usize,
+    /// How many binary operators have been read.
     operators: usize,
 }
 
@@ -60,6 +65,7 @@ impl<'a> Parser<'a> {
         rest
     }
 
+    /// Moves past `token` if it comes next, and says whether it did.
     fn eat(&mut self, token: &str) -> bool {
         let found = self.rest().starts_with(token);
         self.at += if found { token.len() } else { 0 };
@@ -78,7 +84,7 @@ impl<'a> Parser<'a> {
     }
 
     /// The error for whatever stands where an operator or a closing bracket should.
-    fn stray(&mut self) -> SyntaxError {
+    fn unexpected(&mut self) -> SyntaxError {
         let cause = match self.rest().chars().next() {
             None => "a `(` is never closed; add `)`".into(),
             Some(')') => "this `)` closes nothing; remove it".into(),
@@ -92,11 +98,11 @@ impl<'a> Parser<'a> {
     }
 
     fn close(&mut self) -> Result<(), SyntaxError> {
-        if self.eat(")") { Ok(()) } else { Err(self.stray()) }
+        if self.eat(")") { Ok(()) } else { Err(self.unexpected()) }
     }
 
-    /// A formula whose operators all bind at least as tightly as `power`.
-    fn expression(&mut self, power: u8, depth: usize) -> Result<Formula, SyntaxError> {
+    /// A formula whose operators all have a precedence of at least `least`.
+    fn expression(&mut self, least: u8, depth: usize) -> Result<Formula, SyntaxError> {
         const OPERATORS: [(&str, Operator, u8); 10] = [
             ("**", Operator::Power, 4),
             ("^", Operator::Power, 4),
@@ -113,26 +119,29 @@ impl<'a> Parser<'a> {
             return Err(self.error(format!("the formula nests more than {MAX_NESTING} deep; simplify it")));
         }
         let operand = self.operand(depth)?;
-        let mut left = self.raised(operand);
+        let mut left = self.with_superscript(operand);
         loop {
             let rest = self.rest();
             let next = OPERATORS.iter().find(|entry| rest.starts_with(entry.0));
-            let Some(&(token, operator, binds)) = next.filter(|entry| entry.2 >= power) else {
+            let Some(&(token, operator, precedence)) = next.filter(|entry| entry.2 >= least) else {
                 return Ok(left);
             };
             self.operators += 1;
             if self.operators > MAX_OPERATORS {
-                return Err(self.error(format!("the formula has over {MAX_OPERATORS} operators; split it")));
+                return Err(self.error(format!(
+                    "the formula has over {MAX_OPERATORS} operators; use fewer terms, and do any longer \
+                     arithmetic on the results"
+                )));
             }
             self.at += token.len();
             // Powers group from the right, and everything else from the left.
-            let right = self.expression(binds + u8::from(operator != Operator::Power), depth + 1)?;
+            let right = self.expression(precedence + u8::from(operator != Operator::Power), depth + 1)?;
             left = Formula::Binary(operator, Box::new(left), Box::new(right));
         }
     }
 
     /// `base` to the power of the superscript digits that follow it, if any do.
-    fn raised(&mut self, base: Formula) -> Formula {
+    fn with_superscript(&mut self, base: Formula) -> Formula {
         let marks = self.take_while(|c| SUPERSCRIPTS.contains(&c)).chars();
         let digit = |mark| char::from_digit(SUPERSCRIPTS.iter().position(|&known| known == mark)? as u32, 10);
         let digits: String = marks.filter_map(digit).collect();
@@ -176,10 +185,8 @@ impl<'a> Parser<'a> {
         let digits = &self.text[start..self.at];
         match digits.parse::<f64>() {
             Ok(value) if value.is_finite() => Ok(Formula::Number { value, digits: Some(digits.into()) }),
-            Ok(_) => {
-                Err(SyntaxError { at: start, cause: format!("{digits} is too large; stay below 1e308") })
-            }
-            Err(_) => Err(SyntaxError { at: start, cause: format!("`{digits}` is not a number") }),
+            Ok(_) => Err(SyntaxError { at: start, cause: "a number is too large; stay below 1e308".into() }),
+            Err(_) => Err(SyntaxError { at: start, cause: format!("`{digits:.40}` is not a number") }),
         }
     }
 
@@ -198,7 +205,10 @@ impl<'a> Parser<'a> {
         let Some(function) = Function::all().find(|function| function.name().eq_ignore_ascii_case(name))
         else {
             let known = Function::all().map(Function::name).collect::<Vec<_>>().join(", ");
-            return Err(SyntaxError { at, cause: format!("`{name}` is not a function; use one of {known}") });
+            return Err(SyntaxError {
+                at,
+                cause: format!("`{name:.40}` is not a function; use one of {known}"),
+            });
         };
         let mut arguments = vec![self.expression(0, depth + 1)?];
         while self.eat(",") {

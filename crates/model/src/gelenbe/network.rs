@@ -2,10 +2,15 @@
 
 use super::{
     extension::{Extension, Extensions},
-    neuron::{Neuron, scale_to_one},
+    limits::{MAX_RATE, remainder, scale_to_one},
+    neuron::Neuron,
     timing::{Delay, Timing},
 };
-use crate::{Fault, Names, Part};
+use crate::{
+    fault::{Fault, Part},
+    names::Names,
+    number::Shortest,
+};
 use std::sync::Arc;
 
 /// A synapse as a scenario states it.
@@ -51,17 +56,20 @@ pub struct Synapse {
 }
 
 /// A checked network. It costs 16 bytes per synapse, and 24 more if any has a delay.
+/// A clone shares the neurons and the synapses, and so takes constant time.
 #[derive(Debug, Clone)]
 pub struct Network {
     names: Arc<Names>,
-    neurons: Vec<Neuron>,
+    neurons: Arc<Vec<Neuron>>,
     /// Neuron `i` owns `synapses[starts[i]..starts[i + 1]]`.
-    starts: Vec<usize>,
-    synapses: Vec<Synapse>,
-    /// One per synapse, or empty.
-    delays: Vec<Delay>,
+    starts: Arc<Vec<usize>>,
+    synapses: Arc<Vec<Synapse>>,
+    /// One for each synapse, or none at all if no synapse has a delay.
+    delays: Arc<Vec<Delay>>,
     /// The extensions that any neuron or synapse has.
     extensions: Extensions,
+    /// What whoever built the net has to say about how its description was read.
+    attached_notes: Vec<String>,
 }
 
 impl Network {
@@ -83,6 +91,7 @@ impl Network {
             extensions = extensions.union(Extensions::of_neuron(neuron));
         }
 
+        // The first pass checks the links, and counts each neuron's synapses and sums their probabilities.
         let (mut starts, mut scales) = (vec![0; count + 1], vec![0.0; count]);
         for (index, link) in links.clone().enumerate() {
             check_link(&link, index, &names)?;
@@ -101,6 +110,7 @@ impl Network {
             starts[index + 1] += starts[index];
         }
 
+        // The second pass puts each synapse among those of its source.
         let mut synapses =
             vec![Synapse { probability: 0.0, target: 0, effect: Effect::Raise }; starts[count]];
         let mut delays = vec![Delay::NONE; if delayed { synapses.len() } else { 0 }];
@@ -121,7 +131,15 @@ impl Network {
                 }
             }
         }
-        Ok(Self { names, neurons, starts, synapses, delays, extensions })
+        Ok(Self {
+            names,
+            neurons: Arc::new(neurons),
+            starts: Arc::new(starts),
+            synapses: Arc::new(synapses),
+            delays: Arc::new(delays),
+            extensions,
+            attached_notes: Vec::new(),
+        })
     }
 
     /// The neurons' names.
@@ -149,11 +167,35 @@ impl Network {
         self.has_delays().then(|| &self.delays[self.starts[source]..self.starts[source + 1]])
     }
 
-    /// The chance that a neuron's spike leaves the net. What is left by rounding alone counts as 0.
+    /// The chance that a neuron's spike leaves the net. A remainder that is only floating-point rounding
+    /// counts as 0, so use this and never `1 - sum`.
     pub fn departure(&self, source: usize) -> f64 {
-        let synapses = self.synapses(source);
-        let left = 1.0 - synapses.iter().map(|synapse| synapse.probability).sum::<f64>();
-        if left > f64::EPSILON * synapses.len() as f64 { left } else { 0.0 }
+        remainder(self.synapses(source).iter().map(|synapse| synapse.probability))
+    }
+
+    /// The chance that a neuron's spike does not come straight back to raise it. It is exactly 0 where the
+    /// synapses back to the neuron sum to 1 but for floating-point rounding.
+    pub fn escape(&self, source: usize) -> f64 {
+        let returns =
+            |synapse: &Synapse| synapse.target as usize == source && synapse.effect == Effect::Raise;
+        let elsewhere = self.synapses(source).iter().filter(|synapse| !returns(synapse));
+        self.departure(source) + elsewhere.map(|synapse| synapse.probability).sum::<f64>()
+    }
+
+    /// Scales up the probabilities of a neuron's synapses, if it has any, so that none of its spikes departs.
+    pub fn close_synapses(&mut self, source: usize) {
+        let synapses = &mut Arc::make_mut(&mut self.synapses)[self.starts[source]..self.starts[source + 1]];
+        let total: f64 = synapses.iter().map(|synapse| synapse.probability).sum();
+        synapses.iter_mut().for_each(|synapse| synapse.probability /= total);
+    }
+
+    /// Adds a sentence to the net's [`notes`](Self::notes), such as one on how its description was read.
+    pub fn attach_note(&mut self, note: String) {
+        self.attached_notes.push(note);
+    }
+
+    pub(super) fn attached_notes(&self) -> &[String] {
+        &self.attached_notes
     }
 
     /// The extensions that any neuron or synapse of the net has. The textbook's net has none.
@@ -234,95 +276,20 @@ fn check_link(link: &Link, index: usize, names: &Names) -> Result<(), Fault> {
     for (key, probability) in [("excite", link.excite), ("inhibit", link.inhibit)] {
         // The upper limit is checked on the sum, which allows for rounding.
         if !(0.0..f64::MAX).contains(&probability) {
-            return Err(fault(key, format!("a probability must be from 0 to 1, not {probability}")));
+            return Err(fault(
+                key,
+                format!("a probability must be from 0 to 1, not {}", Shortest(probability)),
+            ));
         }
     }
-    if !(0.0..=super::neuron::MAX_RATE).contains(&link.delay.mean) {
-        return Err(fault("delay", format!("a delay must be from 0 to 1e100, not {}", link.delay.mean)));
+    if !(0.0..=MAX_RATE).contains(&link.delay.mean) {
+        return Err(fault(
+            "delay",
+            format!("a delay must be from 0 to 1e100, not {}", Shortest(link.delay.mean)),
+        ));
     }
     link.delay.shape.check().map_err(|remedy| fault("delay", remedy))
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::gelenbe::Polarity::{Negative, Positive};
-
-    fn fan_out(probabilities: &[f64]) -> Result<Network, Fault> {
-        let links = probabilities.iter().map(|&p| Link::new(0, 1, p, 0.0));
-        Network::new(Names::numbered("n", 2), vec![Neuron::new(1.0, 0.5, 0.0); 2], links)
-    }
-
-    #[test]
-    fn rounded_probabilities_count_as_one() {
-        for probabilities in [vec![1.0 / 9.0; 9], vec![0.333_333_4; 3]] {
-            let net = fan_out(&probabilities).unwrap();
-            let total: f64 = net.synapses(0).iter().map(|synapse| synapse.probability).sum();
-            assert!((total - 1.0).abs() < 1e-15 && net.departure(0) == 0.0);
-        }
-    }
-
-    #[test]
-    fn a_sum_above_one_names_the_neuron() {
-        let fault = fan_out(&[0.5, 0.51]).unwrap_err();
-        assert_eq!(fault.part, Part::Neuron(0));
-        assert!(fault.cause.contains("\"n0\" sum to 1.01"), "{fault}");
-    }
-
-    #[test]
-    fn excitation_raises_a_target_of_the_same_polarity() {
-        let cases = [
-            (Positive, Positive, Effect::Raise),
-            (Positive, Negative, Effect::Lower),
-            (Negative, Positive, Effect::Lower),
-            (Negative, Negative, Effect::Raise),
-        ];
-        for (from, to, effect) in cases {
-            let neurons = [from, to].map(|polarity| Neuron { polarity, ..Neuron::new(1.0, 0.2, 0.7) });
-            let net =
-                Network::new(Names::numbered("n", 2), neurons.into(), [Link::new(0, 1, 0.4, 0.1)]).unwrap();
-            let [excite, inhibit] = net.synapses(0) else { panic!("two synapses") };
-            assert!(excite.effect == effect && inhibit.effect != effect);
-            assert_eq!(net.neurons()[0].raising().0, if from == Positive { 0.2 } else { 0.7 });
-        }
-    }
-
-    #[test]
-    fn each_extension_is_found_at_its_neuron_and_answers_the_questions() {
-        use crate::gelenbe::{Batch, Features, Schedule, Shape, Trigger};
-        let schedule = |period| Timing::Varying(Arc::new(Schedule { steps: vec![(0.0, 1.0)], period }));
-        for &extension in Extension::ALL {
-            let (mut features, mut link) = (Features::default(), Link::new(1, 0, 0.5, 0.0));
-            match extension {
-                Extension::BatchRemoval => features.batch = Batch::Fixed(2),
-                Extension::Catastrophe => features.batch = Batch::All,
-                Extension::Triggers => features.triggers.push(Trigger { target: 0, probability: 0.5 }),
-                Extension::Capacity => features.capacity = Some(3),
-                Extension::RenewalFiring => features.firing = Timing::Renewal(Shape::Fixed),
-                Extension::RenewalArrivals => features.inhibition = Timing::Renewal(Shape::Fixed),
-                Extension::ScheduledRate => features.firing = schedule(None),
-                Extension::PeriodicRate => features.excitation = schedule(Some(2.0)),
-                Extension::ReplayedArrivals => features.excitation = Timing::Replay([1.0].into()),
-                Extension::Delays => link.delay.mean = 1.0,
-            }
-            let poisson = features.clocks().into_iter().all(Timing::is_poisson);
-            let plain = Neuron::new(1.0, 0.5, 0.1);
-            let neurons = vec![plain.clone(), plain.with(features)];
-            let net = Network::new(Names::numbered("n", 2), neurons, [link]).unwrap();
-            assert_eq!(net.extensions().iter().collect::<Vec<_>>(), [extension]);
-            assert_eq!(net.first_extension(|_| true), Some((1, extension)));
-            assert_eq!(net.first_extension(|other| other != extension), None);
-            assert_eq!((net.is_poisson(), net.is_markov()), (poisson, poisson && link.delay.mean == 0.0));
-        }
-        assert!(fan_out(&[0.5]).unwrap().extensions().is_empty());
-    }
-
-    #[test]
-    fn rates_must_be_ordinary_numbers() {
-        for rate in [-1.0, f64::NAN, f64::INFINITY, 1e-300, 1e300] {
-            let fault =
-                Network::new(Names::numbered("n", 1), vec![Neuron::new(rate, 0.0, 0.0)], []).unwrap_err();
-            assert_eq!(fault.key, Some("rate"));
-        }
-    }
-}
+mod tests;

@@ -1,16 +1,11 @@
 //! One Gelenbe neuron: its clocks, and what an inhibitory signal does to it.
 
-use super::Timing;
-use crate::{Fault, Part};
+use super::{
+    limits::{ROUNDING_TOLERANCE, check_rate, remainder, scale_to_one},
+    timing::Timing,
+};
+use crate::fault::{Fault, Part};
 use std::sync::Arc;
-
-/// The highest rate. With [`MIN_RATE`] it keeps sums, products and ratios of rates finite.
-pub const MAX_RATE: f64 = 1e100;
-/// The lowest rate other than zero.
-pub const MIN_RATE: f64 = 1e-100;
-
-/// How far above 1 a sum of rounded probabilities may be, and still count as 1.
-const ROUNDING: f64 = 1e-5;
 
 /// The sign of a neuron's potential, and of the spikes that it sends.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
@@ -45,6 +40,29 @@ pub enum Batch {
     Listed(Vec<(u32, f64)>),
 }
 
+impl Batch {
+    fn is_valid(&self) -> bool {
+        match self {
+            Self::Fixed(size) => *size > 0,
+            Self::All => true,
+            Self::Geometric { p } => *p > 0.0 && *p <= 1.0,
+            Self::Listed(sizes) => {
+                let total: f64 = sizes.iter().map(|&(_, p)| p).sum();
+                sizes.iter().all(|&(size, p)| size > 0 && p >= 0.0)
+                    && (total - 1.0).abs() <= ROUNDING_TOLERANCE
+            }
+        }
+    }
+
+    /// The batch with probabilities that sum to exactly 1; `None` if they already do.
+    fn rescaled(&self) -> Option<Self> {
+        let Self::Listed(sizes) = self else { return None };
+        let total: f64 = sizes.iter().map(|&(_, p)| p).sum();
+        ((total - 1.0).abs() > 1e-15)
+            .then(|| Self::Listed(sizes.iter().map(|&(size, p)| (size, p / total)).collect()))
+    }
+}
+
 /// With this probability a lowering signal moves one unit to `target`, in place of removing a batch.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Trigger {
@@ -54,7 +72,8 @@ pub struct Trigger {
     pub probability: f64,
 }
 
-/// All that sets a neuron apart from the textbook's.
+/// All that sets a neuron apart from the textbook's. More fields may be added, so end a literal with
+/// `..Features::default()`.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Features {
     /// What a lowering signal removes.
@@ -94,9 +113,23 @@ impl Features {
         let Self { firing, excitation, inhibition, batch: _, triggers: _, capacity: _ } = self;
         [firing, excitation, inhibition]
     }
+
+    /// The chance that a lowering signal pulls no trigger, and so removes a batch. A remainder that is only
+    /// floating-point rounding counts as 0.
+    pub fn untriggered(&self) -> f64 {
+        remainder(self.triggers.iter().map(|trigger| trigger.probability))
+    }
 }
 
 /// A neuron. Where a clock follows a schedule or a replay, the network sets its rate to the long-run mean.
+///
+/// ```
+/// use spikewalk_model::gelenbe::{Batch, Neuron, Shape, Timing};
+///
+/// let buffer = Neuron::firing_at(2.0).excitation(1.0).capacity(10).firing_timing(Timing::Renewal(Shape::Fixed));
+/// let wiped = Neuron::firing_at(1.0).inhibition(0.1).batch(Batch::All);
+/// assert_eq!((buffer.features().capacity, wiped.inhibition), (Some(10), 0.1));
+/// ```
 #[derive(Debug, Clone, PartialEq, Default)]
 pub struct Neuron {
     /// r: spikes per unit of time while the potential is not zero.
@@ -119,7 +152,71 @@ impl Neuron {
         Self { rate, excitation, inhibition, ..Self::default() }
     }
 
-    /// The same neuron with these features.
+    /// A plain positive neuron with this firing rate, that gets no outside signals and starts empty.
+    pub fn firing_at(rate: f64) -> Self {
+        Self::new(rate, 0.0, 0.0)
+    }
+
+    /// The same neuron with this rate of outside positive signals.
+    #[must_use]
+    pub fn excitation(self, rate: f64) -> Self {
+        Self { excitation: rate, ..self }
+    }
+
+    /// The same neuron with this rate of outside negative signals.
+    #[must_use]
+    pub fn inhibition(self, rate: f64) -> Self {
+        Self { inhibition: rate, ..self }
+    }
+
+    /// The same neuron with this sign of its potential and its spikes.
+    #[must_use]
+    pub fn polarity(self, polarity: Polarity) -> Self {
+        Self { polarity, ..self }
+    }
+
+    /// The same neuron with this magnitude of its potential at time 0.
+    #[must_use]
+    pub fn initial(self, potential: u32) -> Self {
+        Self { initial: potential, ..self }
+    }
+
+    /// The same neuron with this highest potential.
+    #[must_use]
+    pub fn capacity(mut self, capacity: u32) -> Self {
+        self.features_mut().capacity = Some(capacity);
+        self
+    }
+
+    /// The same neuron, from which each lowering signal removes this batch.
+    #[must_use]
+    pub fn batch(mut self, batch: Batch) -> Self {
+        self.features_mut().batch = batch;
+        self
+    }
+
+    /// The same neuron with this timing of its spikes.
+    #[must_use]
+    pub fn firing_timing(mut self, timing: Timing) -> Self {
+        self.features_mut().firing = timing;
+        self
+    }
+
+    /// The same neuron with this timing of its outside positive signals.
+    #[must_use]
+    pub fn excitation_timing(mut self, timing: Timing) -> Self {
+        self.features_mut().excitation = timing;
+        self
+    }
+
+    /// The same neuron with this timing of its outside negative signals.
+    #[must_use]
+    pub fn inhibition_timing(mut self, timing: Timing) -> Self {
+        self.features_mut().inhibition = timing;
+        self
+    }
+
+    /// The same neuron with these features, in place of all that it had.
     #[must_use]
     pub fn with(self, features: Features) -> Self {
         Self { features: Some(Arc::new(features)), ..self }
@@ -128,6 +225,11 @@ impl Neuron {
     /// The features, which are the defaults for a plain neuron.
     pub fn features(&self) -> &Features {
         self.features.as_deref().unwrap_or(&PLAIN)
+    }
+
+    /// The features, to change. They are copied first if other neurons share them.
+    pub fn features_mut(&mut self) -> &mut Features {
+        Arc::make_mut(self.features.get_or_insert_default())
     }
 
     /// The rate and timing of the outside signals that raise the potential's magnitude.
@@ -149,9 +251,11 @@ impl Neuron {
         }
     }
 
-    /// Checks neuron `index` of `count`, and puts it in normal form.
+    /// Checks the neuron, which has this index and name in a net of `count` neurons. It also puts it in
+    /// normal form: plain features are dropped, each rate becomes the long-run mean of its clock, and
+    /// probabilities that were rounded are rescaled.
     pub(super) fn check(&mut self, index: usize, name: &str, count: usize) -> Result<(), Fault> {
-        let fault = |key: &'static str, remedy: String| {
+        let fault = |key: &'static str, remedy: &str| {
             Fault::new(Part::Neuron(index), format!("neuron {name:?} has an impossible `{key}`"), remedy)
                 .at(key)
         };
@@ -163,60 +267,35 @@ impl Neuron {
             ("inhibition", &mut self.inhibition),
         ];
         for ((key, rate), timing) in rates.into_iter().zip(clocks) {
-            check_rate(*rate).map_err(|remedy| fault(key, remedy))?;
-            *rate = timing.long_run_rate(*rate).map_err(|remedy| fault(key, remedy))?;
+            check_rate(*rate).map_err(|remedy| fault(key, &remedy))?;
+            *rate = timing.long_run_rate(*rate).map_err(|remedy| fault(key, &remedy))?;
         }
+
         let Some(features) = &mut self.features else { return Ok(()) };
-        if matches!(features.firing, Timing::Replay(_)) {
-            return Err(fault("rate", "only outside arrivals can be replayed".into()));
+        // Every field is named, so that a new one cannot go unchecked. The clocks were checked above.
+        let Features { batch, triggers, capacity, firing, excitation: _, inhibition: _ } = &**features;
+        if matches!(firing, Timing::Replay(_)) {
+            return Err(fault("rate", "only outside arrivals can be replayed"));
         }
-        if features.capacity.is_some_and(|capacity| capacity < self.initial.max(1)) {
-            return Err(fault("capacity", "make it at least 1, and at least the initial potential".into()));
+        if capacity.is_some_and(|capacity| capacity < self.initial.max(1)) {
+            return Err(fault("capacity", "make it at least 1, and at least the initial potential"));
         }
-        let sound = match &features.batch {
-            Batch::Fixed(size) => *size > 0,
-            Batch::All => true,
-            Batch::Geometric { p } => *p > 0.0 && *p <= 1.0,
-            Batch::Listed(sizes) => {
-                let total: f64 = sizes.iter().map(|size| size.1).sum();
-                sizes.iter().all(|&(size, p)| size > 0 && p >= 0.0) && (total - 1.0).abs() <= ROUNDING
-            }
-        };
-        if !sound {
-            return Err(fault("batch", "use sizes of at least 1, with probabilities that sum to 1".into()));
+        if !batch.is_valid() {
+            return Err(fault("batch", "use sizes of at least 1, with probabilities that sum to 1"));
         }
-        if let Batch::Listed(sizes) = &features.batch {
-            let total: f64 = sizes.iter().map(|size| size.1).sum();
-            if (total - 1.0).abs() > 1e-15 {
-                let exact = sizes.iter().map(|&(size, p)| (size, p / total)).collect();
-                Arc::make_mut(features).batch = Batch::Listed(exact);
-            }
+        if !triggers.iter().all(|trigger| (trigger.target as usize) < count && trigger.probability >= 0.0) {
+            return Err(fault("triggers", "each needs a known target and a probability from 0 to 1"));
         }
-        if !features.triggers.iter().all(|t| (t.target as usize) < count && t.probability >= 0.0) {
-            return Err(fault("triggers", "each needs a known target and a probability from 0 to 1".into()));
+        let total = triggers.iter().map(|trigger| trigger.probability).sum();
+        let trigger_scale = scale_to_one(total, index, name, "triggers")?;
+
+        // Features are copied only if they change, since a whole population may share them.
+        if let Some(rescaled) = batch.rescaled() {
+            Arc::make_mut(features).batch = rescaled;
         }
-        let total = features.triggers.iter().map(|trigger| trigger.probability).sum();
-        let scale = scale_to_one(total, index, name, "triggers")?;
-        if scale != 1.0 {
-            Arc::make_mut(features).triggers.iter_mut().for_each(|trigger| trigger.probability *= scale);
+        if trigger_scale != 1.0 {
+            Arc::make_mut(features).triggers.iter_mut().for_each(|t| t.probability *= trigger_scale);
         }
         Ok(())
     }
-}
-
-pub(super) fn check_rate(rate: f64) -> Result<(), String> {
-    if rate == 0.0 || (MIN_RATE..=MAX_RATE).contains(&rate) {
-        Ok(())
-    } else {
-        Err(format!("a rate must be 0, or from {MIN_RATE:e} to {MAX_RATE:e}, not {rate:?}"))
-    }
-}
-
-/// The factor that brings a neuron's probabilities, which sum to `total`, down to at most 1.
-pub(super) fn scale_to_one(total: f64, index: usize, name: &str, what: &str) -> Result<f64, Fault> {
-    if total <= 1.0 + ROUNDING {
-        return Ok(1.0 / total.max(1.0));
-    }
-    let cause = format!("the probabilities of the {what} from neuron {name:?} sum to {}", total as f32);
-    Err(Fault::new(Part::Neuron(index), cause, "lower them to a sum of at most 1"))
 }

@@ -1,5 +1,7 @@
 //! When things happen: interval distributions, rates that vary, replayed arrivals and delays.
 
+use super::limits::check_rate;
+use crate::number::Shortest;
 use std::sync::Arc;
 
 /// The distribution of a positive interval, scaled to a mean of 1.
@@ -32,8 +34,8 @@ pub enum Shape {
 }
 
 impl Shape {
-    /// About how many draws it takes to meet the long ones that carry the spread: E S⁴ / (E S²)², or a
-    /// little more.
+    /// About how many intervals must be drawn before the rare long ones, which make up most of the
+    /// variance, have been seen. For an interval S it is E S⁴ / (E S²)², or a little more.
     pub fn rarity(self) -> f64 {
         match self {
             Self::Exponential => 6.0,
@@ -44,10 +46,11 @@ impl Shape {
         }
     }
 
-    /// The limits keep nearly all draws within floating point's reach of the mean, so time moves on.
+    /// Checks that the shape's parameter is within its limits. Beyond them, most intervals would be so
+    /// short that adding one to the time would leave the time unchanged in floating point.
     ///
     /// # Errors
-    /// The remedy for a parameter outside them.
+    /// The remedy for a parameter outside its limits.
     #[inline]
     pub fn check(self) -> Result<(), String> {
         let (name, value, least, most) = match self {
@@ -60,7 +63,7 @@ impl Shape {
         if (least..=most).contains(&value) {
             Ok(())
         } else {
-            Err(format!("{name} must be from {least} to {most}, not {value}"))
+            Err(format!("{name} must be from {least} to {most}, not {}", Shortest(value)))
         }
     }
 }
@@ -95,7 +98,7 @@ impl Schedule {
         } else if !starts().all(f64::is_finite) || !starts().is_sorted_by(|a, b| a < b) {
             Err("the times of a schedule must rise, and its period must come after the last".into())
         } else {
-            self.steps.iter().try_for_each(|step| super::neuron::check_rate(step.1))
+            self.steps.iter().try_for_each(|step| check_rate(step.1))
         }
     }
 }
@@ -159,4 +162,14 @@ pub struct Delay {
 impl Delay {
     /// Instant delivery.
     pub const NONE: Self = Self { mean: 0.0, shape: Shape::Fixed };
+
+    /// A delay that is always this long.
+    pub fn fixed(time: f64) -> Self {
+        Self { mean: time, shape: Shape::Fixed }
+    }
+
+    /// An exponential delay with this mean.
+    pub fn exponential(mean: f64) -> Self {
+        Self { mean, shape: Shape::Exponential }
+    }
 }
