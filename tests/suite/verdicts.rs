@@ -56,7 +56,7 @@ fn a_net_too_near_saturation_says_what_it_needs() {
     let settings = Settings { budget: Some(5e7), ..seeded(1) };
     let outcome = spikewalk::validate(&neuron("rate = 1, excitation = 0.9999"), &settings).unwrap();
     assert_eq!(outcome.verdict, Some(Verdict::Inconclusive));
-    assert!(outcome.reason.as_ref().unwrap().contains("--budget"), "{:?}", outcome.reason);
+    assert!(outcome.retry().unwrap().budget > settings.budget, "{:?}", outcome.doubts);
     assert!(outcome.run.simulated.unwrap().events < 50_000_000);
 }
 
@@ -171,4 +171,29 @@ fn the_asked_precisions_are_reached() {
             .find(|limit| limit.0 == row.quantity);
         assert!(limit.is_none_or(|limit| row.high.unwrap() - row.low.unwrap() <= 2.0 * limit.1), "{row:?}");
     }
+}
+
+#[test]
+fn an_inconclusive_run_is_retried_without_reading_its_reason() {
+    let net = neuron("rate = 1, excitation = 0.9");
+    let mut outcome = spikewalk::validate(&net, &Settings { time: Some(50.0), ..seeded(1) }).unwrap();
+    assert!(outcome.doubts.iter().any(|doubt| doubt.kind == spikewalk::DoubtKind::Unsettled));
+    for _ in 0..6 {
+        let Some(longer) = outcome.retry() else { break };
+        outcome = spikewalk::validate(&net, &longer).unwrap();
+    }
+    assert_eq!((outcome.verdict, outcome.retry()), (Some(Verdict::Agree), None));
+}
+
+#[test]
+fn a_refusal_has_a_kind_and_is_worded_for_each_front_end() {
+    use spikewalk::{FrontEnd, RefusalKind};
+    let periodic = neuron("rate = 1, excitation = \"steps(0: 0.2, 1: 0.4, period = 2)\"");
+    let no_theory = spikewalk::solve(&periodic).unwrap_err();
+    assert_eq!(no_theory.kind(), Some(RefusalKind::NoTheory));
+    assert!(no_theory.worded_for(FrontEnd::CommandLine).to_string().ends_with("--at"));
+
+    let bad = spikewalk::run(&periodic, &Settings { output_precision: Some(-1.0), ..seeded(1) }).unwrap_err();
+    assert_eq!(bad.kind(), Some(RefusalKind::BadSetting));
+    assert!(!bad.worded_for(FrontEnd::Python).to_string().contains("--"));
 }
