@@ -9,6 +9,7 @@ pub mod eisman;
 mod fault;
 pub mod formula;
 pub mod gelenbe;
+pub mod graph;
 mod names;
 mod number;
 mod output;

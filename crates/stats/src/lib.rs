@@ -24,6 +24,6 @@ pub use mixing::Trend;
 pub use plan::{Control, End, Phase, Plan, Progress};
 pub use quantiles::{Quantiles, Spread};
 pub use random::{Generator, Seed};
-pub use simulator::{Effort, Halt, Interrupt, Layout, Replica, Simulator, Tally};
+pub use simulator::{Bundle, Effort, Halt, Interrupt, Layout, Replica, Simulator, Tally};
 pub use student::critical_value;
 pub use transient::{Transient, transient};

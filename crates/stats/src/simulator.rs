@@ -50,6 +50,9 @@ pub enum Halt {
     /// The [`Interrupt`] was raised.
     #[error("interrupted")]
     Interrupted,
+    /// The replica took the steps that [`Replica::limit_steps`] allows it.
+    #[error("the budget ran out")]
+    Budget,
     /// The simulation cannot go on; the text gives the cause and the remedy.
     #[error("{0}")]
     Limit(String),
@@ -101,6 +104,55 @@ pub trait Replica: Send {
 
     /// The work done so far.
     fn effort(&self) -> Effort;
+
+    /// Makes the replica halt with [`Halt::Budget`] soon after its steps since time 0 exceed `most`.
+    ///
+    /// A replica that ignores this is still stopped between calls, but one long call can then overrun a budget.
+    fn limit_steps(&mut self, _most: u64) {}
+}
+
+/// Independent replicas that run together, such as those in the lanes of a processor's vectors.
+///
+/// Its methods are those of [`Replica`], for all of its replicas at once.
+pub trait Bundle: Send {
+    /// [`Replica::advance`], with one tally for each replica.
+    ///
+    /// # Errors
+    /// The reason for stopping short.
+    fn advance(&mut self, time: f64, tallies: &mut [Tally], interrupt: &Interrupt) -> Result<(), Halt>;
+
+    /// [`Replica::sample`]. `values` holds all channels of the first replica, then all of the second, and so on.
+    ///
+    /// # Errors
+    /// The reason for stopping short.
+    fn sample(&mut self, time: f64, values: &mut [f64], interrupt: &Interrupt) -> Result<(), Halt>;
+
+    /// The work of all its replicas together.
+    fn effort(&self) -> Effort;
+
+    /// [`Replica::limit_steps`], for the steps of all its replicas together.
+    fn limit_steps(&mut self, most: u64);
+}
+
+/// A bundle of one replica.
+struct Single<'a>(Box<dyn Replica + 'a>);
+
+impl Bundle for Single<'_> {
+    fn advance(&mut self, time: f64, tallies: &mut [Tally], interrupt: &Interrupt) -> Result<(), Halt> {
+        self.0.advance(time, &mut tallies[0], interrupt)
+    }
+
+    fn sample(&mut self, time: f64, values: &mut [f64], interrupt: &Interrupt) -> Result<(), Halt> {
+        self.0.sample(time, values, interrupt)
+    }
+
+    fn effort(&self) -> Effort {
+        self.0.effort()
+    }
+
+    fn limit_steps(&mut self, most: u64) {
+        self.0.limit_steps(most);
+    }
 }
 
 /// The read-only tables of a model, shared by its replicas.
@@ -121,6 +173,25 @@ pub trait Simulator: Sync {
     /// run that saw no episode may have missed. It comes from the model's rates, never from theory.
     fn episode_area(&self, channel: usize) -> f64;
 
+    /// The state variable that a channel is a function of, such as the potential of the neuron whose
+    /// excitation it is. The channel then forgets its past about as fast as that variable does. Any other
+    /// channel is taken to be as slow as the slowest variable, which widens its interval a little.
+    fn variable_of(&self, channel: usize) -> Option<usize> {
+        (channel < self.layout().state_variables).then_some(channel)
+    }
+
     /// A replica in the model's initial state.
     fn replica(&self, generator: Generator) -> Box<dyn Replica + '_>;
+
+    /// The most replicas in one [`bundle`](Self::bundle). A run has at least this many unless the user
+    /// says otherwise. Results depend on it, so it must not depend on the processor.
+    fn lanes(&self) -> usize {
+        1
+    }
+
+    /// `count` replicas in the initial state, from 1 to [`lanes`](Self::lanes), which share one random stream.
+    fn bundle(&self, generator: Generator, count: usize) -> Box<dyn Bundle + '_> {
+        assert_eq!(count, 1, "a simulator with several lanes makes its own bundles");
+        Box::new(Single(self.replica(generator)))
+    }
 }

@@ -143,6 +143,11 @@ impl From<Halt> for Error {
     fn from(halt: Halt) -> Self {
         match halt {
             Halt::Interrupted => Self::Interrupted,
+            Halt::Budget => Self::refused(
+                RefusalKind::Limit,
+                "the budget ran out before there was a result",
+                Some(Remedy::adjust("ask for less time, or raise", "budget")),
+            ),
             Halt::Limit(message) => Self::refused(RefusalKind::Limit, message, None),
         }
     }
