@@ -1,17 +1,16 @@
-//! A chart: two axes around some marks, with margins that follow the labels.
+//! A chart: marks drawn over two axes, with margins that are sized to fit the labels.
 
-use crate::axis::Scale;
-use crate::heat::Key;
+use crate::axis::{Axis, Scale};
+use crate::heat::{Colouring, Heat};
 use crate::legend::Legend;
-use crate::svg::{self, INK, LINE, Label, MARGIN, Path};
-use crate::{Axis, Heat, Mark, Pen, Point};
+use crate::mark::Mark;
+use crate::pen::Pen;
+use crate::svg::{self, INK, LINE, Label, MARGIN, Path, Point, TICK};
 use maud::{Markup, html};
 
 const WIDTH: f64 = 560.0;
 /// The height between the axes.
 const HEIGHT: f64 = 270.0;
-/// The length of a tick, and the gap between it and its label.
-pub(crate) const TICK: f64 = 4.0;
 
 /// Marks over a pair of axes, drawn in the order in which they were added.
 #[derive(Debug, Clone)]
@@ -25,13 +24,14 @@ pub struct Chart {
 }
 
 impl Chart {
-    /// An empty chart. If its y axis is one of names, its height follows their number.
+    /// An empty chart. If the y axis shows names, the chart's height grows with their number.
     pub fn new(x: Axis, y: Axis) -> Self {
         let height = y.count().map_or(HEIGHT, |rows| (24.0 * rows as f64).clamp(72.0, 500.0));
         Self { x, y, heat: None, marks: Vec::new(), legend: Vec::new(), size: (WIDTH, height) }
     }
 
-    /// A heat map, over which marks can be drawn. It grows to give names a line each, up to a point.
+    /// A heat map, over which marks can be drawn. If an axis shows names, the chart grows to give each a
+    /// line, for up to 40 names.
     pub fn heat(x: Axis, y: Axis, heat: Heat) -> Self {
         let lines = |axis: &Axis| LINE * axis.count().unwrap_or(0).min(40) as f64;
         let size = (WIDTH.max(lines(&x) + WIDTH / 2.0), lines(&y).max(340.0));
@@ -43,7 +43,7 @@ impl Chart {
         Self { size: (2.0 * WIDTH, self.size.1), ..self }
     }
 
-    /// Halves the height, for one of a stack.
+    /// Halves the height, for a chart that is stacked with others.
     pub fn low(self) -> Self {
         Self { size: (self.size.0, HEIGHT / 2.0), ..self }
     }
@@ -54,7 +54,7 @@ impl Chart {
         self
     }
 
-    /// Adds a mark that stands in the legend, unless it has no data.
+    /// Adds a mark and, unless it has no data, an entry for it in the legend.
     pub fn named(&mut self, name: impl ToString, pen: Pen, mark: Mark) -> &mut Self {
         let known = |point: &Point| !point.1.is_nan() || matches!(mark, Mark::Plumb(_) | Mark::Before(_));
         if mark.extent().iter().any(known) {
@@ -81,20 +81,20 @@ impl Chart {
     /// The chart as a standalone SVG document.
     pub fn svg(&self) -> String {
         let ((width, height), (x, y)) = (self.size, self.scales());
-        // Wide charts are stacked, so they keep room enough for their axes to line up.
+        // Wide charts are stacked on a page. A generous minimum for the label margin lines up their y axes.
         let least = if width > WIDTH { 80.0 } else { 28.0 };
         let stacked = |scale: &Scale| scale.ticks(|_| LINE - 3.0);
         let labels = stacked(&y.upright(0.0, height)).iter().map(|tick| tick.1.width()).fold(least, f64::max);
         let left = MARGIN + LINE + 6.0 + labels + 2.0 * TICK;
-        let key = self.heat.as_ref().map(|heat| Key::new(heat, height));
-        let right = width - MARGIN - key.as_ref().map_or(12.0, Key::width);
+        let colouring = self.heat.as_ref().map(|heat| Colouring::new(heat, height));
+        let right = width - MARGIN - colouring.as_ref().map_or(12.0, Colouring::width);
 
         let legend = Legend::new(self.legend.iter().map(|entry| &*entry.0), left, width - MARGIN);
         let (top, bottom) = (legend.bottom(), legend.bottom() + height);
         let (x, y) = (x.across(left, right), y.upright(top, bottom));
         let mut columns = x.ticks(|label| label.width() + 14.0);
         columns.retain(|(at, label)| (0.0..width - at).contains(&(label.width() / 2.0)));
-        // Names that do not all fit side by side stand upright.
+        // If the names do not all fit side by side, they are rotated to read upwards.
         let upright = self.x.count().is_some_and(|names| columns.len() < names);
         let columns = if upright { stacked(&x) } else { columns };
         let tallest = columns.iter().filter(|_| upright).map(|tick| tick.1.width()).fold(0.0, f64::max);
@@ -102,7 +102,7 @@ impl Chart {
 
         let body = html! {
             (grid(&x, &columns, &y, &rows))
-            @if let Some(key) = &key { (key.cells(&x, &y)) (key.draw(right, top)) }
+            @if let Some(colouring) = &colouring { (colouring.cells(&x, &y)) (colouring.draw(right, top)) }
             @for (pen, mark) in &self.marks { (mark.draw(*pen, &x, &y)) }
             (frame((left, right), &columns, (top, bottom), &rows))
             @for (at, label) in &columns {

@@ -3,13 +3,14 @@
 mod layers;
 mod layout;
 
+use crate::heat::Ramp;
 use crate::legend::Legend;
-use crate::svg::{self, INK, LINE, Label, MARGIN, Path, px};
-use crate::{Pen, Point, Ramp};
+use crate::pen::Pen;
+use crate::svg::{self, INK, LINE, Label, MARGIN, Path, Point, px};
 use layout::{Layout, Size};
 use maud::{Markup, html};
 
-/// The width of a loop, and the height that it adds to its node with its label.
+/// The width of a self-loop, and the height that the loop and its label need above the node.
 const LOOP: Point = (36.0, 22.0 + LINE);
 /// The length of an arrow's head.
 const HEAD: f64 = 8.0;
@@ -39,24 +40,24 @@ pub enum Head {
 /// An arrow between two nodes, or from one to itself.
 #[derive(Debug, Clone)]
 pub struct Edge {
-    /// The position of the node where it starts.
+    /// The index in [`Diagram::nodes`] of the node where it starts.
     pub from: usize,
-    /// The position of the node where it ends.
+    /// The index of the node where it ends.
     pub to: usize,
-    /// The position of its kind.
+    /// Its index in [`Diagram::kinds`].
     pub kind: usize,
     /// A few letters, to be written on it.
     pub label: String,
 }
 
-/// A graph of some tens of nodes. The work grows with the cube of their number.
+/// A graph of up to some tens of nodes. The time to lay it out is cubic in their number.
 #[derive(Debug, Clone, Default)]
 pub struct Diagram {
     /// The nodes.
     pub nodes: Vec<Node>,
     /// The edges.
     pub edges: Vec<Edge>,
-    /// The kinds of edge. Those that occur stand in the legend.
+    /// The name, pen and arrowhead of each kind of edge. The legend lists the kinds that are used.
     pub kinds: Vec<(&'static str, Pen, Head)>,
 }
 
@@ -87,7 +88,7 @@ impl Diagram {
                     @let count = self.loops(at).count() as f64;
                     @for (nth, edge) in self.loops(at).enumerate() {
                         @let foot = (x + LOOP.0 * (nth as f64 - (count - 1.0) / 2.0), y - sizes[at].height / 2.0);
-                        (self.circle_back(edge.kind, foot))
+                        (self.self_loop(edge.kind, foot))
                         (Label::new(&edge.label, LOOP.0).at(foot.0, foot.1 - LOOP.1 + LINE / 2.0, "middle"))
                     }
                     (node.draw(&lines[at], (x, y), sizes[at]))
@@ -111,7 +112,7 @@ impl Diagram {
         }
     }
 
-    /// A curve that is level at each of its points.
+    /// Draws an edge as a smooth curve that is horizontal at each of the given points.
     fn arrow(&self, kind: usize, points: &[Point]) -> Markup {
         let [first, .., before, tip] = [&points[..1], points].concat()[..] else { return Markup::default() };
         let heading = ((tip.0 - before.0).signum(), 0.0);
@@ -125,14 +126,14 @@ impl Diagram {
         self.headed(kind, path, tip, heading)
     }
 
-    /// A loop that stands on a point of a node's upper side.
-    fn circle_back(&self, kind: usize, (x, y): Point) -> Markup {
+    /// Draws a self-loop at a point on a node's top side.
+    fn self_loop(&self, kind: usize, (x, y): Point) -> Markup {
         let mut path = Path::default();
         path.through([(x - 8.0, y), (x - 8.0, y - 13.0)]).push('a', &[8.0, 8.0, 0.0, 0.0, 1.0, 16.0, 0.0]);
         self.headed(kind, path, (x + 8.0, y), (0.0, 1.0))
     }
 
-    /// Ends a path at `tip`, which it reaches along the unit vector `heading`.
+    /// Draws a path with an arrowhead at `tip`. `(dx, dy)` is the unit vector along which the path arrives.
     fn headed(&self, kind: usize, mut path: Path, tip: Point, (dx, dy): Point) -> Markup {
         let (_, pen, head) = self.kinds[kind];
         let at = |back: f64, aside: f64| (tip.0 - back * dx - aside * dy, tip.1 - back * dy + aside * dx);
@@ -147,11 +148,11 @@ impl Diagram {
     }
 }
 
-/// A label on a white patch of its edge.
+/// Draws an edge's label on a white background, which hides the edge behind it.
 fn tag(label: &Label, (x, y): Point) -> Markup {
-    let reach = label.width() / 2.0 + 2.0;
+    let half_width = label.width() / 2.0 + 2.0;
     html! {
-        (Path::default().rectangle((x - reach, x + reach), (y - 7.0, y + 7.0)).fill("white", 1.0))
+        (Path::default().rectangle((x - half_width, x + half_width), (y - 7.0, y + 7.0)).fill("white", 1.0))
         (label.at(x, y, "middle"))
     }
 }

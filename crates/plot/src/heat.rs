@@ -1,23 +1,21 @@
 //! Heat maps, and the bar that explains their colours.
 
-use crate::Axis;
-use crate::axis::Scale;
-use crate::chart::TICK;
-use crate::svg::{INK, LINE, Label, Path};
+use crate::axis::{Axis, Scale};
+use crate::svg::{INK, LINE, Label, Path, TICK};
 use maud::{Markup, html};
 
-/// The shades of a map. Cells of one shade share a path, which keeps the file small. The number is
-/// odd, so that zero has a shade of its own in a signed map.
+/// The number of distinct colours in a map. All cells of one colour are drawn as one path, which keeps the
+/// file small. The number is odd, so that zero has a colour of its own in a signed map.
 const SHADES: usize = 65;
-/// The gap before the bar, and its width.
+/// The width of the colour bar, and of the gap before it.
 const BAR: f64 = 14.0;
 
 /// Values on a grid.
 #[derive(Debug, Clone)]
 pub struct Heat {
-    /// The middles of the columns, rising.
+    /// The centres of the columns, in ascending order.
     pub xs: Vec<f64>,
-    /// The middles of the rows, rising.
+    /// The centres of the rows, in ascending order.
     pub ys: Vec<f64>,
     /// The values, row by row. NaN leaves a cell grey.
     pub values: Vec<f64>,
@@ -27,7 +25,7 @@ pub struct Heat {
     pub ramp: Ramp,
 }
 
-/// Colours for a range of values, which the colour-blind read in the same order.
+/// A colour map. Colour-blind readers see its colours in the same order.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Ramp {
     /// From dark to light (viridis).
@@ -37,7 +35,7 @@ pub enum Ramp {
 }
 
 impl Ramp {
-    /// The colour at a share of the way along.
+    /// The colour at position `share` of the map, from 0 to 1.
     pub(crate) fn colour(self, share: f64) -> String {
         let stops: &[u32] = match self {
             Self::Rising => {
@@ -63,30 +61,30 @@ impl Heat {
 }
 
 fn edges(middles: &[f64], axis: &Axis) -> Vec<f64> {
-    let even: Vec<_> = middles.iter().map(|&middle| axis.even(middle)).collect();
-    let inner: Vec<_> = even.windows(2).map(|pair| (pair[0] + pair[1]) / 2.0).collect();
-    let first = even.first().map(|end| inner.first().map_or(end - 0.5, |next| 2.0 * end - next));
-    let last = even.last().map(|end| inner.last().map_or(end + 0.5, |next| 2.0 * end - next));
-    first.into_iter().chain(inner).chain(last).map(|edge| axis.uneven(edge)).collect()
+    let positions: Vec<_> = middles.iter().map(|&middle| axis.transformed(middle)).collect();
+    let inner: Vec<_> = positions.windows(2).map(|pair| (pair[0] + pair[1]) / 2.0).collect();
+    let first = positions.first().map(|end| inner.first().map_or(end - 0.5, |next| 2.0 * end - next));
+    let last = positions.last().map(|end| inner.last().map_or(end + 0.5, |next| 2.0 * end - next));
+    first.into_iter().chain(inner).chain(last).map(|edge| axis.untransformed(edge)).collect()
 }
 
-/// A heat map with its colours fixed.
-pub(crate) struct Key<'a> {
+/// The assignment of colours to a heat map's values. It draws the cells and the colour bar.
+pub(crate) struct Colouring<'a> {
     heat: &'a Heat,
-    /// From 0 to 1 along the ramp.
+    /// Maps a value to its position in the colour map, from 0 to 1.
     scale: Scale<'a>,
     ticks: Vec<(f64, Label)>,
     height: f64,
 }
 
-impl<'a> Key<'a> {
+impl<'a> Colouring<'a> {
     pub(crate) fn new(heat: &'a Heat, height: f64) -> Self {
         let mirror = if heat.ramp == Ramp::Signed { -1.0 } else { 1.0 };
         let scale = heat.scale.fit(heat.values.iter().flat_map(|&value| [value, mirror * value]), 0.0);
         Self { heat, scale, ticks: scale.upright(0.0, height).ticks(|_| LINE), height }
     }
 
-    /// The room that the bar and its labels take.
+    /// The width of the colour bar with its labels.
     pub(crate) fn width(&self) -> f64 {
         2.0 * (BAR + TICK) + self.ticks.iter().map(|tick| tick.1.width()).fold(0.0, f64::max) + LINE + 4.0
     }
@@ -101,7 +99,7 @@ impl<'a> Key<'a> {
         let mut shades = std::collections::BTreeMap::<_, Path>::new();
         for ((column, row), &value) in cells.zip(&self.heat.values) {
             let shade = || ((self.scale.place(value) * SHADES as f64) as usize).min(SHADES - 1);
-            let path = shades.entry(self.heat.scale.holds(value).then(shade)).or_default();
+            let path = shades.entry(self.heat.scale.can_show(value).then(shade)).or_default();
             path.rectangle((x.place(column[0]), x.place(column[1])), (y.place(row[0]), y.place(row[1])));
         }
         html! {
@@ -113,7 +111,7 @@ impl<'a> Key<'a> {
         }
     }
 
-    /// The bar, beside the chart's top right corner.
+    /// Draws the colour bar, given the chart's top right corner.
     pub(crate) fn draw(&self, right: f64, top: f64) -> Markup {
         let sides = (right + BAR, right + 2.0 * BAR);
         let level = |shade: usize| top + self.height * (1.0 - shade as f64 / SHADES as f64);

@@ -1,10 +1,9 @@
-//! The key above a picture, where it can hide nothing.
+//! The legend. It is drawn above the picture, so that it never covers data.
 
-use crate::Point;
-use crate::svg::{LINE, Label, MARGIN};
+use crate::svg::{LINE, Label, MARGIN, Point};
 use maud::{Markup, html};
 
-/// The room for a sample, with the gap after it.
+/// The width of the sample line or symbol in front of each label, including the gap after it.
 const SAMPLE: f64 = 28.0;
 
 /// Entries in rows, each a sample and a label.
@@ -28,12 +27,13 @@ impl Legend {
         Self { entries: texts.map(place).collect() }
     }
 
-    /// Where the rest of the picture may begin.
+    /// The y coordinate at which the rest of the picture may begin.
     pub(crate) fn bottom(&self) -> f64 {
         self.entries.last().map_or(MARGIN + 4.0, |(_, start)| start.1 + LINE)
     }
 
-    /// `sample` draws the sample of an entry around a point.
+    /// Draws the legend. `sample` is given an entry's index and a point, and draws that entry's sample
+    /// centred there.
     pub(crate) fn draw(&self, sample: impl Fn(usize, Point) -> Markup) -> Markup {
         html! {
             @for (at, (label, (x, y))) in self.entries.iter().enumerate() {

@@ -1,4 +1,4 @@
-//! Charts and diagrams as standalone SVG. This crate knows no neurons.
+//! Charts and diagrams as standalone SVG. Nothing in this crate is specific to neurons.
 //!
 //! ```
 //! use spikewalk_plot::{Axis, Chart, Mark, Pen};
@@ -8,8 +8,10 @@
 //! assert!(chart.svg().starts_with("<svg"));
 //! ```
 //!
-//! A picture has no style sheet, script, identifier or reference to a font file. So it looks the same
-//! in a page, beside other pictures and in a drawing program, and its text stays editable.
+//! The SVG uses no style sheet, script, element identifier or font file. So a picture looks the same on its
+//! own, embedded in a page beside other pictures, and in a drawing program, where its text stays editable.
+
+#![forbid(unsafe_code)]
 
 mod axis;
 mod chart;
@@ -27,5 +29,6 @@ pub use axis::Axis;
 pub use chart::Chart;
 pub use diagram::{Diagram, Edge, Head, Node};
 pub use heat::{Heat, Ramp};
-pub use mark::{Mark, Point};
+pub use mark::Mark;
 pub use pen::Pen;
+pub use svg::Point;

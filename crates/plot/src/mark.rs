@@ -1,14 +1,12 @@
 //! What a chart can draw.
 
-use crate::Pen;
 use crate::axis::Scale;
-use crate::svg::{Label, Path};
+use crate::pen::Pen;
+use crate::svg::{Label, Path, Point};
 use maud::{Markup, html};
 
-/// An x and a y.
-pub type Point = (f64, f64);
-
-/// Data in one shape. NaN stands for a missing value, and breaks a line or a band.
+/// A series of data and the way to draw it. NaN stands for a missing value, and leaves a gap in a line or a
+/// band.
 #[derive(Debug, Clone)]
 pub enum Mark {
     /// A line through points.
@@ -17,9 +15,9 @@ pub enum Mark {
     Steps(Vec<Point>),
     /// The pen's symbol at each point, smaller if there are many.
     Dots(Vec<Point>),
-    /// The same at full size, for points that keep their distance.
+    /// Like `Dots`, but always at full size, for points that do not overlap.
     Symbols(Vec<Point>),
-    /// The same, large and hollow, so that a dot shows inside.
+    /// Large hollow symbols, so that a dot at the same point shows inside.
     Rings(Vec<Point>),
     /// A short upright stroke at each point.
     Ticks(Vec<Point>),
@@ -31,16 +29,16 @@ pub enum Mark {
     Boxes(Vec<[Point; 2]>),
     /// The area between a low and a high y at each x.
     Band(Vec<(f64, f64, f64)>),
-    /// A line across the chart at this y.
+    /// A horizontal line across the whole chart at this y.
     Level(f64),
-    /// A line down the chart at this x.
+    /// A vertical line across the whole chart at this x.
     Plumb(f64),
     /// Shading over everything to the left of this x.
     Before(f64),
 }
 
 impl Mark {
-    /// The points that the axes must hold.
+    /// The points that the axes' ranges must include. A NaN coordinate leaves that axis free.
     pub(crate) fn extent(&self) -> Vec<Point> {
         match self {
             Self::Line(points)
@@ -59,7 +57,7 @@ impl Mark {
 
     pub(crate) fn draw(&self, pen: Pen, x: &Scale, y: &Scale) -> Markup {
         let place = |point: &Point| (x.place(point.0) + pen.shift, y.place(point.1));
-        let held = |point: &&Point| x.axis.holds(point.0) && y.axis.holds(point.1);
+        let held = |point: &&Point| x.axis.can_show(point.0) && y.axis.can_show(point.1);
         let known = |pair: &&[Point; 2]| pair.iter().all(|point| !point.0.is_nan() && !point.1.is_nan());
         let mut path = Path::default();
         match self {
@@ -76,9 +74,9 @@ impl Mark {
             }
             Self::Rings(points) => pen.stroke(&pen.symbols(points.iter().filter(held).map(place), 6.0), 1.3),
             Self::Ticks(points) => {
-                let reach = (0.4 * (y.place(1.0) - y.place(0.0)).abs()).min(8.0);
+                let half_length = (0.4 * (y.place(1.0) - y.place(0.0)).abs()).min(8.0);
                 for (x, y) in points.iter().filter(held).map(place) {
-                    path.push('M', &[x, y - reach]).push('v', &[2.0 * reach]);
+                    path.push('M', &[x, y - half_length]).push('v', &[2.0 * half_length]);
                 }
                 pen.stroke(&path, 1.0)
             }
@@ -100,20 +98,20 @@ impl Mark {
                 path.fill(pen.colour, 0.7)
             }
             Self::Band(spans) => {
-                let runs = spans.split(|span| !x.axis.holds(span.0) || span.1.is_nan() || span.2.is_nan());
+                let runs = spans.split(|span| !x.axis.can_show(span.0) || span.1.is_nan() || span.2.is_nan());
                 for run in runs.filter(|run| !run.is_empty()) {
                     let back = run.iter().rev().map(|span| place(&(span.0, span.2)));
                     path.through(run.iter().map(|span| place(&(span.0, span.1))).chain(back)).push('Z', &[]);
                 }
                 path.fill(pen.colour, 0.25)
             }
-            Self::Level(at) if y.axis.holds(*at) => {
+            Self::Level(at) if y.axis.can_show(*at) => {
                 pen.stroke(path.through([x.from, x.to].map(|x| (x, y.place(*at)))), 1.2)
             }
-            Self::Plumb(at) if x.axis.holds(*at) => {
+            Self::Plumb(at) if x.axis.can_show(*at) => {
                 pen.stroke(path.through([y.from, y.to].map(|y| (x.place(*at), y))), 1.2)
             }
-            Self::Before(at) if x.axis.holds(*at) => {
+            Self::Before(at) if x.axis.can_show(*at) => {
                 path.rectangle((x.from, x.place(*at)), (y.from, y.to)).fill(pen.colour, 0.25)
             }
             Self::Level(_) | Self::Plumb(_) | Self::Before(_) => Markup::default(),
@@ -135,7 +133,8 @@ impl Mark {
     }
 }
 
-/// Joins pixels. A lone point between two gaps becomes a short dash, so that it is not lost.
+/// Joins points, given in pixels, by a line. A single point between two gaps becomes a short dash, since it
+/// would otherwise be invisible.
 fn trace(path: &mut Path, points: Vec<Point>, stepped: bool) {
     match points[..] {
         [(x, y)] => _ = path.through([(x - 3.0, y), (x + 3.0, y)]),

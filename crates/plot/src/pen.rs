@@ -3,14 +3,14 @@
 use crate::svg::{INK, Path};
 use maud::Markup;
 
-/// A colour and a symbol. The colours are Okabe and Ito's, which the colour-blind can tell apart, and
-/// the symbols tell the series apart in grey print.
+/// A colour and a symbol. The colours are the Okabe–Ito palette, which suits colour-blind readers, and the
+/// symbols tell the series apart when printed in grey.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Pen {
     pub(crate) colour: &'static str,
     symbol: Symbol,
     dashed: bool,
-    /// How many pixels to the right of its points it draws.
+    /// A horizontal offset in pixels, added to everything that the pen draws.
     pub(crate) shift: f64,
 }
 
@@ -43,7 +43,7 @@ impl Pen {
         Self { colour, symbol, dashed: false, shift: 0.0 }
     }
 
-    /// The pen of a series. They repeat after [`Pen::COUNT`].
+    /// The pen for the series with this index. The pens repeat after [`Pen::COUNT`].
     pub fn nth(series: usize) -> Self {
         let pens: [Self; Self::COUNT] = [
             Self::BLUE,
@@ -61,7 +61,8 @@ impl Pen {
         Self { dashed: true, ..self }
     }
 
-    /// The same pen, drawing some pixels to the right, so that its error bars hide no others.
+    /// The same pen, offset to the right by `shift` pixels, so that its error bars do not cover those of
+    /// another series.
     pub fn shifted(self, shift: f64) -> Self {
         Self { shift, ..self }
     }
@@ -76,7 +77,7 @@ impl Pen {
         for (x, y) in points {
             match self.symbol {
                 Symbol::Circle => {
-                    let half = |reach: f64| [radius, radius, 0.0, 0.0, 0.0, reach * radius, 0.0];
+                    let half = |dx: f64| [radius, radius, 0.0, 0.0, 0.0, dx * radius, 0.0];
                     path.push('M', &[x - radius, y]).push('a', &half(2.0)).push('a', &half(-2.0))
                 }
                 Symbol::Polygon(corners) => {

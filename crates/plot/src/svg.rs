@@ -3,19 +3,26 @@
 use maud::{Markup, html};
 use std::fmt::Write;
 
+/// An x and a y.
+pub type Point = (f64, f64);
+
 pub(crate) const FONT_SIZE: f64 = 13.0;
 /// The height of a line of text.
 pub(crate) const LINE: f64 = 18.0;
 /// The blank border of a picture.
 pub(crate) const MARGIN: f64 = 10.0;
+/// The length of a tick mark, and the gap between it and its label.
+pub(crate) const TICK: f64 = 4.0;
+/// The colour of text and axes.
 pub(crate) const INK: &str = "#222222";
 
-/// A length to a tenth of a pixel, which is finer than print and keeps the file small.
+/// Rounds a length to a tenth of a pixel, which is finer than print shows and keeps the file small. Adding
+/// 0.0 turns −0 into 0.
 pub(crate) fn px(length: f64) -> f64 {
     (length * 10.0).round() / 10.0 + 0.0
 }
 
-/// A whole picture on a white ground.
+/// Wraps `body` in an SVG document with a white background.
 pub(crate) fn document(width: f64, height: f64, body: Markup) -> String {
     let (width, height) = (width.ceil(), height.ceil());
     let picture = html! {
@@ -28,24 +35,25 @@ pub(crate) fn document(width: f64, height: f64, body: Markup) -> String {
     picture.into_string()
 }
 
-/// Text of limited length that XML can hold.
+/// Text that fits a given width and holds no character that XML forbids.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Label(String);
 
 impl Label {
-    /// Cuts the middle out of a text that is wider than `room`, since names often differ at the end.
-    pub(crate) fn new(text: &str, room: f64) -> Self {
+    /// Shortens a text that is wider than `max_width`. It removes the middle, because long names often differ
+    /// only at the end.
+    pub(crate) fn new(text: &str, max_width: f64) -> Self {
         let legal =
             |c: char| if c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}') { '\u{fffd}' } else { c };
         let letters = || text.chars().map(legal);
-        if letters().map(advance).sum::<f64>() <= room {
+        if letters().map(advance).sum::<f64>() <= max_width {
             return Self(letters().collect());
         }
         let within = |left: &mut f64, letter| {
             *left -= advance(letter);
             (*left >= 0.0).then_some(letter)
         };
-        let half = (room - advance('…')) / 2.0;
+        let half = (max_width - advance('…')) / 2.0;
         let tail: Vec<_> = letters().rev().scan(half, within).collect();
         Self(letters().scan(half, within).chain(['…']).chain(tail.into_iter().rev()).collect())
     }
@@ -54,18 +62,19 @@ impl Label {
         self.0.chars().map(advance).sum()
     }
 
-    /// The text with its middle at height `y`, and its `start`, `middle` or `end` at `x`.
+    /// Draws the text, centred vertically on `y`. `anchor` says which part of it lies at `x`: its `start`,
+    /// `middle` or `end`.
     pub(crate) fn at(&self, x: f64, y: f64, anchor: &str) -> Markup {
         html! { text x=(px(x)) y=(px(y + 0.35 * FONT_SIZE)) text-anchor=(anchor) { (self.0) } }
     }
 
-    /// The text running upwards, with its `start`, `middle` or `end` at a point.
+    /// Like [`Self::at`], with the text rotated to read upwards.
     pub(crate) fn upright(&self, x: f64, y: f64, anchor: &str) -> Markup {
         html! { g transform={ "translate(" (px(x)) " " (px(y)) ") rotate(-90)" } { (self.at(0.0, 0.0, anchor)) } }
     }
 }
 
-/// A generous guess at a letter's width, as the reader's font is not known.
+/// An estimate of a letter's width. It errs on the wide side, because the reader's font is not known.
 fn advance(letter: char) -> f64 {
     FONT_SIZE
         * match letter {

@@ -3,8 +3,8 @@
 /// A value and its label.
 pub(crate) type Tick = (f64, String);
 
-/// Multiples of 1, 2 or 5 times a power of ten, at least `least` apart, that cut the range into at
-/// most `parts`.
+/// Ticks that divide the range into at most `parts` intervals. Their spacing is 1, 2 or 5 times a power of
+/// ten, and at least `least`.
 pub(crate) fn linear(low: f64, high: f64, parts: usize, least: f64) -> Vec<Tick> {
     let rough = ((high - low) / parts as f64).max(least);
     let exponent = rough.log10().floor() as i32;
@@ -22,7 +22,8 @@ pub(crate) fn linear(low: f64, high: f64, parts: usize, least: f64) -> Vec<Tick>
     ((low / step - 1e-9).ceil() as i64..=(high / step + 1e-9).floor() as i64).map(tick).collect()
 }
 
-/// About `parts` powers of ten in a positive range, or finer marks where it holds too few of them.
+/// Ticks at about `parts` powers of ten in a positive range. A range of few decades gets ticks at 2 and 5
+/// too, and one of under a decade gets linear ticks.
 pub(crate) fn logarithmic(low: f64, high: f64, parts: usize) -> Vec<Tick> {
     let decades = high.log10() - low.log10();
     if decades < 1.0 {

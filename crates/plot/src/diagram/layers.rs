@@ -1,9 +1,11 @@
-//! Which layer each node of a diagram stands in.
+//! Assigns each node of a diagram to a layer, from left to right.
 
-/// Gives the two ends of every edge different layers. Only an edge within a cycle can point back.
+/// The layer of each node. The two ends of an edge get different layers, and an edge points to a later layer
+/// unless it is part of a cycle.
 pub(super) fn layers(nodes: usize, edges: &[(usize, usize)]) -> Vec<usize> {
     let reached: Vec<_> = (0..nodes).map(|start| breadth_first(start, edges)).collect();
-    // A cycle is read from where it is entered.
+    // Order the nodes breadth first, starting from those that reach the most others. Reversing the edges that
+    // run against this order breaks each cycle at the node where signals enter it.
     let mut order = Vec::new();
     let mut starts: Vec<_> = (0..nodes).collect();
     starts.sort_by_key(|&node| std::cmp::Reverse(reached[node].len()));
@@ -22,7 +24,8 @@ pub(super) fn layers(nodes: usize, edges: &[(usize, usize)]) -> Vec<usize> {
     for &(from, to) in edges.iter().cycle().take(nodes * edges.len()) {
         layers[to] = layers[to].max(layers[from] + 1);
     }
-    // A node with more edges out than in moves up to its first target, which shortens them.
+    // If a node has more edges out than in, moving it to just before its nearest target shortens its edges in
+    // total.
     for node in (0..nodes).cycle().take(nodes * nodes) {
         let targets = || edges.iter().filter(|edge| edge.0 == node).map(|edge| layers[edge.1] - 1);
         if targets().count() > edges.iter().filter(|edge| edge.1 == node).count() {

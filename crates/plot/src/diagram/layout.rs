@@ -1,16 +1,18 @@
-//! Where a diagram's nodes stand and its edges run (Sugiyama's method).
+//! Positions a diagram's nodes and routes its edges, by Sugiyama's layered method.
 //!
-//! Nodes stand in the even columns. An edge has a slot of its own in every column that it crosses, so
-//! it never runs through a node, and its label, in an odd column, never meets another.
+//! Nodes go in the even columns. An edge gets a slot of its own (a dummy node) in every column that it
+//! crosses, so it never runs through a node. Its label takes its first slot, which is in an odd column, so
+//! labels never overlap.
 
 use super::layers::layers;
-use crate::Point;
+use crate::svg::Point;
 
 /// The gap between two columns, in which the edges change height.
 const GAP: f64 = 34.0;
+/// The passes over the columns in which slots are moved towards their neighbours.
 const SWEEPS: usize = 12;
 
-/// The box of a node, and the room that it needs above that.
+/// The size of a node's box, and the height that its self-loops need above the box.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Size {
     pub(super) width: f64,
@@ -18,7 +20,7 @@ pub(super) struct Size {
     pub(super) above: f64,
 }
 
-/// The way of an edge, from its tail to its head.
+/// The points that an edge passes from its tail to its head, and the centre of its label.
 pub(super) struct Route {
     pub(super) points: Vec<Point>,
     pub(super) label: Point,
@@ -34,7 +36,7 @@ pub(super) struct Layout {
 struct Slot {
     column: usize,
     size: Size,
-    /// The free room that it wants above and below.
+    /// The empty space to keep above and below it.
     padding: f64,
     neighbours: Vec<usize>,
     y: f64,
@@ -45,11 +47,11 @@ impl Slot {
         Self { column, size, padding, neighbours: Vec::new(), y: 0.0 }
     }
 
-    fn reach_up(&self) -> f64 {
-        self.reach_down() + self.size.above
+    fn extent_above(&self) -> f64 {
+        self.extent_below() + self.size.above
     }
 
-    fn reach_down(&self) -> f64 {
+    fn extent_below(&self) -> f64 {
         self.size.height / 2.0 + self.padding
     }
 }
@@ -63,7 +65,7 @@ impl Layout {
         let chains: Vec<_> = edges.iter().map(|&edge| chain(edge, &mut slots)).collect();
         let mut columns = vec![Vec::new(); slots.iter().map(|slot| slot.column + 1).max().unwrap_or(0)];
         slots.iter().enumerate().for_each(|(at, slot)| columns[slot.column].push(at));
-        let height = settle(&mut slots, &mut columns);
+        let height = arrange(&mut slots, &mut columns);
 
         for chain in chains.iter().chain(chains.iter().rev()) {
             straighten(&mut slots, &columns, &chain[1..chain.len() - 1], height);
@@ -121,8 +123,8 @@ fn chain((from, to, label): (usize, usize, f64), slots: &mut Vec<Slot>) -> Vec<u
     chain
 }
 
-/// Where the edge through the slot `next` meets a node, and where it leaves the node's column. The
-/// edges of one side are spread along it, in the order of their slots.
+/// The points at which the edge through slot `next` meets a node and leaves that node's column. The edges on
+/// one side of a node are spread along that side, in the order of their slots.
 fn port(slots: &[Slot], node: usize, next: usize, x: f64, (left, right): (f64, f64)) -> Vec<Point> {
     let (node, next) = (&slots[node], &slots[next]);
     let beside = || node.neighbours.iter().map(|&at| &slots[at]).filter(|slot| slot.column == next.column);
@@ -130,18 +132,20 @@ fn port(slots: &[Slot], node: usize, next: usize, x: f64, (left, right): (f64, f
     let y = node.y + ((node.size.height - 6.0) / count).min(14.0) * (rank - (count - 1.0) / 2.0);
     let (sign, edge) = if next.column > node.column { (1.0, right) } else { (-1.0, left) };
     let side = x + sign * node.size.width / 2.0;
-    // A short level stretch would leave no room for the head.
+    // Skip a short horizontal stretch, which would be too short for the arrowhead.
     if (edge - side).abs() > 12.0 { vec![(side, y), (edge, y)] } else { vec![(side, y)] }
 }
 
-/// Moves each slot towards its neighbours, column by column and to and fro. Returns the height.
-fn settle(slots: &mut [Slot], columns: &mut [Vec<usize>]) -> f64 {
+/// Moves each slot to the mean height of its neighbours (the barycentre heuristic), sweeping over the columns
+/// alternately to the right and to the left. Returns the height of the layout.
+fn arrange(slots: &mut [Slot], columns: &mut [Vec<usize>]) -> f64 {
     columns.iter().for_each(|column| stack(slots, column));
     for sweep in 0..SWEEPS {
         for step in 0..columns.len() {
             let at = if sweep % 2 == 0 { step } else { columns.len() - 1 - step };
             for &slot in &columns[at] {
-                // Looking only behind undoes crossings. Looking both ways, at the end, straightens.
+                // Using only the neighbours in the column just visited removes crossings. The last four
+                // sweeps use both sides, which straightens the edges.
                 let counts = |other: &&Slot| sweep + 4 >= SWEEPS || (other.column < at) == (sweep % 2 == 0);
                 let others = || slots[slot].neighbours.iter().map(|&other| &slots[other]).filter(counts);
                 if others().count() > 0 {
@@ -152,17 +156,18 @@ fn settle(slots: &mut [Slot], columns: &mut [Vec<usize>]) -> f64 {
             stack(slots, &columns[at]);
         }
     }
-    let top = slots.iter().map(|slot| slot.y - slot.reach_up()).fold(f64::INFINITY, f64::min);
+    let top = slots.iter().map(|slot| slot.y - slot.extent_above()).fold(f64::INFINITY, f64::min);
     slots.iter_mut().for_each(|slot| slot.y -= top);
-    slots.iter().map(|slot| slot.y + slot.reach_down()).fold(0.0, f64::max)
+    slots.iter().map(|slot| slot.y + slot.extent_below()).fold(0.0, f64::max)
 }
 
-/// Brings the slots of an edge to one height, in runs as long as their columns leave room for.
+/// Gives consecutive slots of an edge the same height, for as long as their columns have free space at that
+/// height.
 fn straighten(slots: &mut [Slot], columns: &[Vec<usize>], mut rest: &[usize], height: f64) {
     while !rest.is_empty() {
         let (mut free, mut length) = ((0.0, height), 0);
         for &at in rest {
-            let own = room(slots, &columns[slots[at].column], at);
+            let own = free_range(slots, &columns[slots[at].column], at);
             let shared = (own.0.max(free.0), own.1.min(free.1));
             if length > 0 && shared.0 > shared.1 {
                 break;
@@ -177,20 +182,24 @@ fn straighten(slots: &mut [Slot], columns: &[Vec<usize>], mut rest: &[usize], he
 }
 
 /// The heights between which a slot can move without touching the others of its column.
-fn room(slots: &[Slot], column: &[usize], at: usize) -> (f64, f64) {
+fn free_range(slots: &[Slot], column: &[usize], at: usize) -> (f64, f64) {
     let (slot, others) = (&slots[at], || column.iter().map(|&other| &slots[other]));
-    let above = others().filter(|other| other.y < slot.y).map(|other| other.y + other.reach_down());
-    let below = others().filter(|other| other.y > slot.y).map(|other| other.y - other.reach_up());
-    (above.fold(0.0, f64::max) + slot.reach_up(), below.fold(f64::INFINITY, f64::min) - slot.reach_down())
+    let above = others().filter(|other| other.y < slot.y).map(|other| other.y + other.extent_below());
+    let below = others().filter(|other| other.y > slot.y).map(|other| other.y - other.extent_above());
+    (
+        above.fold(0.0, f64::max) + slot.extent_above(),
+        below.fold(f64::INFINITY, f64::min) - slot.extent_below(),
+    )
 }
 
-/// Moves the slots of a column apart, as little as possible (pooling adjacent violators).
+/// Moves the slots of a column just far enough apart that they do not overlap. This is isotonic regression,
+/// by the pool-adjacent-violators algorithm.
 fn stack(slots: &mut [Slot], column: &[usize]) {
     // Each pool is a run of touching slots: the sum of the shifts that they want, and their number.
     let (mut offsets, mut pools, mut bottom) = (Vec::new(), Vec::<(f64, usize)>::new(), 0.0);
     for slot in column.iter().map(|&at| &slots[at]) {
-        let offset = bottom + slot.reach_up();
-        bottom = offset + slot.reach_down();
+        let offset = bottom + slot.extent_above();
+        bottom = offset + slot.extent_below();
         offsets.push(offset);
         let mut pool = (slot.y - offset, 1);
         while let Some(above) = pools.pop_if(|above| above.0 / above.1 as f64 > pool.0 / pool.1 as f64) {
