@@ -56,7 +56,8 @@ impl Chart {
 
     /// Adds a mark and, unless it has no data, an entry for it in the legend.
     pub fn named(&mut self, name: impl ToString, pen: Pen, mark: Mark) -> &mut Self {
-        let known = |point: &Point| !point.1.is_nan() || matches!(mark, Mark::Plumb(_) | Mark::Before(_));
+        let known =
+            |point: &Point| !point.1.is_nan() || matches!(mark, Mark::VerticalLine(_) | Mark::Before(_));
         if mark.extent().iter().any(known) {
             self.explain(name, pen, mark.clone());
         }

@@ -30,9 +30,9 @@ pub enum Mark {
     /// The area between a low and a high y at each x.
     Band(Vec<(f64, f64, f64)>),
     /// A horizontal line across the whole chart at this y.
-    Level(f64),
+    HorizontalLine(f64),
     /// A vertical line across the whole chart at this x.
-    Plumb(f64),
+    VerticalLine(f64),
     /// Shading over everything to the left of this x.
     Before(f64),
 }
@@ -50,8 +50,8 @@ impl Mark {
             Self::Texts(texts) => texts.iter().map(|text| text.0).collect(),
             Self::Bars(pairs) | Self::Boxes(pairs) => pairs.concat(),
             Self::Band(spans) => spans.iter().flat_map(|&(x, low, high)| [(x, low), (x, high)]).collect(),
-            Self::Level(y) => vec![(f64::NAN, *y)],
-            Self::Plumb(x) | Self::Before(x) => vec![(*x, f64::NAN)],
+            Self::HorizontalLine(y) => vec![(f64::NAN, *y)],
+            Self::VerticalLine(x) | Self::Before(x) => vec![(*x, f64::NAN)],
         }
     }
 
@@ -105,16 +105,16 @@ impl Mark {
                 }
                 path.fill(pen.colour, 0.25)
             }
-            Self::Level(at) if y.axis.can_show(*at) => {
+            Self::HorizontalLine(at) if y.axis.can_show(*at) => {
                 pen.stroke(path.through([x.from, x.to].map(|x| (x, y.place(*at)))), 1.2)
             }
-            Self::Plumb(at) if x.axis.can_show(*at) => {
+            Self::VerticalLine(at) if x.axis.can_show(*at) => {
                 pen.stroke(path.through([y.from, y.to].map(|y| (x.place(*at), y))), 1.2)
             }
             Self::Before(at) if x.axis.can_show(*at) => {
                 path.rectangle((x.from, x.place(*at)), (y.from, y.to)).fill(pen.colour, 0.25)
             }
-            Self::Level(_) | Self::Plumb(_) | Self::Before(_) => Markup::default(),
+            Self::HorizontalLine(_) | Self::VerticalLine(_) | Self::Before(_) => Markup::default(),
         }
     }
 

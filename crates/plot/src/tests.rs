@@ -26,7 +26,7 @@ proptest! {
         chart.add(Pen::BLUE, Mark::Bars(points.windows(2).map(|pair| [pair[0], pair[1]]).collect()));
         chart.add(Pen::BLUE, Mark::Band(points.iter().map(|&(x, y)| (x, y, x)).collect()));
         for &(x, y) in &points {
-            chart.add(Pen::GREY, Mark::Level(y)).add(Pen::GREY, Mark::Before(x));
+            chart.add(Pen::GREY, Mark::HorizontalLine(y)).add(Pen::GREY, Mark::Before(x));
         }
         let values = points.iter().map(|point| point.1).collect();
         let heat = Heat { xs: vec![1.0, 2.0], ys: vec![1.0, 3.0], values, scale: axis(), ramp: Ramp::Signed };

@@ -107,6 +107,18 @@ pub enum Remedy {
         /// The name of the option's field in Rust.
         option: &'static str,
     },
+    /// Give an option that is not an [`Amount`] this value.
+    Assign {
+        /// The name of the option's field in Rust.
+        option: &'static str,
+        /// The value, as it would be typed.
+        value: String,
+    },
+    /// Any one of several changes.
+    AnyOf {
+        /// The alternatives, with the most promising first.
+        remedies: Vec<Remedy>,
+    },
     /// Simulate the net, since no theory covers it.
     Simulate,
     /// A change that no option makes, such as one to a file.
@@ -128,12 +140,23 @@ impl Remedy {
         Self::Adjust { how: how.into(), option }
     }
 
+    /// [`Remedy::Assign`].
+    pub fn assign(option: &'static str, value: impl ToString) -> Self {
+        Self::Assign { option, value: value.to_string() }
+    }
+
+    /// [`Remedy::AnyOf`].
+    pub fn any_of(remedies: impl IntoIterator<Item = Self>) -> Self {
+        Self::AnyOf { remedies: remedies.into_iter().collect() }
+    }
+
     /// The settings with this remedy applied; `None` if it needs a decision from the user.
     pub fn apply(&self, settings: &Settings) -> Option<Settings> {
         match *self {
             Self::Set { setting, value } => Some(setting.set(settings, Some(value))),
             Self::Automate { setting } => Some(setting.set(settings, None)),
-            Self::Adjust { .. } | Self::Simulate | Self::Other { .. } => None,
+            Self::AnyOf { ref remedies } => remedies.iter().find_map(|remedy| remedy.apply(settings)),
+            Self::Adjust { .. } | Self::Assign { .. } | Self::Simulate | Self::Other { .. } => None,
         }
     }
 
@@ -149,6 +172,10 @@ impl Remedy {
             }
             Self::Automate { setting } => format!("leave out {}", front_end.option(setting.field())),
             Self::Adjust { how, option } => format!("{how} {}", front_end.option(option)),
+            Self::Assign { option, value } => format!("try {}", front_end.assignment(option, value)),
+            Self::AnyOf { remedies } => {
+                remedies.iter().map(|remedy| remedy.worded(front_end)).collect::<Vec<_>>().join(", or ")
+            }
             Self::Simulate => "simulate it with `run`".into(),
             Self::Other { advice } => advice.clone(),
         }

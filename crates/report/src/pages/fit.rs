@@ -74,7 +74,9 @@ fn errors(fit: &Fit) -> Figure {
     let (tolerance, edge) = (fit.summary.tolerance, Pen::BLACK.dashed());
     let mut chart = Chart::new(axis(fit, 0), Axis::linear(format!("net − {}", target(fit))));
     chart.named("error", Pen::BLUE, along(&fit.curve, &differences(&fit.curve)));
-    chart.named("tolerance", edge, Mark::Level(tolerance)).add(edge, Mark::Level(-tolerance));
+    chart
+        .named("tolerance", edge, Mark::HorizontalLine(tolerance))
+        .add(edge, Mark::HorizontalLine(-tolerance));
     Figure::new("error", "Error", "The greatest error that is reported comes from a finer grid.", chart.svg())
 }
 

@@ -154,7 +154,7 @@ fn warm_up(outcome: &Outcome) -> Option<Figure> {
     chart.named(
         "theory",
         Pen::BLACK.dashed(),
-        Mark::Level(theory.unwrap_or(f64::NAN) / state_variables.len as f64),
+        Mark::HorizontalLine(theory.unwrap_or(f64::NAN) / state_variables.len as f64),
     );
     let caption = format!(
         "The mean over all neurons and replicas, batch by batch. Measuring began at time {}, and the line \

@@ -52,7 +52,7 @@ fn figure(column: Column, times: &[f64], nth: usize, parameter: &str, slopes: &[
             .map(|(&(_, at), y)| [(0.0, f64::from(y) - 0.35), (slope(0, at), f64::from(y) + 0.35)]);
         Chart::new(derivative, names)
             .add(Pen::BLUE, Mark::Boxes(bars.collect()))
-            .add(Pen::BLACK, Mark::Plumb(0.0))
+            .add(Pen::BLACK, Mark::VerticalLine(0.0))
             .svg()
     } else {
         let sample = |time: usize, at| Sample::new(times[time], [Some(slope(time, at)), None, None, None]);

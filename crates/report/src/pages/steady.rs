@@ -65,7 +65,7 @@ fn values(column: Column) -> Figure {
 fn differences(column: Column) -> Figure {
     let quantity = column.quantity;
     let mut chart = by_name(column, Axis::linear(format!("{quantity}: simulation − theory")));
-    chart.named("theory", Pen::BLACK.dashed(), Mark::Plumb(0.0));
+    chart.named("theory", Pen::BLACK.dashed(), Mark::VerticalLine(0.0));
     let residuals: Vec<_> = samples(column).into_iter().map(Sample::residual).collect();
     estimates(&mut chart, &residuals, |sample, value| (value, sample.at));
     Figure::of_distance(quantity, MISSES, chart.svg())
