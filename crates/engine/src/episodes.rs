@@ -1,7 +1,7 @@
 //! How long one unit keeps each neuron excited, judged from the net's rates and wiring alone.
 
 use crate::outside::peak_rate;
-use spikewalk_model::gelenbe::{Effect, Network, Synapse};
+use spikewalk_model::gelenbe::{Effect, Network};
 
 /// For each neuron, the mean time until it loses a unit; 0 if nothing can ever excite it.
 ///
@@ -10,12 +10,7 @@ use spikewalk_model::gelenbe::{Effect, Network, Synapse};
 /// else the time between ticks of the whole net.
 pub(crate) fn episodes(net: &Network, total_rate: f64) -> Vec<f64> {
     let neurons = net.neurons();
-    let own = |index: usize| {
-        let returns =
-            |synapse: &&Synapse| synapse.target as usize == index && synapse.effect == Effect::Raise;
-        let kept: f64 = net.synapses(index).iter().filter(returns).map(|synapse| synapse.probability).sum();
-        neurons[index].rate * (1.0 - kept).max(0.0) + neurons[index].lowering().0
-    };
+    let own = |index: usize| neurons[index].rate * net.escape(index) + neurons[index].lowering().0;
     let mut drains: Vec<f64> = (0..neurons.len()).map(own).collect();
     let stuck: Vec<bool> = drains.iter().map(|&drain| drain == 0.0).collect();
     if stuck.contains(&true) {

@@ -2,7 +2,9 @@
 //!
 //! A [`Simulation`] holds the read-only tables of one net for one engine, and hands out replicas.
 //! Every [`Kind`] of engine draws from the same law, so they differ only in speed and in which nets
-//! they accept. [`Probes`] says which channel holds which quantity.
+//! they accept. A [`Replica`] can be run by hand, with an [`Observer`] of its [`Event`]s. For the
+//! statistics a simulation has numbered channels: [`Probes`] says which holds which quantity, and an
+//! [`Instrument`] adds more.
 //!
 //! ```
 //! use spikewalk_engine::Simulation;
@@ -20,20 +22,25 @@
 //! ```
 
 mod alias;
+mod averages;
 mod episodes;
+mod event;
+mod measured;
 mod memory;
-mod observer;
 mod outside;
 mod pilot;
 mod probes;
 mod queue;
+mod replica;
 mod signal;
 mod simulation;
+mod timed;
 mod timeline;
-mod trace;
 mod uniform;
+mod work;
 
+pub use event::{Cause, Event, FlightId, Observer, Origin, Spike};
+pub use measured::{Instrument, Instrumented, Recorder};
 pub use probes::Probes;
-pub use signal::Cause;
+pub use replica::Replica;
 pub use simulation::{Error, Kind, Simulation};
-pub use trace::Event;

@@ -37,6 +37,36 @@ pub(crate) fn peak_rate(rate: f64, timing: &Timing) -> f64 {
     }
 }
 
+/// Sums of a net's rates, which set its time scales. All are per unit of model time.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Totals {
+    /// The long-run rates of all clocks, or the peak rate of one that falls silent; 1 if none ever strikes.
+    pub(crate) rate: f64,
+    /// The same with every clock at its peak.
+    pub(crate) peak_rate: f64,
+    /// The events that the inputs and the initial potentials bring about directly.
+    pub(crate) least_flow: f64,
+}
+
+impl Totals {
+    pub(crate) fn of(net: &Network) -> Self {
+        let mut totals = Self { rate: 0.0, peak_rate: 0.0, least_flow: 0.0 };
+        for neuron in net.neurons() {
+            let firing = (neuron.rate, &neuron.features().firing);
+            for (clock, running) in
+                [(firing, neuron.initial > 0), (neuron.raising(), true), (neuron.lowering(), true)]
+            {
+                let peak = peak_rate(clock.0, clock.1);
+                let rate = if clock.0 > 0.0 { clock.0 } else { peak };
+                totals.rate += rate;
+                totals.peak_rate += peak;
+                totals.least_flow += if running { rate } else { 0.0 };
+            }
+        }
+        if totals.rate > 0.0 { totals } else { Self { rate: 1.0, peak_rate: 1.0, ..totals } }
+    }
+}
+
 /// Whether no potential can ever change again, given that no spike is in flight.
 pub(crate) fn is_at_rest(net: &Network, potentials: &[i64]) -> bool {
     net.neurons().iter().zip(potentials).all(|(neuron, &potential)| {

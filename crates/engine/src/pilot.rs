@@ -7,7 +7,7 @@
 
 use crate::{
     signal::Rules,
-    uniform::{Uniform, UniformProcess},
+    uniform::{Ticker, Uniform},
 };
 use rand::{RngExt, seq::SliceRandom};
 use spikewalk_model::gelenbe::{Effect, Network};
@@ -17,13 +17,13 @@ use spikewalk_stats::Generator;
 const BREAK_EVEN: f64 = 0.1;
 
 /// The uniform engine, as `build` makes it, if it is the faster for a net whose rates sum to `total_rate`.
-pub(crate) fn uniform_if_busy<'a>(
+pub(crate) fn uniform_if_busy(
     net: &Network,
     rules: &impl Rules,
     total_rate: f64,
     generator: impl FnOnce() -> Generator,
-    build: impl FnOnce() -> Uniform<'a>,
-) -> Option<Uniform<'a>> {
+    build: impl FnOnce() -> Uniform,
+) -> Option<Uniform> {
     let (raising, lowering) =
         net.neurons().iter().fold((0.0, 0.0), |sums, n| (sums.0 + n.raising().0, sums.1 + n.lowering().0));
     let firing_needed = BREAK_EVEN * total_rate - raising - lowering;
@@ -35,14 +35,15 @@ pub(crate) fn uniform_if_busy<'a>(
         return None;
     }
     let uniform = build();
-    let mut process = UniformProcess::new(&uniform, rules, generator);
     // A net without input has only its initial potentials to live on.
-    if raising > 0.0 {
-        process.excite_all();
-    }
-    let steps = 16 * net.neurons().len() as u64 + 512;
-    process.trial(steps);
-    (process.trial(steps) >= BREAK_EVEN).then_some(uniform)
+    let least = u32::from(raising > 0.0);
+    let mut potentials: Vec<_> = net.neurons().iter().map(|n| i64::from(n.initial.max(least))).collect();
+    potentials.push(0);
+    uniform.extend(&mut potentials);
+    let (mut ticker, steps) = (Ticker::new(&uniform, &mut generator), 16 * net.neurons().len() as u64 + 512);
+    let mut trial = || ticker.trial(&uniform, rules, &mut potentials, &mut generator, steps);
+    trial();
+    (trial() >= BREAK_EVEN).then_some(uniform)
 }
 
 /// The mean number of spikes that a unit from outside causes if it never meets another. This sees

@@ -35,7 +35,7 @@ pub(crate) enum Subject {
     InFlight,
     Tail(usize),
     Pair([u32; 2]),
-    Spikes,
+    Spikes(usize),
 }
 
 impl Probes {
@@ -105,7 +105,7 @@ impl Probes {
         self.first_pair() + self.pairs.len()
     }
 
-    /// The number of tails and pairs, which is about what a look at them costs.
+    /// The number of tails and pairs, which is about what a snapshot of them costs.
     pub(crate) fn details(&self) -> usize {
         self.first_count() - self.first_tail()
     }
@@ -122,8 +122,11 @@ impl Probes {
                 .map_or(Subject::InFlight, Subject::Neuron)
         } else if channel < self.first_pair() {
             Subject::Tail((channel - self.first_tail()) / LEVELS.len() * self.stride)
+        } else if channel < self.first_count() {
+            Subject::Pair(self.pairs[channel - self.first_pair()])
         } else {
-            self.pairs.get(channel - self.first_pair()).map_or(Subject::Spikes, |&pair| Subject::Pair(pair))
+            let place = (channel - self.first_count()) as u32;
+            Subject::Spikes(self.counted.partition_point(|&earlier| earlier <= place) - 1)
         }
     }
 }

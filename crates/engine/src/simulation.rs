@@ -1,17 +1,19 @@
-//! The crate's public face: one net, ready to run on one engine.
+//! One net, ready to run on one engine.
 
 use crate::{
     episodes::episodes,
-    observer::{Observed, Process},
-    outside, pilot,
+    memory,
+    outside::Totals,
+    pilot,
     probes::{Probes, Subject},
-    queue::{Queue, QueueProcess},
-    signal::{General, Plain, Rules},
-    trace::{Event, Trace, Tracer},
-    uniform::{Uniform, UniformProcess},
+    signal::{General, Plain},
+    timed::{Clocks, Timebase},
+    timeline::events_per_snapshot,
+    uniform::Uniform,
 };
-use spikewalk_model::gelenbe::Network;
-use spikewalk_stats::{Generator, Halt, Layout, Replica, Seed, Simulator};
+use spikewalk_model::gelenbe::{Extension, Network};
+use spikewalk_stats::Seed;
+use std::sync::{Arc, OnceLock};
 
 /// Neurons and transitions are numbered in 32 bits, with room to spare.
 const MOST_TRANSITIONS: usize = 1 << 31;
@@ -23,7 +25,7 @@ const PILOT: u64 = 1;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
     /// A priority queue of the pending events. It runs any net, is the faster on a quiet one, and
-    /// alone can trace one.
+    /// alone reports events to an observer.
     Queue,
     /// Uniformization, for Markov nets in which a fair share of the neurons is excited.
     Uniform,
@@ -48,135 +50,115 @@ pub enum Error {
          use the engine `auto` or `queue`"
     )]
     NotMarkov,
-    /// A trace was asked of the uniform engine, which gives events no times.
-    #[error("the uniform engine cannot trace spikes; use the engine `queue`")]
-    NotTraceable,
     /// The net is past what an engine's tables can number.
     #[error(
         "the net is too large: its synapses plus three times its neurons must be under 2^31, and for the \
          uniform engine under 2^28, with at most 16 million neurons"
     )]
     TooLarge,
+    /// A replica was to be carried over to a net with other neurons.
+    #[error("a running simulation can change its parameters, but not the number or the names of its neurons")]
+    OtherNeurons,
 }
 
-#[derive(Debug)]
-enum Tables<'a> {
-    Queue(Queue<'a>),
-    Uniform(Uniform<'a>),
+/// Whether the uniform engine runs nets that have this extension.
+fn suits_uniform(extension: Extension) -> bool {
+    use Extension::*;
+    match extension {
+        BatchRemoval | Catastrophe | Triggers | Capacity => true,
+        RenewalFiring | RenewalArrivals | ReplayedArrivals | ScheduledRate | PeriodicRate | Delays => false,
+    }
 }
 
-/// The read-only tables of one net on one engine, shared by its replicas.
+/// The read-only tables of one net on one engine, shared by its replicas. Cloning it is cheap.
+#[derive(Debug, Clone)]
+pub struct Simulation(pub(crate) Arc<Tables>);
+
 #[derive(Debug)]
-pub struct Simulation<'a> {
-    probes: Probes,
-    tables: Tables<'a>,
+pub(crate) struct Tables {
+    pub(crate) net: Network,
+    pub(crate) probes: Probes,
+    pub(crate) totals: Totals,
     /// `None` if every signal is plain.
-    general: Option<General<'a>>,
-    total_rate: f64,
+    pub(crate) general: Option<General>,
+    pub(crate) clocks: Clocks,
+    /// `None` on the queue engine.
+    pub(crate) uniform: Option<Uniform>,
     episodes: Vec<f64>,
+    /// The same net on the queue engine, once an observer has needed it.
+    queued: OnceLock<Simulation>,
 }
 
-impl<'a> Simulation<'a> {
+impl Simulation {
     /// Prepares a net for an engine. With `None`, the fastest is chosen from the net and a short pilot
     /// run, which draws on a stage of `seed` of its own.
     ///
     /// # Errors
     /// If the engine cannot run this net.
-    pub fn new(net: &'a Network, kind: Option<Kind>, seed: Seed) -> Result<Self, Error> {
+    pub fn new(net: &Network, kind: Option<Kind>, seed: Seed) -> Result<Self, Error> {
         if net.synapse_count() + 3 * net.neurons().len() >= MOST_TRANSITIONS {
             return Err(Error::TooLarge);
         }
-        let (probes, total_rate) = (Probes::new(net), total_rate(net));
+        let (probes, totals) = (Probes::new(net), Totals::of(net));
         let general = (!net.has_plain_signals()).then(|| General::new(net));
-        let (build, generator) = (|| Uniform::new(net, &probes, total_rate), || seed.stage(PILOT).stream(0));
-        let uniform = match (kind, net.is_markov(), Uniform::can_hold(net)) {
+        let (build, generator) = (|| Uniform::new(net, &probes, totals.rate), || seed.stage(PILOT).stream(0));
+        let uniform = match (kind, net.extensions().iter().all(suits_uniform), Uniform::can_hold(net)) {
             (Some(Kind::Uniform), false, _) => return Err(Error::NotMarkov),
             (Some(Kind::Uniform), _, false) => return Err(Error::TooLarge),
             (Some(Kind::Uniform), ..) => Some(build()),
             (None, true, true) => match &general {
-                None => pilot::uniform_if_busy(net, &Plain, total_rate, generator, build),
-                Some(general) => pilot::uniform_if_busy(net, general, total_rate, generator, build),
+                None => pilot::uniform_if_busy(net, &Plain, totals.rate, generator, build),
+                Some(general) => pilot::uniform_if_busy(net, general, totals.rate, generator, build),
             },
             _ => None,
         };
-        let tables = uniform.map_or_else(|| Tables::Queue(Queue::new(net, &probes)), Tables::Uniform);
-        Ok(Self { probes, tables, general, total_rate, episodes: episodes(net, total_rate) })
+        let timebase = Timebase::new(net, totals.peak_rate, totals.least_flow);
+        let clocks = if uniform.is_some() { Clocks::none(timebase) } else { Clocks::all(net, timebase) };
+        let (net, episodes, queued) = (net.clone(), episodes(net, totals.rate), OnceLock::new());
+        Ok(Self(Arc::new(Tables { net, probes, totals, general, clocks, uniform, episodes, queued })))
+    }
+
+    /// The net.
+    pub fn net(&self) -> &Network {
+        &self.0.net
     }
 
     /// The engine in use.
     pub fn kind(&self) -> Kind {
-        match self.tables {
-            Tables::Queue(_) => Kind::Queue,
-            Tables::Uniform(_) => Kind::Uniform,
-        }
+        if self.0.uniform.is_some() { Kind::Uniform } else { Kind::Queue }
     }
 
     /// The names of the channels.
     pub fn probes(&self) -> &Probes {
-        &self.probes
+        &self.0.probes
     }
 
-    /// A replica that also passes every change in the potentials of `neurons` to `callback`, in order
-    /// of time. It takes the same path as an untraced one, and halts when the callback fails.
-    ///
-    /// # Errors
-    /// Unless the engine is [`Kind::Queue`].
-    ///
-    /// # Panics
-    /// If one of `neurons` is not in the net.
-    pub fn traced<'s>(
-        &'s self,
-        generator: Generator,
-        neurons: &[usize],
-        callback: &'s mut (dyn FnMut(Event) -> Result<(), Halt> + Send),
-    ) -> Result<Box<dyn Replica + 's>, Error> {
-        let Tables::Queue(queue) = &self.tables else { return Err(Error::NotTraceable) };
-        let tracer = Tracer::new(self.probes.neurons, neurons, callback);
-        Ok(match &self.general {
-            None => self.queued(queue, &Plain, generator, tracer),
-            Some(general) => self.queued(queue, general, generator, tracer),
-        })
-    }
-
-    fn queued<'s>(
-        &'s self,
-        queue: &'s Queue<'s>,
-        rules: &'s impl Rules,
-        generator: Generator,
-        trace: impl Trace + 's,
-    ) -> Box<dyn Replica + 's> {
-        self.observed(QueueProcess::new(queue, rules, generator, trace))
-    }
-
-    fn observed<'s>(&'s self, process: impl Process + 's) -> Box<dyn Replica + 's> {
-        Box::new(Observed { probes: &self.probes, process })
-    }
-
-    fn start<'s>(&'s self, rules: &'s impl Rules, generator: Generator) -> Box<dyn Replica + 's> {
-        match &self.tables {
-            Tables::Queue(queue) => self.queued(queue, rules, generator, ()),
-            Tables::Uniform(uniform) => self.observed(UniformProcess::new(uniform, rules, generator)),
+    /// The same net on the queue engine, with the same channels.
+    pub(crate) fn queued(&self) -> &Self {
+        let build = || Self::new(self.net(), Some(Kind::Queue), Seed::new(0, 0));
+        match self.kind() {
+            Kind::Queue => self,
+            Kind::Uniform => self.0.queued.get_or_init(|| build().expect("the queue engine runs any net")),
         }
     }
 }
 
-impl Simulator for Simulation<'_> {
-    fn layout(&self) -> Layout {
-        self.probes.layout()
+impl Tables {
+    /// A replica's potentials, laid out for the engine, from those of the neurons. No spike is in flight.
+    pub(crate) fn potentials(&self, neurons: impl ExactSizeIterator<Item = i64>) -> Vec<i64> {
+        let mut potentials = memory::reserve(neurons.len() + if self.uniform.is_some() { 64 } else { 1 });
+        potentials.extend(neurons.chain([0]));
+        self.uniform.iter().for_each(|uniform| uniform.extend(&mut potentials));
+        potentials
     }
 
-    fn plotted(&self) -> usize {
-        self.probes.neurons
-    }
-
-    fn total_rate(&self) -> f64 {
-        self.total_rate
-    }
-
-    fn episode_area(&self, channel: usize) -> f64 {
-        let [gap, close_gap] = match &self.tables {
-            Tables::Queue(queue) => [0.0, queue.scales.longest_gap()],
-            Tables::Uniform(uniform) => uniform.gaps(),
+    /// See [`spikewalk_stats::Simulator::episode_area`].
+    pub(crate) fn episode_area(&self, channel: usize) -> f64 {
+        let [gap, detailed_gap] = match &self.uniform {
+            Some(uniform) => uniform.gaps(),
+            // If nothing ever happens, one snapshot sees all.
+            None if self.totals.least_flow == 0.0 => [0.0; 2],
+            None => [0.0, events_per_snapshot(&self.probes) / self.totals.least_flow],
         };
         // A neuron that nothing can excite leaves nothing to miss.
         let episode = |neuron: usize, gap: f64| {
@@ -186,25 +168,9 @@ impl Simulator for Simulation<'_> {
             Subject::Neuron(neuron) => episode(neuron, gap),
             // Too few spikes in flight to show any spread are too few to matter.
             Subject::InFlight => 0.0,
-            Subject::Tail(neuron) => episode(neuron, close_gap),
-            Subject::Pair([a, b]) => episode(a as usize, close_gap).min(episode(b as usize, close_gap)),
-            Subject::Spikes => 1.0,
+            Subject::Tail(neuron) => episode(neuron, detailed_gap),
+            Subject::Pair([a, b]) => episode(a as usize, detailed_gap).min(episode(b as usize, detailed_gap)),
+            Subject::Spikes(_) => 1.0,
         }
     }
-
-    fn replica(&self, generator: Generator) -> Box<dyn Replica + '_> {
-        match &self.general {
-            None => self.start(&Plain, generator),
-            Some(general) => self.start(general, generator),
-        }
-    }
-}
-
-/// The sum of all clocks' rates, or 1 if none ever strikes.
-fn total_rate(net: &Network) -> f64 {
-    let firing = net.neurons().iter().map(|neuron| (neuron.rate, &neuron.features().firing));
-    let clocks = firing.chain(outside::streams(net).map(|stream| (stream.rate, stream.timing)));
-    let total: f64 =
-        clocks.map(|(rate, timing)| if rate > 0.0 { rate } else { outside::peak_rate(rate, timing) }).sum();
-    if total > 0.0 { total } else { 1.0 }
 }

@@ -6,6 +6,7 @@
 //! Extras come up at geometric gaps, so the inner loop never tests for them.
 
 use super::{
+    bounded::Steps,
     cell::{Cell, Step},
     draw::Draw,
 };
@@ -18,9 +19,16 @@ use rand::RngExt;
 use spikewalk_model::gelenbe::{Effect, Network};
 use spikewalk_stats::Generator;
 
-/// Potentials after the last neuron's that stand for the outside, as a source and as a sink. With
+/// Cells among the potentials that stand for the outside, as a source and as a sink. With
 /// only one, every step that touched it would wait for the step before.
 const OUTSIDE: usize = 32;
+/// The initial values of the table's own cells: the outside's, which no run is long enough to use up,
+/// and one that is always empty.
+pub(super) const OWN_CELLS: [i64; OUTSIDE + 1] = {
+    let mut cells = [1 << 62; OUTSIDE + 1];
+    cells[OUTSIDE] = 0;
+    cells
+};
 /// The most steps drawn at once.
 const BLOCK: usize = 1024;
 
@@ -38,8 +46,8 @@ impl Block {
 
 /// The table of one net.
 #[derive(Debug)]
-pub(super) struct Table<'a> {
-    net: &'a Network,
+pub(super) struct Table {
+    net: Network,
     /// One per transition, neuron by neuron, then at least one that is idle.
     cells: Vec<Cell>,
     draw: Draw,
@@ -55,11 +63,16 @@ fn transitions(net: &Network) -> usize {
     net.synapse_count() + 3 * net.neurons().len()
 }
 
+/// The table's own cells follow the neurons and the count of spikes in flight.
+fn first_own_cell(net: &Network) -> usize {
+    net.neurons().len() + 1
+}
+
 /// One of a neuron's transitions, and its rate.
 #[inline(always)]
 fn transition(net: &Network, neuron: usize, place: usize) -> (Step, f64) {
     let (synapses, rate) = (net.synapses(neuron), net.neurons()[neuron].rate);
-    let outside = net.neurons().len() + (3 * neuron + place) % OUTSIDE;
+    let outside = first_own_cell(net) + (3 * neuron + place) % OUTSIDE;
     match place.checked_sub(synapses.len()) {
         None => (Step::new(neuron, Signal::along(&synapses[place])), rate * synapses[place].probability),
         Some(0) => (Step::new(neuron, Signal::new(outside, Effect::Raise)), rate * net.departure(neuron)),
@@ -72,18 +85,18 @@ fn transition(net: &Network, neuron: usize, place: usize) -> (Step, f64) {
 
 /// A step that does nothing: its source is the potential after the outside's, which is always 0.
 fn idle(net: &Network) -> Step {
-    let empty = net.neurons().len() + OUTSIDE;
+    let empty = first_own_cell(net) + OUTSIDE;
     Step::new(empty, Signal::new(empty, Effect::Lower))
 }
 
-impl<'a> Table<'a> {
+impl Table {
     /// Whether a net is small enough for the packed steps, and for 32 bits to pick its tickets.
     pub(super) fn can_hold(net: &Network) -> bool {
-        net.neurons().len() + OUTSIDE < Step::RANGE && transitions(net) < 1 << 28
+        first_own_cell(net) + OUTSIDE < Step::RANGE && transitions(net) < 1 << 28
     }
 
     /// `total` is the sum of all rates, or any bound on it.
-    pub(super) fn new(net: &'a Network, total: f64) -> Self {
+    pub(super) fn new(net: &Network, total: f64) -> Self {
         assert!(Self::can_hold(net));
         let draw = Draw::new(transitions(net) + 1);
         let (size, tickets) = (draw.cells(), draw.tickets() as f64);
@@ -114,27 +127,17 @@ impl<'a> Table<'a> {
             let cut = draw.cut(light, (mass + surplus(light)) as u32);
             cells[light] = Cell::new(cut, cells[light].own(), cells[heavy].own());
         });
-        Self { net, cells, draw, firsts, tickets, worth }
-    }
-
-    /// The net's initial potentials, followed by the others that its steps name.
-    pub(super) fn initial_potentials(&self) -> Vec<i64> {
-        let mut potentials = memory::reserve(self.firsts.len() + OUTSIDE + 1);
-        potentials.extend(self.net.neurons().iter().map(|neuron| i64::from(neuron.initial)));
-        // No run is long enough to use these up.
-        potentials.extend([1 << 62; OUTSIDE]);
-        potentials.push(0);
-        potentials
+        Self { net: net.clone(), cells, draw, firsts, tickets, worth }
     }
 
     /// Steps per unit of time.
     pub(super) fn total_rate(&self) -> f64 {
-        (self.tickets + transitions(self.net) as f64) * self.worth
+        (self.tickets + transitions(&self.net) as f64) * self.worth
     }
 
     /// The number of ordinary steps before the next extra ticket.
     pub(super) fn gap(&self, generator: &mut Generator) -> usize {
-        let extras = transitions(self.net) as f64;
+        let extras = transitions(&self.net) as f64;
         failures(extras / (self.tickets + extras), generator) as usize
     }
 
@@ -145,7 +148,7 @@ impl<'a> Table<'a> {
         block: &'b mut Block,
         gap: &mut usize,
         generator: &mut Generator,
-    ) -> &'b [Step] {
+    ) -> Steps<'b> {
         let count = most.min(BLOCK as u64) as usize;
         let steps = &mut block.steps[..count];
         self.draw.fill(steps, &self.cells, &mut block.bytes, generator);
@@ -154,17 +157,19 @@ impl<'a> Table<'a> {
             *gap += 1 + self.gap(generator);
         }
         *gap -= count;
-        steps
+        // SAFETY: every step in the table is from `transition` or `idle`. They name a neuron, the target of
+        // a synapse, which the network has checked to be a neuron, or one of the table's own cells.
+        unsafe { Steps::new(steps, first_own_cell(&self.net) + OWN_CELLS.len()) }
     }
 
     /// The step of an extra ticket.
     #[cold]
     fn extra(&self, generator: &mut Generator) -> Step {
-        let cell = generator.random_range(0..transitions(self.net));
+        let cell = generator.random_range(0..transitions(&self.net));
         let step = self.cells[cell].own();
         let neuron = if step.source() < self.firsts.len() { step.source() } else { step.signal().target };
-        let (_, rate) = transition(self.net, neuron, cell - self.firsts[neuron] as usize);
-        if generator.random_bool((rate / self.worth).fract()) { step } else { idle(self.net) }
+        let (_, rate) = transition(&self.net, neuron, cell - self.firsts[neuron] as usize);
+        if generator.random_bool((rate / self.worth).fract()) { step } else { idle(&self.net) }
     }
 }
 

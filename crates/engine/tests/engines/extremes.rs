@@ -1,7 +1,7 @@
 //! Rates, counts and lengths at which simulators are known to go wrong.
 
 use crate::support::*;
-use spikewalk_engine::Kind;
+use spikewalk_engine::{Kind, Replica};
 use spikewalk_model::gelenbe::{Delay, Features, Link, Neuron, Shape};
 use spikewalk_stats::{Halt, Interrupt, Simulator, Tally};
 
@@ -38,7 +38,7 @@ fn a_queue_run_in_parts_equals_the_run_in_one() {
     let net = net(couple(<[Features; 2]>::default()), &links);
     let whole = trace(&net, &[8192.0]);
     assert!(whole.len() > 20_000);
-    assert_eq!(trace(&net, &[1000.25, 0.0, 7191.75]), whole);
+    assert_eq!(trace(&net, &[1000.25, 1000.25, 8192.0]), whole);
 }
 
 #[test]
@@ -53,6 +53,20 @@ fn an_interrupt_stops_the_inner_loop() {
             interrupt.raise();
             assert_eq!(endless.join().unwrap(), Err(Halt::Interrupted));
         });
+    }
+}
+
+#[test]
+fn a_budget_ends_a_stretch_of_any_length() {
+    let net = net(couple(Default::default()), &links(&COUPLE));
+    for kind in KINDS {
+        let mut replica = Replica::start(&simulation(&net, kind), stream(0));
+        replica.limit_steps(1_000_000);
+        assert_eq!(replica.run_for(1e9, &CALM), Err(Halt::Budget));
+        assert!((1_000_000..1_010_000).contains(&replica.effort().steps));
+        // It knows how far it got: the outside sends 1.9 signals per unit of time, and each neuron r·q.
+        let flow = 1.9 + 2.0 * COUPLE_Q[0] + 1.5 * COUPLE_Q[1];
+        assert!((replica.effort().events as f64 / replica.time() / flow - 1.0).abs() < 0.01);
     }
 }
 

@@ -2,6 +2,9 @@
 
 mod choice;
 mod extremes;
+mod observers;
+mod replicas;
 mod steady;
 mod support;
+mod ties;
 mod timing;

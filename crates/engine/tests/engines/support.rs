@@ -1,11 +1,12 @@
 //! Nets and measurements that the tests share.
 
-use spikewalk_engine::{Event, Kind, Probes, Simulation};
+use spikewalk_engine::{Cause, Event, Kind, Probes, Replica, Simulation};
 use spikewalk_model::{
     Names,
-    gelenbe::{Features, Link, Network, Neuron},
+    gelenbe::{Delay, Features, Link, Network, Neuron, Shape, Timing},
 };
 use spikewalk_stats::{Interrupt, Seed, Simulator, Tally};
+use std::ops::ControlFlow;
 
 pub(crate) const KINDS: [Kind; 2] = [Kind::Queue, Kind::Uniform];
 pub(crate) const SEED: u64 = 20;
@@ -16,7 +17,7 @@ pub(crate) fn net(neurons: impl Into<Vec<Neuron>>, links: &[Link]) -> Network {
     Network::new(Names::numbered("n", neurons.len()), neurons, links.iter().copied()).unwrap()
 }
 
-pub(crate) fn simulation(net: &Network, kind: Kind) -> Simulation<'_> {
+pub(crate) fn simulation(net: &Network, kind: Kind) -> Simulation {
     Simulation::new(net, Some(kind), Seed::new(SEED, 0)).unwrap()
 }
 
@@ -37,20 +38,47 @@ pub(crate) fn couple([a, b]: [Features; 2]) -> [Neuron; 2] {
 
 pub(crate) const COUPLE_Q: [f64; 2] = [0.430_945_48, 0.380_255_70];
 
-/// Every change of a potential on the queue engine, in a run that is made of these stretches.
-pub(crate) fn trace(net: &Network, stretches: &[f64]) -> Vec<Event> {
-    let (simulation, mut events) = (simulation(net, Kind::Queue), Vec::new());
-    let mut keep = |event| {
-        events.push(event);
-        Ok(())
+/// The events of a replica from now until a time.
+pub(crate) fn events_until(replica: &mut Replica, time: f64) -> Vec<Event> {
+    let mut events = Vec::new();
+    let mut keep = |event: &Event| {
+        events.push(*event);
+        ControlFlow::Continue(())
     };
-    let all: Vec<_> = (0..net.neurons().len()).collect();
-    let mut replica = simulation.traced(stream(0), &all, &mut keep).unwrap();
-    for &time in stretches {
-        replica.advance(time, &mut Tally::new(simulation.layout()), &CALM).unwrap();
-    }
-    drop(replica);
+    replica.observe_until(time, &mut keep, &CALM).unwrap();
     events
+}
+
+/// Every event on the queue engine, in a run that stops at each of these times.
+pub(crate) fn trace(net: &Network, stops: &[f64]) -> Vec<Event> {
+    let mut replica = Replica::new(net, SEED).unwrap();
+    stops.iter().flat_map(|&time| events_until(&mut replica, time)).collect()
+}
+
+pub(crate) fn fired(event: &Event) -> bool {
+    matches!(event.cause, Cause::Fired { .. })
+}
+
+pub(crate) fn raised(event: &Event) -> bool {
+    event.potential > event.before
+}
+
+pub(crate) fn lowered(event: &Event) -> bool {
+    event.potential < event.before && !fired(event)
+}
+
+/// The times of a neuron's events of one kind.
+pub(crate) fn times(events: &[Event], neuron: usize, kind: fn(&Event) -> bool) -> Vec<f64> {
+    events.iter().filter(|event| event.neuron == neuron && kind(event)).map(|event| event.time).collect()
+}
+
+pub(crate) fn firing(shape: Shape) -> Features {
+    Features { firing: Timing::Renewal(shape), ..Features::default() }
+}
+
+/// A synapse that takes every spike of its source.
+pub(crate) fn delayed(from: u32, to: u32, mean: f64, shape: Shape) -> Link {
+    Link { delay: Delay { mean, shape }, ..Link::new(from, to, 1.0, 0.0) }
 }
 
 /// Asserts that a mean is within 5 standard errors of `truth`, and that these are at most `share` of it.

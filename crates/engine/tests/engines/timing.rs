@@ -1,20 +1,12 @@
 //! Delays, laws of intervals, schedules and replays, on the queue engine.
 
 use crate::support::*;
-use spikewalk_engine::{Cause, Event, Kind};
+use spikewalk_engine::Kind;
 use spikewalk_model::gelenbe::{Delay, Features, Link, Neuron, Schedule, Shape, Timing};
 use std::sync::Arc;
 
 fn replay(times: &[f64]) -> Timing {
     Timing::Replay(times.into())
-}
-
-fn times(events: &[Event], neuron: usize, cause: Cause) -> Vec<f64> {
-    events
-        .iter()
-        .filter(|event| (event.neuron, event.cause) == (neuron, cause))
-        .map(|event| event.time)
-        .collect()
 }
 
 #[test]
@@ -29,7 +21,7 @@ fn every_shape_has_its_mean_and_variance() {
     for (shape, variance) in shapes {
         let features = Features { excitation: Timing::Renewal(shape), ..Features::default() };
         let arrivals =
-            times(&trace(&net([Neuron::new(0.0, 4.0, 0.0).with(features)], &[]), &[5e4]), 0, Cause::Raise);
+            times(&trace(&net([Neuron::new(0.0, 4.0, 0.0).with(features)], &[]), &[5e4]), 0, raised);
         for (power, truth) in [(1, 1.0), (2, 1.0 + variance)] {
             let powers: Vec<f64> =
                 arrivals.windows(2).map(|pair| (4.0 * (pair[1] - pair[0])).powi(power)).collect();
@@ -47,18 +39,20 @@ fn inhibition_cancels_an_interval_only_if_it_empties_the_neuron() {
         ..Features::default()
     };
     let events = trace(&net([Neuron::new(1.0, 0.0, 0.0).with(features)], &[]), &[10.0]);
-    assert_eq!(times(&events, 0, Cause::Spike), [2.0, 6.75]);
-    assert_eq!(times(&events, 0, Cause::Lower), [1.5, 5.5]);
+    assert_eq!(times(&events, 0, fired), [2.0, 6.75]);
+    assert_eq!(times(&events, 0, lowered), [1.5, 5.5]);
 }
 
 #[test]
 fn a_spike_arrives_after_its_delay() {
     let link = Link { delay: Delay { mean: 30.0, shape: Shape::Fixed }, ..Link::new(0, 1, 1.0, 0.0) };
     let events = trace(&net([Neuron::new(2.0, 1.0, 0.0), Neuron::new(2.0, 0.0, 0.0)], &[link]), &[1000.0]);
-    let due = times(&events, 0, Cause::Spike).into_iter().map(|time| time + 30.0);
+    let due = times(&events, 0, fired).into_iter().map(|time| time + 30.0);
     let due: Vec<f64> = due.filter(|&time| time <= 1000.0).collect();
     assert!(due.len() > 800);
-    assert_eq!(times(&events, 1, Cause::Raise), due);
+    let arrivals = times(&events, 1, raised);
+    assert_eq!(arrivals.len(), due.len());
+    assert!(arrivals.iter().zip(due).all(|(arrival, due)| (arrival - due).abs() < 1e-12));
 }
 
 #[test]

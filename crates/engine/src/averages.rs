@@ -1,23 +1,10 @@
 //! Turns what an engine does into the channels' averages.
 
 use crate::probes::{LEVELS, Probes};
-use spikewalk_stats::{Effort, Halt, Interrupt, Replica, Tally};
-
-/// One realization, as an engine runs it.
-pub(crate) trait Process: Send {
-    /// Runs for `time`, with the exact law, and shows the observer what happens if it is averaging.
-    fn run(&mut self, time: f64, observer: &mut Observer<'_>, interrupt: &Interrupt) -> Result<(), Halt>;
-
-    /// The potentials that [`Probes`] counts, possibly followed by cells of the engine's own.
-    fn potentials(&self) -> &[i64];
-
-    /// The work done so far.
-    fn effort(&self) -> Effort;
-}
 
 /// Weighted sums of the channels over one stretch. They live in the caller's buffers, so a replica
 /// keeps no statistics between calls.
-pub(crate) struct Observer<'a> {
+pub(crate) struct Averages<'a> {
     probes: &'a Probes,
     excited: &'a mut [f64],
     /// Until the end, these two leave out what `excited` holds. A change between 0 and 1, which is
@@ -28,18 +15,30 @@ pub(crate) struct Observer<'a> {
     /// The tails, then the pairs.
     details: &'a mut [f64],
     counts: &'a mut [f64],
-    /// The total weights given to [`Self::look`] and to [`Self::look_closely`].
+    /// The total weights given to [`Self::snapshot`] and to [`Self::detailed_snapshot`].
     weights: [f64; 2],
 }
 
-impl<'a> Observer<'a> {
-    fn new(probes: &'a Probes, means: &'a mut [f64], squares: &'a mut [f64]) -> Self {
+impl<'a> Averages<'a> {
+    /// `squares` is empty if only the values at the end of the stretch are wanted.
+    pub(crate) fn new(probes: &'a Probes, means: &'a mut [f64], squares: &'a mut [f64]) -> Self {
         means.fill(0.0);
         squares.fill(0.0);
         let (potentials, rest) = means.split_at_mut(probes.state_variables);
         let (excited, rest) = rest.split_at_mut(probes.state_variables);
         let (details, counts) = rest.split_at_mut(probes.details());
         Self { probes, potentials, excited, squares, details, counts, weights: [0.0; 2] }
+    }
+
+    /// For a stretch of which nothing is wanted. It must not be finished.
+    pub(crate) fn none(probes: &'a Probes) -> Self {
+        let [excited, potentials, squares, details, counts] = Default::default();
+        Self { probes, potentials, excited, squares, details, counts, weights: [0.0; 2] }
+    }
+
+    /// Whether anything is wanted of the stretch.
+    pub(crate) fn is_measuring(&self) -> bool {
+        !self.excited.is_empty()
     }
 
     /// Whether the whole stretch is wanted, and not just its final instant.
@@ -49,7 +48,7 @@ impl<'a> Observer<'a> {
 
     /// Adds the potentials and excitations, with a weight.
     #[inline]
-    pub(crate) fn look(&mut self, potentials: &[i64], weight: f64) {
+    pub(crate) fn snapshot(&mut self, potentials: &[i64], weight: f64) {
         self.weights[0] += weight;
         let sums = self.potentials.iter_mut().zip(&mut *self.excited).zip(&mut *self.squares);
         for (((sum, excited), square), &potential) in sums.zip(potentials) {
@@ -63,7 +62,7 @@ impl<'a> Observer<'a> {
     }
 
     /// Adds the tails and pairs, with a weight.
-    pub(crate) fn look_closely(&mut self, potentials: &[i64], weight: f64) {
+    pub(crate) fn detailed_snapshot(&mut self, potentials: &[i64], weight: f64) {
         self.weights[1] += weight;
         let when = |holds: bool| f64::from_bits(weight.to_bits() & u64::from(holds).wrapping_neg());
         let (tails, pairs) = self.details.split_at_mut(self.probes.first_pair() - self.probes.first_tail());
@@ -78,12 +77,14 @@ impl<'a> Observer<'a> {
         }
     }
 
-    /// Notes that a potential was `old`, not `new`, for the first `age` of the next look's weight.
-    /// The two must differ. With every change noted, that look yields exact time integrals.
+    /// Notes that a potential was `old`, not `new`, for the first `age` of the next snapshot's weight.
+    /// The two must differ. With every change noted, that snapshot yields exact time integrals.
     #[inline(always)]
     pub(crate) fn change(&mut self, neuron: usize, old: i64, new: i64, age: f64) {
         if old | new == 1 {
-            self.excited[neuron] += if old == 1 { age } else { -age };
+            if let Some(excited) = self.excited.get_mut(neuron) {
+                *excited += if old == 1 { age } else { -age };
+            }
         } else if let Some(square) = self.squares.get_mut(neuron) {
             let area = (old - new) as f64 * age;
             let first = (old.min(1) - new.min(1)) as f64 * age;
@@ -96,13 +97,13 @@ impl<'a> Observer<'a> {
     /// Counts a neuron's spike, if it has a channel for that.
     #[inline(always)]
     pub(crate) fn count_spike(&mut self, neuron: usize) {
-        if let Some(place) = self.probes.count_place(neuron) {
-            self.counts[place] += 1.0;
+        if let Some(count) = self.probes.count_place(neuron).and_then(|place| self.counts.get_mut(place)) {
+            *count += 1.0;
         }
     }
 
-    /// Turns the sums into averages. What was never looked at takes its final value.
-    fn finish(mut self, potentials: &[i64], time: f64) {
+    /// Turns the sums into averages. A channel without a snapshot takes its final value.
+    pub(crate) fn finish(mut self, potentials: &[i64], time: f64) {
         let [weight, _] = self.weights;
         if weight > 0.0 {
             // The limits undo the rounding in sums whose terms cancel.
@@ -118,7 +119,7 @@ impl<'a> Observer<'a> {
             self.squares.iter_mut().zip(values()).for_each(|(mean, value)| *mean = value * value);
         }
         if self.weights[1] == 0.0 {
-            self.look_closely(potentials, 1.0);
+            self.detailed_snapshot(potentials, 1.0);
         }
         self.details.iter_mut().for_each(|sum| *sum /= self.weights[1]);
         if time > 0.0 {
@@ -132,33 +133,4 @@ impl<'a> Observer<'a> {
 fn to_float(potential: i64) -> f64 {
     const SHIFT: f64 = (1u64 << 52) as f64;
     f64::from_bits(SHIFT.to_bits() | potential as u64) - SHIFT
-}
-
-/// A process with its observer: a replica, as the statistics see it.
-pub(crate) struct Observed<'a, P> {
-    pub(crate) probes: &'a Probes,
-    pub(crate) process: P,
-}
-
-impl<P: Process> Observed<'_, P> {
-    fn observe(&mut self, time: f64, mut observer: Observer<'_>, interrupt: &Interrupt) -> Result<(), Halt> {
-        interrupt.check()?;
-        self.process.run(time, &mut observer, interrupt)?;
-        observer.finish(self.process.potentials(), time);
-        Ok(())
-    }
-}
-
-impl<P: Process> Replica for Observed<'_, P> {
-    fn advance(&mut self, time: f64, tally: &mut Tally, interrupt: &Interrupt) -> Result<(), Halt> {
-        self.observe(time, Observer::new(self.probes, &mut tally.means, &mut tally.squares), interrupt)
-    }
-
-    fn sample(&mut self, time: f64, values: &mut [f64], interrupt: &Interrupt) -> Result<(), Halt> {
-        self.observe(time, Observer::new(self.probes, values, &mut []), interrupt)
-    }
-
-    fn effort(&self) -> Effort {
-        self.process.effort()
-    }
 }

@@ -5,9 +5,12 @@ use std::hint::select_unpredictable;
 /// The bits of an infinite time. Those of floats that are not negative sort as the floats do.
 const NEVER: u64 = f64::INFINITY.to_bits();
 
-/// An event on the agenda.
+/// The tag of a slot that holds no event.
+const VACANT: u64 = u64::MAX;
+
+/// A pending event.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Entry {
+pub(crate) struct Entry {
     time: u64,
     /// Its rank among events at the same time, then its slot.
     tag: u64,
@@ -15,20 +18,20 @@ pub(super) struct Entry {
 
 impl Entry {
     #[inline(always)]
-    pub(super) fn time(self) -> f64 {
+    pub(crate) fn time(self) -> f64 {
         f64::from_bits(self.time)
     }
 
     #[inline(always)]
-    pub(super) fn rank(self) -> u32 {
+    pub(crate) fn rank(self) -> u32 {
         (self.tag >> 32) as u32
     }
 }
 
 /// A tournament tree of events, each with a payload. Unlike a heap's, its updates take no branch
 /// that depends on the times, and their memory accesses are all known at the start.
-#[derive(Debug)]
-pub(super) struct Agenda<T> {
+#[derive(Debug, Clone)]
+pub(crate) struct Tournament<T> {
     /// Node `i` of these two holds the earlier of nodes `2i` and `2i + 1`. Their second halves are
     /// the slots, whose number is a power of two.
     times: Vec<u64>,
@@ -38,19 +41,19 @@ pub(super) struct Agenda<T> {
     /// The slot of the event just taken. Most events add another, which moves in for the price of
     /// one update in place of two.
     open: Option<u32>,
-    /// Whether ties go by rank, which takes a little longer.
+    /// Whether events at the same time go in the order of their ranks, which takes a little longer.
     ranked: bool,
 }
 
-impl<T: Copy + Default> Agenda<T> {
-    pub(super) fn new(ranked: bool) -> Self {
-        let (times, tags, payloads) = (vec![NEVER; 2], vec![0; 2], vec![T::default()]);
+impl<T: Copy + Default> Tournament<T> {
+    pub(crate) fn new(ranked: bool) -> Self {
+        let (times, tags, payloads) = (vec![NEVER; 2], vec![VACANT; 2], vec![T::default()]);
         Self { times, tags, payloads, vacant: vec![0], open: None, ranked }
     }
 
     /// The earliest event. Its time is infinite if there is none.
     #[inline(always)]
-    pub(super) fn first(&mut self) -> Entry {
+    pub(crate) fn first(&mut self) -> Entry {
         if let Some(slot) = self.open.take() {
             self.cancel(slot);
         }
@@ -59,14 +62,14 @@ impl<T: Copy + Default> Agenda<T> {
 
     /// Removes the event that [`Self::first`] gave, and returns its payload.
     #[inline(always)]
-    pub(super) fn take(&mut self, first: Entry) -> T {
+    pub(crate) fn take(&mut self, first: Entry) -> T {
         self.open = Some(first.tag as u32);
         self.payloads[first.tag as u32 as usize]
     }
 
     /// Adds an event, and returns its slot.
     #[inline(always)]
-    pub(super) fn add(&mut self, time: f64, rank: u32, payload: T) -> u32 {
+    pub(crate) fn add(&mut self, time: f64, rank: u32, payload: T) -> u32 {
         let slot = self.open.take().or_else(|| self.vacant.pop()).unwrap_or_else(|| self.grow());
         self.payloads[slot as usize] = payload;
         self.put(slot, Entry { time: time.to_bits(), tag: u64::from(rank) << 32 | u64::from(slot) });
@@ -75,9 +78,9 @@ impl<T: Copy + Default> Agenda<T> {
 
     /// Removes the event in a slot.
     #[inline(always)]
-    pub(super) fn cancel(&mut self, slot: u32) {
+    pub(crate) fn cancel(&mut self, slot: u32) {
         self.vacant.push(slot);
-        self.put(slot, Entry { time: NEVER, tag: 0 });
+        self.put(slot, Entry { time: NEVER, tag: VACANT });
     }
 
     #[inline(always)]
@@ -112,7 +115,7 @@ impl<T: Copy + Default> Agenda<T> {
     fn grow(&mut self) -> u32 {
         let full = self.payloads.len();
         self.payloads.resize(2 * full, T::default());
-        for (nodes, vacant) in [(&mut self.times, NEVER), (&mut self.tags, 0)] {
+        for (nodes, vacant) in [(&mut self.times, NEVER), (&mut self.tags, VACANT)] {
             nodes.resize(4 * full, vacant);
             // The old tree becomes the left half of the new one, a level at a time.
             for level in (0..=full.ilog2()).rev().map(|depth| 1 << depth) {
@@ -124,8 +127,17 @@ impl<T: Copy + Default> Agenda<T> {
         full as u32
     }
 
+    /// Every pending event with its payload, in no particular order.
+    pub(crate) fn entries(&self) -> impl Iterator<Item = (Entry, T)> {
+        let slots = self.payloads.len()..self.times.len();
+        let entries = slots.map(|node| Entry { time: self.times[node], tag: self.tags[node] });
+        let pending = entries.filter(|entry| entry.tag != VACANT && self.open != Some(entry.tag as u32));
+        pending.map(|entry| (entry, self.payloads[entry.tag as u32 as usize]))
+    }
+
     /// Takes `shift` off every time. None may be earlier than that.
-    pub(super) fn set_back(&mut self, shift: f64) {
+    pub(crate) fn set_back(&mut self, shift: f64) {
+        self.first();
         self.times[1..].iter_mut().for_each(|time| *time = (f64::from_bits(*time) - shift).to_bits());
     }
 }

@@ -1,0 +1,17 @@
+//! Everything that happens at a known time: firing intervals, outside streams and spikes in flight.
+//!
+//! [`Clocks`] holds the read-only tables of a net, and a [`World`] is the state of one replica, with
+//! the agenda of its pending events.
+
+mod carry;
+mod clock;
+mod clocks;
+mod law;
+mod timebase;
+mod tournament;
+mod world;
+
+pub(crate) use clocks::{Clocks, Route};
+pub(crate) use timebase::Timebase;
+pub(crate) use tournament::Entry;
+pub(crate) use world::{FIRST_FLIGHT, World};

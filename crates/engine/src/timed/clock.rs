@@ -1,0 +1,157 @@
+//! A replica's clock, and the waits that it draws.
+
+use super::{
+    clocks::{Clocks, EXPONENTIAL, FIXED, Pattern, PatternId},
+    timebase::Timebase,
+};
+use rand_distr::{Distribution, Exp1};
+use spikewalk_model::gelenbe::Schedule;
+use spikewalk_stats::Generator;
+
+/// Exponential draws are made this many at a time. An event then only has to fetch one.
+const STOCK: usize = 32;
+
+/// The time since the replica began is `origin + now`, in the units of its [`Timebase`]. Keeping the
+/// reading `now` small keeps short intervals precise in a long run.
+#[derive(Debug, Clone)]
+pub(crate) struct Clock {
+    /// A whole number of laps.
+    origin: f64,
+    pub(crate) now: f64,
+    pub(crate) generator: Generator,
+    exponentials: [f64; STOCK],
+    used: usize,
+}
+
+impl Clock {
+    /// A clock at a model time.
+    pub(super) fn at(time: f64, timebase: &Timebase, generator: Generator) -> Self {
+        let elapsed = timebase.length(time);
+        let laps = (elapsed / timebase.lap).floor() * timebase.lap;
+        let (origin, now) = (laps - timebase.floor, elapsed - laps + timebase.floor);
+        Self { origin, now, generator, exponentials: [0.0; STOCK], used: STOCK }
+    }
+
+    /// A clock with the same reading, and none of this one's random numbers.
+    pub(super) fn with_generator(&self, generator: Generator) -> Self {
+        Self { generator, used: STOCK, ..*self }
+    }
+
+    /// The present model time.
+    #[inline]
+    pub(crate) fn time(&self, timebase: &Timebase) -> f64 {
+        (self.origin + self.now) / timebase.scale
+    }
+
+    /// What the clock will read at a model time, which counts as now if it has passed.
+    pub(crate) fn reading_at(&self, time: f64, timebase: &Timebase) -> f64 {
+        self.reading_after(timebase.length(time))
+    }
+
+    /// What it will read when this many clock units have passed since the replica began.
+    fn reading_after(&self, elapsed: f64) -> f64 {
+        // Adding 0 turns −0 into 0, which the agenda needs.
+        (elapsed - self.origin).max(self.now) + 0.0
+    }
+
+    /// Moves to the end of a stretch in which nothing more happens. An endless one leaves the clock alone.
+    pub(crate) fn move_to_end(&mut self, end: f64) {
+        if end.is_finite() {
+            self.now = end;
+        }
+    }
+
+    /// Sets the clock back by as many whole laps as it can, and returns by how much. `None` if so much
+    /// time has passed that a lap is lost in rounding.
+    pub(super) fn set_back(&mut self, timebase: &Timebase) -> Option<f64> {
+        let shift = ((self.now - timebase.floor) / timebase.lap).floor() * timebase.lap;
+        (self.origin + shift < timebase.lap / f64::EPSILON).then(|| {
+            (self.origin, self.now) = (self.origin + shift, self.now - shift);
+            shift
+        })
+    }
+
+    #[inline(always)]
+    pub(super) fn exponential(&mut self) -> f64 {
+        if self.used >= STOCK {
+            self.restock();
+        }
+        self.used += 1;
+        self.exponentials[(self.used - 1) % STOCK]
+    }
+
+    #[inline(never)]
+    fn restock(&mut self) {
+        self.exponentials.fill_with(|| Exp1.sample(&mut self.generator));
+        self.used = 0;
+    }
+
+    /// The end of an interval that starts now; infinite for never. A replay has struck `past` times.
+    #[inline(always)]
+    pub(super) fn next(&mut self, clocks: &Clocks, mean: f64, pattern: PatternId, past: usize) -> f64 {
+        match pattern {
+            EXPONENTIAL => self.now + mean * self.exponential(),
+            FIXED => self.now + mean,
+            _ => self.next_of(&clocks.patterns[pattern as usize], mean, past, &clocks.timebase),
+        }
+    }
+
+    fn next_of(&mut self, pattern: &Pattern, mean: f64, past: usize, timebase: &Timebase) -> f64 {
+        match pattern {
+            Pattern::Renewal(law) => self.now + mean * law.draw(&mut self.generator),
+            Pattern::Scheduled(schedule) => {
+                self.now + self.wait(schedule, mean, timebase.scale) * timebase.scale
+            }
+            // Counted from the first, the times keep their distances even if that one fits no unit.
+            Pattern::Replay(times) => times.get(past).map_or(f64::INFINITY, |&time| {
+                let first = timebase.length(times[0]);
+                let reading = (first - self.origin) + timebase.length_within(time - times[0], time);
+                if timebase.floor > 0.0 { reading.max(self.now) } else { self.reading_at(time, timebase) }
+            }),
+        }
+    }
+
+    /// The end of an interval that has already lasted for `age`, drawn afresh.
+    pub(super) fn next_given_age(&mut self, clocks: &Clocks, mean: f64, id: PatternId, age: f64) -> f64 {
+        match &clocks.patterns[id as usize] {
+            _ if id == FIXED => self.now + (mean - age).max(0.0),
+            Pattern::Renewal(law) if id != EXPONENTIAL => {
+                self.now + (mean * law.draw_beyond(age / mean, &mut self.generator) - age).max(0.0)
+            }
+            // A Poisson process has no memory.
+            _ => self.next(clocks, mean, id, 0),
+        }
+    }
+
+    /// The model time until the integral of a schedule's rate has grown by an exponential draw. `mean`
+    /// is its long-run mean interval, in clock units.
+    fn wait(&mut self, schedule: &Schedule, mean: f64, scale: f64) -> f64 {
+        let mut work = self.exponential();
+        let (mut phase, mut waited) = ((self.origin + self.now) / scale, 0.0);
+        if let Some(period) = schedule.period {
+            let (length, per_cycle) = (period * scale, period * scale / mean);
+            if per_cycle == 0.0 {
+                return f64::INFINITY;
+            }
+            phase = (self.origin.rem_euclid(length) + self.now % length) / scale % period;
+            if work > per_cycle {
+                (waited, work) = ((work / per_cycle).floor() * period, work % per_cycle);
+            }
+        }
+        let steps = &schedule.steps;
+        let mut step = steps.partition_point(|step| step.0 <= phase) - 1;
+        loop {
+            let rate = steps[step].1;
+            let Some(end) = steps.get(step + 1).map(|next| next.0).or(schedule.period) else {
+                return if rate > 0.0 { waited + work / rate } else { f64::INFINITY };
+            };
+            if work < rate * (end - phase) {
+                return waited + work / rate;
+            }
+            work -= rate * (end - phase);
+            waited += end - phase;
+            step = if step + 1 < steps.len() { step + 1 } else { 0 };
+            phase = steps[step].0;
+        }
+    }
+}

@@ -1,0 +1,234 @@
+//! The state of one replica, and how its events are scheduled and cancelled.
+
+use super::{
+    clock::Clock,
+    clocks::{Clocks, Delayed, FIXED, Pattern, Route},
+    law::Law,
+    tournament::Tournament,
+};
+use crate::{event::FlightId, memory};
+use spikewalk_stats::Halt;
+
+/// Events at the same time happen in the order of their ranks: firings by neuron, then timed
+/// streams by neuron, then from this rank up the spikes in flight, in the order in which they left.
+pub(crate) const FIRST_FLIGHT: u32 = 1 << 31;
+
+/// A replica may have this many spikes in flight, and [`FLIGHTS_PER_NEURON`] more for each neuron.
+/// Each takes 16 to 200 bytes.
+const FLIGHTS: usize = 1_000_000;
+const FLIGHTS_PER_NEURON: usize = 8;
+
+/// The firing clock of one neuron.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Timer {
+    /// When the running interval began.
+    pub(super) started: f64,
+    /// Its slot on the agenda.
+    slot: u32,
+    /// The route of the next interval's spike. A route is independent of everything else, so it is
+    /// drawn one interval ahead, and waiting for the table then holds nothing up.
+    route: Route,
+}
+
+/// The clock of one timed stream.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct StreamTimer {
+    /// When the running interval began.
+    pub(super) started: f64,
+    /// How many signals the stream has sent.
+    pub(super) sent: usize,
+}
+
+/// What it takes to draw a spike's random delay again, given its age.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct RandomFlight {
+    pub(super) rank: u32,
+    pub(super) law: Law,
+    pub(super) mean: f64,
+    pub(super) started: f64,
+    pub(super) due: f64,
+}
+
+/// All that an event can change. Times are readings of the clock.
+#[derive(Debug, Clone)]
+pub(crate) struct World {
+    pub(crate) neurons: usize,
+    /// The neurons' potentials, then the number of spikes in flight, then any cells of the engine's own.
+    /// In a loop with long delays most units are in flight, and they are the slowest part of the state.
+    pub(crate) potentials: Vec<i64>,
+    pub(crate) clock: Clock,
+    pub(crate) agenda: Tournament<Route>,
+    /// The next arrival from the pool of Poisson streams. There is always one, so it needs no place on
+    /// the agenda.
+    pub(crate) pooled: (f64, Route),
+    pub(super) timers: Vec<Timer>,
+    pub(super) streams: Vec<StreamTimer>,
+    /// The spikes that have been sent along delayed synapses.
+    pub(super) launched: u32,
+    /// The spikes in flight whose delays are random, among others that have arrived.
+    pub(super) random_flights: Vec<RandomFlight>,
+}
+
+impl World {
+    /// A world with these potentials in which nothing is scheduled yet.
+    pub(super) fn idle(clocks: &Clocks, neurons: usize, potentials: Vec<i64>, mut clock: Clock) -> Self {
+        let timers = clocks.neurons.iter().map(|source| Timer {
+            started: 0.0,
+            slot: 0,
+            route: clocks.routes.draw(source.routes, &mut clock.generator),
+        });
+        Self {
+            neurons,
+            potentials,
+            timers: timers.collect(),
+            streams: vec![StreamTimer { started: clock.now, sent: 0 }; clocks.streams.len()],
+            clock,
+            agenda: Tournament::new(clocks.has_ties),
+            pooled: (f64::INFINITY, Route::DEPARTURE),
+            launched: 0,
+            random_flights: Vec::new(),
+        }
+    }
+
+    pub(crate) fn in_flight(&self) -> usize {
+        self.potentials[self.neurons] as usize
+    }
+
+    /// Starts or cancels a neuron's firing interval, as its new potential demands. `running` tells
+    /// whether it has one.
+    #[inline(always)]
+    pub(crate) fn follow_potential(&mut self, clocks: &Clocks, neuron: usize, running: bool, potential: i64) {
+        if potential > 0 && !running {
+            self.schedule_firing(clocks, neuron);
+        } else if potential == 0 && running {
+            self.cancel_firing(neuron);
+        }
+    }
+
+    /// Sets a potential from outside the model, and wakes a net that had come to rest.
+    pub(crate) fn set_potential(&mut self, clocks: &Clocks, neuron: usize, potential: i64) {
+        // A stretch without events may have ended many laps on. If the clock cannot be set back that
+        // far, the next event reports it.
+        if self.clock.now > clocks.timebase.lap_end() {
+            self.set_back(clocks).ok();
+        }
+        let old = std::mem::replace(&mut self.potentials[neuron], potential);
+        if neuron < self.timers.len() {
+            self.follow_potential(clocks, neuron, old > 0, potential);
+        }
+        if self.pooled.0 == f64::INFINITY {
+            self.schedule_pool(clocks);
+        }
+    }
+
+    /// Starts a neuron's firing interval.
+    #[inline(always)]
+    fn schedule_firing(&mut self, clocks: &Clocks, neuron: usize) {
+        let source = &clocks.neurons[neuron];
+        let due = self.clock.next(clocks, source.mean, source.pattern, 0);
+        self.add_firing(clocks, neuron, self.clock.now, due);
+    }
+
+    #[inline(always)]
+    pub(super) fn add_firing(&mut self, clocks: &Clocks, neuron: usize, started: f64, due: f64) {
+        let timer = &mut self.timers[neuron];
+        if !clocks.delayed.is_empty() {
+            memory::prefetch(clocks.delayed.as_ptr().wrapping_add(timer.route.delayed().unwrap_or(0)));
+        }
+        let slot = self.agenda.add(due, neuron as u32, timer.route);
+        let route = clocks.routes.draw(clocks.neurons[neuron].routes, &mut self.clock.generator);
+        *timer = Timer { started, slot, route };
+    }
+
+    /// Cancels a neuron's running interval.
+    #[inline(always)]
+    fn cancel_firing(&mut self, neuron: usize) {
+        self.agenda.cancel(self.timers[neuron].slot);
+    }
+
+    /// Schedules the next arrival from the pool of Poisson streams.
+    #[inline(always)]
+    pub(crate) fn schedule_pool(&mut self, clocks: &Clocks) {
+        if let Some(pool) = &clocks.pool {
+            let route = clocks.routes.draw(pool.routes, &mut self.clock.generator);
+            self.pooled = (self.clock.now + pool.mean * self.clock.exponential(), route);
+        }
+    }
+
+    /// Notes that a timed stream has sent a signal, and schedules its next.
+    pub(crate) fn renew_stream(&mut self, clocks: &Clocks, index: usize) {
+        let (stream, timer) = (&clocks.streams[index], &mut self.streams[index]);
+        *timer = StreamTimer { started: self.clock.now, sent: timer.sent + 1 };
+        let due = self.clock.next(clocks, stream.mean, stream.pattern, timer.sent);
+        self.add_stream(clocks, index, due);
+    }
+
+    pub(super) fn add_stream(&mut self, clocks: &Clocks, index: usize, due: f64) {
+        self.agenda.add(due, (self.neurons + index) as u32, Route::direct(clocks.streams[index].signal));
+    }
+
+    /// Sends a spike along a delayed synapse. The caller counts it among the spikes in flight.
+    #[inline(always)]
+    pub(crate) fn launch(&mut self, clocks: &Clocks, synapse: usize) -> FlightId {
+        let Delayed { mean, pattern, route } = clocks.delayed[synapse];
+        let (rank, due) = (FIRST_FLIGHT | self.launched, self.clock.next(clocks, mean, pattern, 0));
+        self.launched = self.launched.wrapping_add(1);
+        self.agenda.add(due, rank, route);
+        if pattern != FIXED
+            && let Pattern::Renewal(law) = clocks.patterns[pattern as usize]
+        {
+            self.note_random_flight(RandomFlight { rank, law, mean, started: self.clock.now, due });
+        }
+        FlightId(rank - FIRST_FLIGHT)
+    }
+
+    fn note_random_flight(&mut self, flight: RandomFlight) {
+        if self.random_flights.len() == self.random_flights.capacity() {
+            self.random_flights.retain(|earlier| earlier.due >= flight.started);
+            self.random_flights.reserve(self.random_flights.len());
+        }
+        self.random_flights.push(flight);
+    }
+
+    /// Refuses to go on if the spikes in flight take too much memory.
+    pub(crate) fn check_flights(&self) -> Result<(), Halt> {
+        let most = (FLIGHTS + FLIGHTS_PER_NEURON * self.neurons).min(1 << 30);
+        if self.in_flight() <= most {
+            return Ok(());
+        }
+        Err(Halt::Limit(format!(
+            "more than {most} spikes are in flight at once, because the delays are far longer than the time \
+             between spikes; shorten the delays or lower the rates"
+        )))
+    }
+
+    /// Sets the clock back by whole laps, with all the times that refer to it, and returns by how much.
+    #[cold]
+    pub(crate) fn set_back(&mut self, clocks: &Clocks) -> Result<f64, Halt> {
+        let shift = self.clock.set_back(&clocks.timebase).ok_or_else(|| {
+            Halt::Limit(format!(
+                "at time {:e} the net's fastest intervals are too short for the clock to tell apart; \
+                 bring the highest and lowest rates closer together, or run for less time",
+                self.clock.time(&clocks.timebase)
+            ))
+        })?;
+        for entry in self.agenda.entries().filter(|entry| (entry.0.rank() as usize) < self.neurons) {
+            self.timers[entry.0.rank() as usize].started -= shift;
+        }
+        self.agenda.set_back(shift);
+        self.pooled.0 -= shift;
+        self.streams.iter_mut().for_each(|stream| stream.started -= shift);
+        for flight in &mut self.random_flights {
+            (flight.started, flight.due) = (flight.started - shift, flight.due - shift);
+        }
+        Ok(shift)
+    }
+
+    /// Stops the outside streams of a net in which they can no longer change anything.
+    pub(crate) fn stop_streams(&mut self, clocks: &Clocks) {
+        self.pooled.0 = f64::INFINITY;
+        if !clocks.streams.is_empty() {
+            self.agenda = Tournament::new(clocks.has_ties);
+        }
+    }
+}
