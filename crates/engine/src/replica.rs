@@ -295,7 +295,8 @@ impl State {
         // Stopping a timed stream loses its phase, which matters if the user may still inject units.
         let may_rest = clocks.streams.is_empty() || averages.is_measuring();
         let readings = [world.clock.now, end, clocks.timebase.lap_end()];
-        let timeline = Timeline::new(averages, snapshots, readings, events / events_per_snapshot(&tables.probes));
+        let timeline =
+            Timeline::new(averages, snapshots, readings, events / events_per_snapshot(&tables.probes));
         let mut stretch = Stretch { clocks, world, timeline, audience };
         stretch.run(rules, may_rest.then_some(&tables.net), work, interrupt)
     }

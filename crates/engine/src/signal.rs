@@ -141,7 +141,8 @@ impl General {
         let Features { batch, triggers, capacity, firing: _, excitation: _, inhibition: _ } = features;
         let moves = triggers.iter().map(|&Trigger { target, probability }| (Some(target), probability));
         let moved: f64 = moves.clone().map(|outcome| outcome.1).sum();
-        let triggers = (moved > 0.0).then(|| self.triggers.add(moves.chain([(None, features.untriggered())])));
+        let triggers =
+            (moved > 0.0).then(|| self.triggers.add(moves.chain([(None, features.untriggered())])));
         let removal = (triggers.is_some() || *batch != Batch::Fixed(1)).then(|| {
             self.removals.push(Removal { batch: batch.clone(), triggers });
             self.removals.len() as u32 - 1

@@ -53,6 +53,7 @@ impl Uniform {
 
     /// The mean time between snapshots of the potentials, and between snapshots of the tails and pairs.
     pub(crate) fn gaps(&self) -> [f64; 2] {
-        [1, self.detailed_every].map(|snapshots| (snapshots * self.snapshot_steps) as f64 / self.table.total_rate())
+        [1, self.detailed_every]
+            .map(|snapshots| (snapshots * self.snapshot_steps) as f64 / self.table.total_rate())
     }
 }

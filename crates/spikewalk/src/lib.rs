@@ -42,7 +42,8 @@
 //!
 //! [`Render`] writes a result in any [`Format`], a [`Report`] draws it, and a [`Destination`] is a file
 //! that is replaced whole or not at all. To make a scenario in code, fill a [`scenario::Document`] and
-//! give it to [`Scenario::from_document`]. The nets themselves are in [`model`].
+//! give it to [`Scenario::from_document`]. The nets themselves are in [`model`], and an
+//! [`engine::Replica`] runs one by hand: step it, change it, copy it and watch its events.
 
 #![forbid(unsafe_code)]
 
@@ -50,6 +51,7 @@
 pub mod cli;
 mod compile;
 mod control;
+pub mod engine;
 pub mod examples;
 pub mod fit;
 mod sweep;

@@ -72,7 +72,7 @@ impl Record {
     fn see(&mut self, event: Event, run: &Simulated) {
         self.hold_until(event.time, run);
         self.held = (event.potential, event.time);
-        if event.cause == Cause::Spike
+        if matches!(event.cause, Cause::Fired { .. })
             && let Some(before) = self.last_spike.replace(event.time)
             && event.time >= run.warmup
         {

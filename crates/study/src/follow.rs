@@ -2,16 +2,17 @@
 
 use crate::scenario::suggest;
 use crate::{Control, Error, Instance, Progress, Remedy};
-use spikewalk_engine::{Event, Kind, Simulation};
+use spikewalk_engine::{Event, Kind, Replica, Simulation};
 use spikewalk_model::gelenbe::Network;
 use spikewalk_stats::{Halt, Seed, Simulator};
+use std::ops::ControlFlow;
 
 /// A net with some of its neurons chosen.
 pub(crate) struct Follower<'n> {
     pub(crate) net: &'n Network,
     /// The chosen neurons, in order and distinct.
     pub(crate) neurons: Vec<usize>,
-    simulation: Simulation<'n>,
+    simulation: Simulation,
 }
 
 impl<'n> Follower<'n> {
@@ -49,15 +50,23 @@ impl<'n> Follower<'n> {
         control: Control,
         see: &mut (dyn FnMut(Event) -> Result<(), Halt> + Send),
     ) -> Result<(), Halt> {
-        let limit = |error: spikewalk_engine::Error| Halt::Limit(error.to_string());
-        let mut replica = self.simulation.traced(generator, &self.neurons, see).map_err(limit)?;
-        let mut values = vec![0.0; self.simulation.layout().channels];
+        let mut chosen = vec![false; self.net.neurons().len()];
+        self.neurons.iter().for_each(|&neuron| chosen[neuron] = true);
+        let (mut replica, mut outcome) = (Replica::start(&self.simulation, generator), Ok(()));
         // The stretches are only there to report progress.
         let stretches = (end * self.simulation.total_rate() / 1e6).clamp(1.0, 1000.0) as u32;
-        (0..stretches).try_for_each(|done| {
-            let fraction = f64::from(done) / f64::from(stretches);
-            (control.progress)(Progress::measuring(fraction, replica.effort().events));
-            replica.sample(end / f64::from(stretches), &mut values, control.interrupt)
-        })
+        for done in 0..stretches {
+            let fraction = |done: u32| f64::from(done) / f64::from(stretches);
+            (control.progress)(Progress::measuring(fraction(done), replica.effort().events));
+            let mut observer = |event: &Event| {
+                if chosen[event.neuron] && event.potential != event.before && outcome.is_ok() {
+                    outcome = see(*event);
+                }
+                if outcome.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+            };
+            replica.observe_until(end * fraction(done + 1), &mut observer, control.interrupt)?;
+            outcome.clone()?;
+        }
+        Ok(())
     }
 }

@@ -107,12 +107,12 @@ impl<'n> Trace<'n> {
             if let Some(potentials) = start.take() {
                 neurons.iter().try_for_each(|&neuron| show(*warmup, neuron, "start", potentials[neuron]))?;
             }
-            let Some(Event { time, neuron, cause, potential }) = event else { return Ok(()) };
+            let Some(Event { time, neuron, cause, potential, .. }) = event else { return Ok(()) };
             match cause {
-                Cause::Spike => show(time, neuron, "spike", potential),
+                Cause::Fired { .. } => show(time, neuron, "spike", potential),
                 _ if *spikes_only => Ok(()),
-                Cause::Raise => show(time, neuron, "raise", potential),
-                Cause::Lower => show(time, neuron, "lower", potential),
+                Cause::Raised { .. } => show(time, neuron, "raise", potential),
+                Cause::Lowered { .. } => show(time, neuron, "lower", potential),
             }
         };
         let (generator, end) = (self.goal.seed.stream(0), warmup + self.options.time);

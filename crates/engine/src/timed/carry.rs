@@ -94,7 +94,8 @@ impl World {
         (self.launched, self.potentials[self.neurons]) = (old.launched, old.in_flight() as i64);
         // Ranks come round again, but their distance from the latest one grows with age.
         let seniority = |rank: u32| old.launched.wrapping_sub(rank) % FIRST_FLIGHT;
-        let mut flights: Vec<_> = old.agenda.entries().filter(|entry| entry.0.rank() >= FIRST_FLIGHT).collect();
+        let mut flights: Vec<_> =
+            old.agenda.entries().filter(|entry| entry.0.rank() >= FIRST_FLIGHT).collect();
         flights.sort_unstable_by_key(|entry| std::cmp::Reverse(seniority(entry.0.rank())));
         let (now, mut random) = (self.clock.now, old.random_flights.iter().peekable());
         for (entry, route) in flights {

@@ -105,7 +105,7 @@ impl Clock {
             // Counted from the first, the times keep their distances even if that one fits no unit.
             Pattern::Replay(times) => times.get(past).map_or(f64::INFINITY, |&time| {
                 let first = timebase.length(times[0]);
-                let reading = (first - self.origin) + timebase.length_within(time - times[0], time);
+                let reading = first + (timebase.length_within(time - times[0], time) - self.origin);
                 if timebase.floor > 0.0 { reading.max(self.now) } else { self.reading_at(time, timebase) }
             }),
         }

@@ -2,7 +2,7 @@
 
 use crate::support::*;
 use spikewalk_engine::{Cause, Event, Instrument, Instrumented, Kind, Origin, Recorder, Replica};
-use spikewalk_model::gelenbe::{Batch, Effect, Features, Neuron, Shape, Trigger};
+use spikewalk_model::gelenbe::{Batch, Effect, Features, Shape, Trigger};
 use spikewalk_stats::{Simulator, Tally};
 use std::{collections::HashMap, ops::Range};
 
@@ -41,7 +41,9 @@ fn the_events_account_for_every_unit() {
         match origin {
             Origin::Outside => assert_eq!(awaited, None),
             Origin::Flight(id) => assert_eq!(flights.remove(&id), Some((neuron, effect))),
-            Origin::Spike(_) | Origin::Trigger(_) => assert_eq!(awaited.take(), Some((origin, neuron, effect))),
+            Origin::Spike(_) | Origin::Trigger(_) => {
+                assert_eq!(awaited.take(), Some((origin, neuron, effect)))
+            }
         }
         if let Cause::Lowered { moved_to: Some(target), .. } = cause {
             (awaited, moves) = (Some((Origin::Trigger(neuron), target, Effect::Raise)), moves + 1);

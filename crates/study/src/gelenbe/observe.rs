@@ -12,7 +12,7 @@ use spikewalk_stats::Simulator;
 const STEPS_PER_NEURON: f64 = 2e5;
 
 /// Prepares the engine that the settings ask for.
-fn simulation<'n>(net: &'n Network, goal: &Goal) -> Result<Simulation<'n>, Error> {
+fn simulation(net: &Network, goal: &Goal) -> Result<Simulation, Error> {
     let kind = match goal.settings.engine.unwrap_or_default() {
         Engine::Auto => None,
         Engine::Queue => Some(Kind::Queue),
