@@ -1,6 +1,7 @@
 //! The integration tests: one binary, with a module per behaviour.
 
 mod algebra;
+mod calibration;
 mod command_line;
 mod docs;
 mod eisman;
@@ -10,6 +11,9 @@ mod fit;
 mod learning;
 mod models;
 mod published;
+#[path = "../../benches/calibration/random/mod.rs"]
+#[expect(dead_code, reason = "the benchmark uses the rest")]
+mod random;
 mod rare;
 mod reference;
 mod resuming;
