@@ -1,7 +1,8 @@
 //! Refusals of bad input: a place, a cause and a remedy.
 
-use crate::{FrontEnd, Remedy};
+use crate::remedy::{FrontEnd, Remedy};
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use spikewalk_model::Fault;
 use std::{fmt, ops::Range};
 
 /// The most characters of a user's text that a message repeats.
@@ -84,6 +85,11 @@ impl Error {
         Self::new(format!("unknown {what} {}", quote(word)), suggest(word, known))
     }
 
+    /// The error for a name that two neurons, inputs or populations have.
+    pub(crate) fn name_taken(name: &str) -> Self {
+        Self::new(format!("the name {} is used twice", quote(name)), "rename one of the two")
+    }
+
     /// Gives the error a place, unless it has one.
     pub(crate) fn at(mut self, place: Place) -> Self {
         if self.0.place == Place::Nowhere {
@@ -117,6 +123,13 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
+/// A broken rule of the model, without a place.
+impl From<Fault> for Error {
+    fn from(fault: Fault) -> Self {
+        Self::new(fault.cause, fault.remedy)
+    }
+}
+
 /// `text` with a stand-in for each character that would steer a terminal or reorder a line.
 pub fn printable(text: &str) -> String {
     if text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
@@ -131,8 +144,8 @@ pub fn printable(text: &str) -> String {
     text.chars().map(shown).collect()
 }
 
-/// A user's word in backticks, cut short if it is long. A separate accent is spelt out, since a name
-/// with one looks just like the different name that has the accented letter.
+/// A user's word in backticks, cut short if it is long. A combining accent is shown as its code, because `e`
+/// followed by one looks just like `é`, which is a different name.
 pub(crate) fn quote(word: &str) -> String {
     let shown =
         |c: char| if matches!(c, '\u{300}'..='\u{36f}') { c.escape_unicode().to_string() } else { c.into() };

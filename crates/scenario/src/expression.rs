@@ -1,8 +1,7 @@
 //! The text of a cell, parsed: a formula over the parameters, or a named form with formulas in it.
 
 use crate::{
-    Error,
-    error::quote,
+    error::{Error, quote},
     format::{Form, Kind},
 };
 use spikewalk_model::{
@@ -13,6 +12,13 @@ use spikewalk_model::{
 /// A formula whose variables are indices of parameters.
 pub(crate) type Bound = Formula<u32>;
 
+/// The value of a formula, given the values of all the parameters.
+#[inline]
+pub(crate) fn evaluate(formula: &Bound, values: &[f64]) -> f64 {
+    formula.evaluate(&|&index| values[index as usize])
+}
+
+/// The parsed text of a cell.
 #[derive(Debug)]
 pub(crate) enum Expression {
     Formula(Bound),
@@ -23,7 +29,7 @@ pub(crate) enum Expression {
 #[derive(Debug)]
 pub(crate) struct Call {
     pub(crate) form: &'static Form,
-    /// In the order of the form's.
+    /// In the order in which the form lists its arguments; `None` for one that is left out.
     pub(crate) arguments: Vec<Option<Bound>>,
     pub(crate) pairs: Vec<(Bound, Bound)>,
 }
@@ -53,6 +59,15 @@ pub(crate) fn parameter(name: &str, parameters: &Names) -> Result<u32, Error> {
 /// Parses a formula over the `parameters`.
 pub(crate) fn bind(text: &str, parameters: &Names) -> Result<Bound, Error> {
     parse_formula(text)?.bind(&mut |symbol| match symbol {
+        Symbol::Name(name) if matches!(name.as_str(), "t" | "time") && parameters.find(name).is_none() => {
+            Err(Error::new(
+                format!("`{name}` is not a parameter, and a formula cannot depend on the time"),
+                format!(
+                    "for a rate that varies, write `steps(0: 0.2, 10: 0.8, period = 24)`; if `{name}` is a \
+                     constant, give it a value under `[parameters]`"
+                ),
+            ))
+        }
         Symbol::Name(name) => parameter(name, parameters).map(Formula::Variable),
         Symbol::Reading(quantity, _) => Err(Error::new(
             format!("`{quantity}(…)` is not known before the run"),
@@ -64,7 +79,7 @@ pub(crate) fn bind(text: &str, parameters: &Names) -> Result<Bound, Error> {
 impl Expression {
     /// Parses the text of a cell of this kind.
     pub(crate) fn parse(text: &str, kind: Kind, parameters: &Names) -> Result<Self, Error> {
-        let (Kind::Number(forms) | Kind::Choice(forms)) = kind else { unreachable!("names are not parsed") };
+        let forms = kind.forms().unwrap_or_default();
         let takes_formulas = matches!(kind, Kind::Number(_));
         let (name, rest) = text.split_once('(').map_or((text, None), |(name, rest)| (name, Some(rest)));
         let form = forms.iter().find(|form| form.name.eq_ignore_ascii_case(name.trim()));

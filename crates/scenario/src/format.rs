@@ -1,6 +1,37 @@
 //! Every key of a scenario, stated once for the reader, its error messages and the JSON Schema.
 
-use crate::Model;
+use crate::error::Error;
+use serde::{Deserialize, Serialize};
+
+/// A kind of neuron.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Model {
+    /// Gelenbe's random neural network.
+    Gelenbe,
+    /// Eisman's threshold pulse neurons.
+    Eisman,
+}
+
+impl Model {
+    pub(crate) const ALL: [Self; 2] = [Self::Gelenbe, Self::Eisman];
+
+    /// The value of a scenario's `model` key.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Gelenbe => "gelenbe",
+            Self::Eisman => "eisman",
+        }
+    }
+}
+
+impl std::str::FromStr for Model {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        let found = Self::ALL.into_iter().find(|model| model.name().eq_ignore_ascii_case(name.trim()));
+        found.ok_or_else(|| Error::unknown("model", name, Self::ALL.map(Self::name)))
+    }
+}
 
 /// A named form that a cell may take, such as `gamma(mean = 2, shape = 3)`.
 #[derive(Debug)]
@@ -20,6 +51,10 @@ const fn form(name: &'static str, arguments: &'static [&'static str]) -> Form {
 pub(crate) enum Kind {
     /// Any text.
     Text,
+    /// The formula of an output, which may read the neurons.
+    Output,
+    /// `true` or `false`.
+    Switch,
     /// One text or a list of them.
     Labels,
     /// The name of a neuron or an input that is declared elsewhere.
@@ -30,6 +65,19 @@ pub(crate) enum Kind {
     Choice(&'static [Form]),
 }
 
+impl Kind {
+    /// The forms that a cell of this kind may take; `None` if its text is not parsed into any.
+    pub(crate) fn forms(self) -> Option<&'static [Form]> {
+        const TRUTHS: &[Form] = &[form("true", &[]), form("false", &[])];
+        match self {
+            Self::Text | Self::Output | Self::Labels | Self::Neuron => None,
+            Self::Switch => Some(TRUTHS),
+            Self::Number(forms) | Self::Choice(forms) => Some(forms),
+        }
+    }
+}
+
+/// A key of a section, which in a CSV file is a column.
 #[derive(Debug)]
 pub(crate) struct Key {
     pub(crate) name: &'static str,
@@ -38,11 +86,11 @@ pub(crate) struct Key {
     pub(crate) help: &'static str,
 }
 
-const fn may(name: &'static str, kind: Kind, help: &'static str) -> Key {
+const fn optional(name: &'static str, kind: Kind, help: &'static str) -> Key {
     Key { name, kind, required: false, help }
 }
 
-const fn must(name: &'static str, kind: Kind, help: &'static str) -> Key {
+const fn required(name: &'static str, kind: Kind, help: &'static str) -> Key {
     Key { name, kind, required: true, help }
 }
 
@@ -63,6 +111,7 @@ impl Section {
         self.groups.iter().copied().flatten()
     }
 
+    /// Whether the user chooses its keys, as in `[parameters]`.
     pub(crate) fn is_open(&self) -> bool {
         self.groups.is_empty()
     }
@@ -109,87 +158,103 @@ const RULES: Kind = Kind::Choice(&[
 ]);
 const SIGNS: Kind = Kind::Choice(&[form("positive", &[]), form("negative", &[])]);
 
-const MODEL: &[Key] = &[must("model", Kind::Text, "The kind of neuron.")];
-const NAME: &[Key] = &[must("name", Kind::Text, "A name that no other has.")];
+const MODEL: &[Key] = &[required("model", Kind::Text, "The kind of neuron.")];
+const NAME: &[Key] = &[required("name", Kind::Text, "A name that no other has.")];
 const SIZE: &[Key] =
-    &[must("size", NUMBER, "The number of neurons, which are named `NAME[0]`, `NAME[1]` and so on.")];
+    &[required("size", NUMBER, "The number of neurons, which are named `NAME[0]`, `NAME[1]` and so on.")];
 const ENDS: &[Key] =
-    &[must("from", Kind::Neuron, "Where it starts."), must("to", Kind::Neuron, "Where it ends.")];
-const DELAY: &[Key] = &[may("delay", DELAYS, "A spike's travel time, fixed or random. Default 0.")];
-const OUTPUT: &[Key] = &[must("value", Kind::Text, "A formula over parameters and readings such as `q(a)`.")];
+    &[required("from", Kind::Neuron, "Where it starts."), required("to", Kind::Neuron, "Where it ends.")];
+const DELAY: &[Key] = &[optional("delay", DELAYS, "A spike's travel time, fixed or random. Default 0.")];
+const OUTPUT: &[Key] =
+    &[required("value", Kind::Output, "A formula over parameters and readings such as `q(a)`.")];
 const RULE: &[Key] = &[
-    must("from", Kind::Text, "A population, or a single neuron or input."),
-    must("to", Kind::Text, "A population, or a single neuron."),
-    must("rule", RULES, "Which pairs are joined."),
-    may("seed", NUMBER, "Chooses the random wiring, whatever the seed of the run. Default 0."),
+    required("from", Kind::Text, "A population, or a single neuron or input."),
+    required("to", Kind::Text, "A population, or a single neuron."),
+    required("rule", RULES, "Which pairs are joined."),
+    optional("seed", NUMBER, "Chooses the random wiring, whatever the seed of the run. Default 0."),
 ];
 
 const GELENBE_NEURON: &[Key] = &[
-    may(
+    optional(
         "rate",
         RATE,
         "r: spikes per unit of time while excited. Default: the rate weights plus `departure_rate`.",
     ),
-    may("excitation", RATE, "Λ: outside positive signals per unit of time. Default 0."),
-    may("inhibition", RATE, "λ: outside negative signals per unit of time. Default 0."),
-    may("departure_rate", NUMBER, "In place of `rate`: the rate of the spikes that leave the net."),
-    may("polarity", SIGNS, "The sign of the potential and of the spikes. Default positive."),
-    may("initial", NUMBER, "The magnitude of the potential at time 0. Default 0."),
-    may("batch", BATCH, "The units that one inhibitory signal removes. Default 1."),
-    may("capacity", NUMBER, "The highest potential. Default: none."),
-    may("firing_intervals", INTERVALS, "The law of the time to fire, whose mean is 1/`rate`."),
-    may("excitation_intervals", INTERVALS, "The law of the time between outside positive signals."),
-    may("inhibition_intervals", INTERVALS, "The law of the time between outside negative signals."),
+    optional("excitation", RATE, "Λ: outside positive signals per unit of time. Default 0."),
+    optional("inhibition", RATE, "λ: outside negative signals per unit of time. Default 0."),
+    optional("departure_rate", NUMBER, "In place of `rate`: the rate of the spikes that leave the net."),
+    optional("polarity", SIGNS, "The sign of the potential and of the spikes. Default positive."),
+    optional("initial", NUMBER, "The magnitude of the potential at time 0. Default 0."),
+    optional("batch", BATCH, "The units that one inhibitory signal removes. Default 1."),
+    optional("capacity", NUMBER, "The highest potential. Default: none."),
+    optional("firing_intervals", INTERVALS, "The law of the time to fire, whose mean is 1/`rate`."),
+    optional("excitation_intervals", INTERVALS, "The law of the time between outside positive signals."),
+    optional("inhibition_intervals", INTERVALS, "The law of the time between outside negative signals."),
 ];
 const STRENGTH: &[Key] = &[
-    may("excite", NUMBER, "p⁺: the chance that a spike goes this way and excites. Default 0."),
-    may("inhibit", NUMBER, "p⁻: the chance that it goes this way and inhibits. Default 0."),
-    may("excite_rate", NUMBER, "In place of `excite`: the rate weight ω⁺ = r·p⁺."),
-    may("inhibit_rate", NUMBER, "In place of `inhibit`: the rate weight ω⁻ = r·p⁻."),
+    optional("excite", NUMBER, "p⁺: the chance that a spike goes this way and excites. Default 0."),
+    optional("inhibit", NUMBER, "p⁻: the chance that it goes this way and inhibits. Default 0."),
+    optional("excite_rate", NUMBER, "In place of `excite`: the rate weight ω⁺ = r·p⁺."),
+    optional("inhibit_rate", NUMBER, "In place of `inhibit`: the rate weight ω⁻ = r·p⁻."),
 ];
-const TRIGGER: &[Key] = &[must("probability", NUMBER, "The chance that an inhibitory signal moves a unit.")];
+const TRIGGER: &[Key] =
+    &[required("probability", NUMBER, "The chance that an inhibitory signal moves a unit.")];
 const ARRIVAL: &[Key] = &[
-    must("time", NUMBER, "When the signal arrives."),
-    must("to", Kind::Neuron, "The neuron that receives it."),
-    may("sign", SIGNS, "Default positive."),
+    required("time", NUMBER, "When the signal arrives."),
+    required("to", Kind::Neuron, "The neuron that receives it."),
+    optional("sign", SIGNS, "Default positive."),
 ];
 const COLUMN: &[Key] = &[
-    must("parameter", Kind::Text, "The parameter that a column of data sets."),
-    may("column", Kind::Text, "The name of that column. Default: the parameter's."),
-    may("label", Kind::Text, "Makes the parameter 1 where the column holds this label, and else 0."),
-    may("low", NUMBER, "The lowest value that the net was trained on."),
-    may("high", NUMBER, "The highest."),
+    required("parameter", Kind::Text, "The parameter that a column of data sets."),
+    optional("column", Kind::Text, "The name of that column. Default: the parameter's."),
+    optional("label", Kind::Text, "Makes the parameter 1 where the column holds this label, and else 0."),
+    optional("low", NUMBER, "The lowest value that the net was trained on."),
+    optional("high", NUMBER, "The highest."),
 ];
 const WIRING: &[Key] = &[
-    may("from", Kind::Text, "The column of sources. Default `from`."),
-    may("to", Kind::Text, "The column of targets. Default `to`."),
-    may("weight", Kind::Text, "The column of weights; a negative one inhibits. Default: all weigh 1."),
-    may("sign", Kind::Text, "The column of labels that say which edges inhibit."),
-    may("inhibitory", Kind::Labels, "The labels that inhibit."),
-    may("excitatory", Kind::Labels, "The labels that excite. Default: all others."),
-    may("share", NUMBER, "The share of a neuron's spikes that its edges split by weight."),
-    may("probability", NUMBER, "In place of `share`: an edge's probability per unit of weight."),
-    may("rate", NUMBER, "In place of `share`: an edge's rate weight per unit of weight."),
+    optional(
+        "header",
+        Kind::Switch,
+        "Whether the first row names the columns. If not, they are numbered from 1.",
+    ),
+    optional("from", Kind::Text, "The column of sources. Default `from`, or 1 without a header."),
+    optional("to", Kind::Text, "The column of targets. Default `to`, or 2 without a header."),
+    optional(
+        "undirected",
+        Kind::Switch,
+        "Whether every edge goes both ways. Default: those whose `Type` says so.",
+    ),
+    optional("weight", Kind::Text, "The column of weights; a negative one inhibits. Default: all weigh 1."),
+    optional("sign", Kind::Text, "The column of labels that say which edges inhibit."),
+    optional("inhibitory", Kind::Labels, "The labels that inhibit."),
+    optional("excitatory", Kind::Labels, "The labels that excite. Default: all others."),
+    optional("share", NUMBER, "The share of a neuron's spikes that its edges split by weight."),
+    optional("probability", NUMBER, "In place of `share`: an edge's probability per unit of weight."),
+    optional("rate", NUMBER, "In place of `share`: an edge's rate weight per unit of weight."),
 ];
 
 const EISMAN_TOP: &[Key] = &[
-    may("memory", Kind::Number(&[form("auto", &[])]), "The past outputs that a neuron keeps. Default auto."),
-    may(
+    optional(
+        "memory",
+        Kind::Number(&[form("auto", &[])]),
+        "The past outputs that a neuron keeps. Default auto.",
+    ),
+    optional(
         "update",
         Kind::Choice(&[form("asynchronous", &[]), form("synchronous", &[])]),
         "Whether all neurons readjust on one clock. Default asynchronous.",
     ),
 ];
 const INPUT: &[Key] = &[
-    may("frequency", NUMBER, "The share of ones."),
-    may("ratio", NUMBER, "In place of `frequency`: ones per zero."),
+    optional("frequency", NUMBER, "The share of ones."),
+    optional("ratio", NUMBER, "In place of `frequency`: ones per zero."),
 ];
 const EISMAN_NEURON: &[Key] = &[
-    may("threshold", NUMBER, "It outputs 1 when its weighted input is at least this whole number."),
-    may("initial", NUMBER, "Its frequency at time 0. Default 0.5."),
-    may("block", Kind::Text, "The name of its synchronized block."),
+    optional("threshold", NUMBER, "It outputs 1 when its weighted input is at least this whole number."),
+    optional("initial", NUMBER, "Its frequency at time 0. Default 0.5."),
+    optional("block", Kind::Text, "The name of its synchronized block."),
 ];
-const WEIGHT: &[Key] = &[must("weight", NUMBER, "A whole number, negative to inhibit.")];
+const WEIGHT: &[Key] = &[required("weight", NUMBER, "A whole number, negative to inhibit.")];
 
 const PARAMETERS: Section = single("parameters", &[], "Named numbers, or formulas over each other.");
 const LIMITS: Section = single("limits", &[], "The lowest and the highest value that a parameter may take.");

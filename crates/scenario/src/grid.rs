@@ -1,10 +1,9 @@
 //! Lists and ranges of numbers: the axes of a sweep, and the times of a transient.
 
 use crate::{
-    Cell, Error, Table,
-    error::quote,
-    round,
-    table::{Spot, constant},
+    digits::round,
+    error::{Error, quote},
+    table::{Cell, Spot, Table, constant},
 };
 use serde::{Deserialize, Serialize};
 

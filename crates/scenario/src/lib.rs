@@ -1,7 +1,8 @@
 //! Scenario files and tables, read into checked networks.
 //!
 //! Text becomes a [`Document`] of [`Table`]s, which is checked once into a [`Scenario`], which is built
-//! into an [`Instance`] for any values of its parameters.
+//! into an [`Instance`] for any values of its parameters. A [`GelenbeBuilder`] or an [`EismanBuilder`] makes
+//! an instance in code, without any text.
 //!
 //! ```
 //! let text = r#"
@@ -15,7 +16,10 @@
 //! # Ok::<(), spikewalk_scenario::Error>(())
 //! ```
 
+#![forbid(unsafe_code)]
+
 mod build;
+mod builder;
 mod digits;
 mod document;
 mod error;
@@ -23,8 +27,10 @@ mod expression;
 mod fingerprint;
 mod format;
 mod grid;
+mod instance;
 mod parameters;
 mod remedy;
+mod retry;
 mod run;
 mod scenario;
 mod schema;
@@ -35,14 +41,19 @@ mod table;
 mod text;
 
 pub use build::{MAX_CONNECTIONS, MAX_NEURONS};
+pub use builder::{
+    AxonSource, EismanBuilder, EismanId, GelenbeBuilder, GelenbeId, InputId, Mean, NewSynapse,
+};
 pub use digits::{round, rounded};
-pub use document::{Document, MAX_SCENARIO_BYTES, Model};
+pub use document::{Document, MAX_SCENARIO_BYTES};
 pub use error::{Error, printable, suggest};
 pub use fingerprint::{digest, fingerprint};
+pub use format::Model;
 pub use grid::{Axis, Grid, MAX_POINTS};
+pub use instance::Instance;
 pub use remedy::{Amount, FrontEnd, Remedy};
-pub use scenario::{Instance, Scenario};
+pub use scenario::Scenario;
 pub use schema::schema;
 pub use settings::{Engine, Settings};
 pub use spelling::{composed, near_miss, spelling_key};
-pub use table::{Cell, Column, Columns, MAX_COLUMNS, MAX_ROWS, Table};
+pub use table::{Cell, Column, Columns, HeaderRow, MAX_COLUMNS, MAX_ROWS, Table};

@@ -1,10 +1,10 @@
 //! The `[parameters]` of a scenario, which may be formulas over each other.
 
 use crate::{
-    Cell, Document, Error, Table,
-    error::quote,
-    expression::{Bound, bind, parameter},
-    table::Spot,
+    document::Document,
+    error::{Error, quote},
+    expression::{Bound, bind, evaluate, parameter},
+    table::{Cell, Column, Spot, Table},
 };
 use spikewalk_model::{Names, formula::is_identifier};
 use std::ops::RangeInclusive;
@@ -86,7 +86,7 @@ impl Parameters {
 }
 
 fn limits(table: &Table, names: &Names) -> Result<Vec<(usize, RangeInclusive<f64>)>, Error> {
-    let limit = |(name, column): (&str, &crate::Column)| {
+    let limit = |(name, column): (&str, &Column)| {
         let index = parameter(name, names).map_err(|error| table.locate(error, Spot::Header(Some(name))))?;
         match (table.number(0, name)?, table.number(1, name)?, column.len()) {
             (Some(low), Some(high), 2) if low <= high => Ok((index as usize, low..=high)),
@@ -101,12 +101,8 @@ fn limits(table: &Table, names: &Names) -> Result<Vec<(usize, RangeInclusive<f64
     table.columns().map(limit).collect()
 }
 
-#[inline]
-pub(crate) fn evaluate(formula: &Bound, values: &[f64]) -> f64 {
-    formula.evaluate(&|&index| values[index as usize])
-}
-
-/// A topological order, or else a parameter on a cycle.
+/// An order in which each parameter comes after those that it needs (Kahn's algorithm). The error is a
+/// parameter that needs itself.
 fn order(formulas: &[Bound]) -> Result<Vec<usize>, usize> {
     let needs: Vec<_> = formulas.iter().map(Bound::variables).collect();
     let mut users = vec![Vec::new(); needs.len()];
@@ -124,7 +120,8 @@ fn order(formulas: &[Bound]) -> Result<Vec<usize>, usize> {
         }
     }
     let Some(stuck) = waiting.iter().position(|&count| count > 0) else { return Ok(order) };
-    // What is stuck may only depend on a cycle; following its needs for long enough ends on one.
+    // A parameter that is still waiting is on a cycle, or needs one that is. Following its unmet needs for as
+    // many steps as there are parameters is sure to end on the cycle.
     let next = |&at: &usize| needs[at].iter().map(|&&index| index as usize).find(|&index| waiting[index] > 0);
     Err(std::iter::successors(Some(stuck), next).nth(needs.len()).unwrap_or(stuck))
 }

@@ -1,13 +1,13 @@
 //! What a user can do about a refusal or an inconclusive run, as values that each front end words.
 
-use crate::{Settings, round};
+use crate::digits::{round, rounded};
 use serde::{Deserialize, Serialize};
 
 /// Where a job was asked for. It decides how a message spells an option: `--output-precision 0.01`
 /// on the command line is `output_precision=0.01` in Python.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize)]
 pub enum FrontEnd {
-    /// A Rust program, whose options are the fields of structs such as [`Settings`].
+    /// A Rust program, whose options are the fields of structs such as [`Settings`](crate::Settings).
     #[default]
     Rust,
     /// The `spikewalk` command, whose options are flags.
@@ -41,18 +41,18 @@ impl FrontEnd {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Amount {
-    /// [`Settings::time`].
+    /// [`Settings::time`](crate::Settings::time).
     Time,
-    /// [`Settings::warmup`].
+    /// [`Settings::warmup`](crate::Settings::warmup).
     Warmup,
-    /// [`Settings::budget`].
+    /// [`Settings::budget`](crate::Settings::budget).
     Budget,
-    /// [`Settings::replicas`].
+    /// [`Settings::replicas`](crate::Settings::replicas).
     Replicas,
 }
 
 impl Amount {
-    /// The name of its field in [`Settings`].
+    /// The name of its field in [`Settings`](crate::Settings).
     pub fn field(self) -> &'static str {
         match self {
             Self::Time => "time",
@@ -60,17 +60,6 @@ impl Amount {
             Self::Budget => "budget",
             Self::Replicas => "replicas",
         }
-    }
-
-    fn set(self, settings: &Settings, value: Option<f64>) -> Settings {
-        let mut changed = settings.clone();
-        match self {
-            Self::Time => changed.time = value,
-            Self::Warmup => changed.warmup = value,
-            Self::Budget => changed.budget = value,
-            Self::Replicas => changed.replicas = value.map(|count| count as usize),
-        }
-        changed
     }
 }
 
@@ -150,16 +139,6 @@ impl Remedy {
         Self::AnyOf { remedies: remedies.into_iter().collect() }
     }
 
-    /// The settings with this remedy applied; `None` if it needs a decision from the user.
-    pub fn apply(&self, settings: &Settings) -> Option<Settings> {
-        match *self {
-            Self::Set { setting, value } => Some(setting.set(settings, Some(value))),
-            Self::Automate { setting } => Some(setting.set(settings, None)),
-            Self::AnyOf { ref remedies } => remedies.iter().find_map(|remedy| remedy.apply(settings)),
-            Self::Adjust { .. } | Self::Assign { .. } | Self::Simulate | Self::Other { .. } => None,
-        }
-    }
-
     /// The advice in the terms of a front end.
     pub fn worded(&self, front_end: FrontEnd) -> String {
         match self {
@@ -168,7 +147,7 @@ impl Remedy {
                 format!("try {}", front_end.assignment("replicas", value))
             }
             Self::Set { setting, value } => {
-                format!("try {}", front_end.assignment(setting.field(), crate::rounded(*value, 15)))
+                format!("try {}", front_end.assignment(setting.field(), rounded(*value, 15)))
             }
             Self::Automate { setting } => format!("leave out {}", front_end.option(setting.field())),
             Self::Adjust { how, option } => format!("{how} {}", front_end.option(option)),

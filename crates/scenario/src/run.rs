@@ -1,10 +1,10 @@
 //! The `[run]` table, read into [`Settings`] by way of their JSON Schema, so that no key is restated.
 
 use crate::{
-    Cell, Error, Settings, Table,
-    expression::{Bound, bind},
-    parameters::evaluate,
-    table::Spot,
+    error::Error,
+    expression::{Bound, bind, evaluate},
+    settings::Settings,
+    table::{Cell, Spot, Table},
 };
 use serde_json::{Map, Value, json};
 use spikewalk_model::Names;
@@ -18,10 +18,12 @@ pub(crate) static SETTINGS: LazyLock<Map<String, Value>> = LazyLock::new(|| {
     schema.get("properties").and_then(Value::as_object).cloned().unwrap_or_default()
 });
 
+/// Whether a JSON Schema allows the type of this name.
 pub(crate) fn has_type(schema: &Value, name: &str) -> bool {
     schema["type"] == name || schema["type"].as_array().is_some_and(|types| types.contains(&json!(name)))
 }
 
+/// The value of a setting, or one item of a list.
 #[derive(Debug)]
 enum Item {
     Fixed(Value),

@@ -1,21 +1,25 @@
 //! A checked scenario, parsed once and built at any values of its parameters.
 
 use crate::{
-    Axis, Document, Error, MAX_SCENARIO_BYTES, Settings, Table,
-    build::{Builder, Plan},
+    build::{Plan, assemble},
+    document::{Document, MAX_SCENARIO_BYTES},
+    error::Error,
     expression::parameter,
+    fingerprint,
+    grid::Axis,
+    instance::Instance,
     parameters::Parameters,
     run::Run,
-    table::{Source, Spot},
+    settings::Settings,
+    table::{Source, Spot, Table},
     text::Blocks,
 };
-use spikewalk_model::{Network, Output};
 use std::{
     path::{Path, PathBuf},
     sync::OnceLock,
 };
 
-/// A scenario whose keys, names and formulas are sound.
+/// A scenario whose keys, names and formulas have been checked.
 #[derive(Debug)]
 pub struct Scenario {
     /// The defaults from `[run]`, at the scenario's own values of the parameters.
@@ -23,33 +27,13 @@ pub struct Scenario {
     document: Document,
     files: Vec<PathBuf>,
     parameters: Parameters,
+    /// The values of the parameters where none is overridden.
     defaults: Vec<f64>,
     /// `None` if no setting depends on a parameter.
     run: Option<Run>,
     axes: Vec<Axis>,
     plan: Plan,
     fingerprint: OnceLock<String>,
-}
-
-/// A scenario at given values of its parameters.
-#[derive(Debug, Clone)]
-pub struct Instance {
-    /// The checked network.
-    pub network: Network,
-    /// The declared outputs.
-    pub outputs: Vec<Output>,
-    /// Every parameter with its value, in the scenario's order.
-    pub parameters: Vec<(String, f64)>,
-    /// The defaults from `[run]`.
-    pub settings: Settings,
-}
-
-impl Instance {
-    /// What a reader of any result for this net should know about the net itself, one sentence each:
-    /// for example, that rounded probabilities were taken to sum to 1.
-    pub fn notes(&self) -> Vec<String> {
-        self.network.notes()
-    }
 }
 
 impl Scenario {
@@ -115,7 +99,7 @@ impl Scenario {
     /// An override that names no parameter, or a value that breaks a rule of the model.
     pub fn build(&self, overrides: &[(String, f64)]) -> Result<Instance, Error> {
         let values = self.parameters.values(overrides, &self.document)?;
-        let (network, outputs) = Builder::new(&self.document, &self.plan, &values)?.build()?;
+        let (network, outputs) = assemble(&self.document, &self.plan, &values)?;
         let settings = match &self.run {
             Some(run) => run.settings(&values, self.document.table("run"))?,
             None => self.settings.clone(),
@@ -124,7 +108,7 @@ impl Scenario {
         Ok(Instance { network, outputs, parameters, settings })
     }
 
-    /// Builds once and frees the tables, which outweigh the network.
+    /// Builds once and frees the tables, which take more memory than the network.
     ///
     /// # Errors
     /// As for [`Scenario::build`].
@@ -186,8 +170,9 @@ impl Scenario {
         Self::from_document(serde_json::from_str(packed).map_err(damaged)?)
     }
 
-    /// A digest of all the content, tables included. Comments, spacing and paths do not count.
+    /// A digest of all the content, tables included. Comments, spacing and paths do not count. It stays the
+    /// same in later versions of spikewalk, so it can be stored.
     pub fn fingerprint(&self) -> String {
-        self.fingerprint.get_or_init(|| crate::fingerprint(&self.document)).clone()
+        self.fingerprint.get_or_init(|| fingerprint::of_document(&self.document)).clone()
     }
 }

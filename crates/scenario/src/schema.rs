@@ -1,16 +1,18 @@
 //! The JSON Schema of a scenario, made from the reader's own list of keys.
 
 use crate::{
-    Model,
-    format::{Form, Key, Kind, Section},
+    format::{Form, Key, Kind, Model, Section},
     run::{SETTINGS, has_type},
 };
 use serde_json::{Map, Value, json};
 
+/// The JSON types of a label, or a list of labels.
+const LABELS: [&str; 4] = ["string", "number", "boolean", "array"];
+
 /// A JSON Schema (draft 7) with which an editor can complete and check a scenario file.
 pub fn schema() -> Value {
     let case = |model: Model| {
-        let names_it = json!({"properties": {"model": {"const": model.name()}}, "required": ["model"]});
+        let names_it = json!({"properties": {"model": one_of(&[model.name()])}, "required": ["model"]});
         json!({"if": names_it, "then": section(model, &model.sections()[0])})
     };
     json!({
@@ -18,16 +20,25 @@ pub fn schema() -> Value {
         "title": "A spikewalk scenario",
         "type": "object",
         "required": ["model"],
-        "properties": {"model": {"enum": Model::ALL.map(Model::name)}},
+        "properties": {"model": one_of(&Model::ALL.map(Model::name))},
         "allOf": Model::ALL.map(case),
     })
+}
+
+/// One of some words. The reader takes them in any case and with space around them, which the pattern allows.
+/// The list is there so that an editor can offer them.
+fn one_of(words: &[&str]) -> Value {
+    let either_case = |letter: char| format!("[{letter}{}]", letter.to_ascii_uppercase());
+    let patterns: Vec<String> = words.iter().map(|word| word.chars().map(either_case).collect()).collect();
+    json!({"anyOf": [{"enum": words}, {"type": "string", "pattern": format!(r"^\s*({})\s*$", patterns.join("|"))}]})
 }
 
 fn section(model: Model, this: &Section) -> Value {
     let one = json!({"type": ["number", "string"]});
     let mut table = match this.name {
         "run" => json!({"properties": settings(), "additionalProperties": false}),
-        "limits" | "sweep" | "wiring.keep" => {
+        "wiring.keep" => json!({"additionalProperties": {"type": LABELS}}),
+        "limits" | "sweep" => {
             json!({"additionalProperties": {"type": ["number", "string", "array"], "items": one}})
         }
         "edges" => json!({}),
@@ -54,12 +65,14 @@ fn section(model: Model, this: &Section) -> Value {
 
 fn key(key: &Key) -> Value {
     let mut schema = match key.kind {
-        Kind::Labels => json!({"type": ["string", "number", "boolean", "array"]}),
+        Kind::Labels => json!({"type": LABELS}),
+        Kind::Switch => json!({"anyOf": [{"type": "boolean"}, one_of(&["true", "false"])]}),
         Kind::Choice(forms) if forms.iter().all(|form| form.arguments.is_empty()) => {
-            json!({"enum": forms.iter().map(|form| form.name).collect::<Vec<_>>()})
+            one_of(&forms.iter().map(|form| form.name).collect::<Vec<_>>())
         }
         Kind::Choice(_) => json!({"type": "string"}),
-        Kind::Text | Kind::Neuron | Kind::Number(_) => json!({"type": ["number", "string"]}),
+        Kind::Text | Kind::Neuron => json!({"type": ["number", "string", "boolean"]}),
+        Kind::Output | Kind::Number(_) => json!({"type": ["number", "string"]}),
     };
     schema["description"] = json!(key.help);
     if let Kind::Number(forms @ [_, ..]) | Kind::Choice(forms) = key.kind {
@@ -68,13 +81,26 @@ fn key(key: &Key) -> Value {
     schema
 }
 
-/// The settings, in which any number may also be a formula.
+/// The settings, in which any number may also be a formula, and any word may have capitals.
 fn settings() -> Map<String, Value> {
     let mut settings = SETTINGS.clone();
-    for schema in
-        settings.values_mut().filter(|schema| has_type(schema, "number") || has_type(schema, "integer"))
-    {
-        *schema = json!({"type": ["number", "string"], "description": schema["description"]});
+    for schema in settings.values_mut() {
+        let words = allowed_words(schema);
+        let mut wider = if has_type(schema, "number") || has_type(schema, "integer") {
+            json!({"type": ["number", "string"]})
+        } else if !words.is_empty() {
+            one_of(&words)
+        } else {
+            continue;
+        };
+        wider["description"] = schema["description"].take();
+        *schema = wider;
     }
     settings
+}
+
+/// The words in the schema of an enum, as schemars writes it.
+fn allowed_words(schema: &Value) -> Vec<&str> {
+    let branches = ["anyOf", "oneOf"].into_iter().filter_map(|key| schema[key].as_array()).flatten();
+    schema["const"].as_str().into_iter().chain(branches.flat_map(allowed_words)).collect()
 }

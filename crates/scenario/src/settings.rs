@@ -1,6 +1,6 @@
 //! The settings of a run, stated once for the `[run]` table, the command line and Python.
 
-use crate::{FrontEnd, Grid};
+use crate::{grid::Grid, remedy::FrontEnd};
 use serde::{Deserialize, Serialize};
 
 /// A way to simulate. All are exact; they differ in speed and in the nets that they accept.

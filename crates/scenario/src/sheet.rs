@@ -1,14 +1,12 @@
 //! A table checked against its section's keys, and its cells' values at given parameters.
 
 use crate::{
-    Column, Error, Table,
-    error::quote,
-    expression::{Call, Expression},
+    error::Error,
+    expression::{Call, Expression, evaluate},
     format::{Kind, Section},
-    parameters::evaluate,
-    table::Spot,
+    table::{Column, Table},
 };
-use spikewalk_model::Names;
+use spikewalk_model::{Names, Shortest, formula::Formula};
 
 /// The parsed words of a table: for each key that has any, one expression per distinct word.
 #[derive(Debug, Default)]
@@ -18,7 +16,11 @@ impl Parsed {
     /// Checks all that does not depend on the parameters' values.
     pub(crate) fn new(table: &mut Table, section: &Section, parameters: &Names) -> Result<Self, Error> {
         for (name, column) in table.columns() {
-            if let Some(row) = column.first_non_finite().filter(|_| section.name != "edges") {
+            // An edge list may have anything in the columns and rows that it does not use.
+            if section.name != "edges"
+                && let Some((row, _)) = column.find_number(|number| !number.is_finite())
+            {
+                // This refuses the cell.
                 table.number(row, name)?;
             }
         }
@@ -28,10 +30,12 @@ impl Parsed {
         table.allow_only(&section.keys().map(|key| key.name).collect::<Vec<_>>())?;
         let mut parsed = Vec::new();
         for key in section.keys() {
-            let is_text = matches!(key.kind, Kind::Text | Kind::Labels | Kind::Neuron);
-            if let Some(column) = table.column_mut(key.name).filter(|_| !matches!(key.kind, Kind::Number(_)))
-            {
-                column.spell_numbers();
+            match key.kind {
+                Kind::Number(_) => {}
+                Kind::Text | Kind::Labels | Kind::Neuron => table.spell_names(key.name)?,
+                Kind::Output | Kind::Switch | Kind::Choice(_) => {
+                    table.column_mut(key.name).into_iter().for_each(Column::spell_numbers);
+                }
             }
             let column = table.column(key.name);
             let rows = if section.has_rows { table.rows() } else { 1 };
@@ -49,7 +53,7 @@ impl Parsed {
                     "remove the others",
                 ));
             }
-            if !is_text {
+            if key.kind.forms().is_some() {
                 let parse = |word| {
                     table
                         .check_formula(word)
@@ -63,15 +67,7 @@ impl Parsed {
     }
 }
 
-impl Table {
-    /// Places an error at the first cell of a column that holds `word`.
-    pub(crate) fn blame(&self, error: Error, column: &str, word: &str) -> Error {
-        let row = self.column(column).and_then(|column| column.row_of(word));
-        self.locate(error, Spot::Cell(row.unwrap_or(0), column))
-    }
-}
-
-/// A checked table at given values of the parameters.
+/// A checked table at given values of the parameters, in which each formula therefore has a value.
 #[derive(Clone, Copy)]
 pub(crate) struct Sheet<'a> {
     pub(crate) table: &'a Table,
@@ -90,7 +86,7 @@ impl<'a> Sheet<'a> {
     }
 }
 
-/// One key of a sheet.
+/// One column of a sheet, which the table may lack.
 #[derive(Clone, Copy)]
 pub(crate) struct Field<'a> {
     pub(crate) key: &'static str,
@@ -150,6 +146,27 @@ impl<'a> Entry<'a> {
         })
     }
 
+    /// Whether the cell holds a formula, other than a lone number in quotes.
+    pub(crate) fn is_computed(self) -> bool {
+        !matches!(self.expression(), None | Some(Expression::Formula(Formula::Number { .. })))
+    }
+
+    /// The number, which must be finite and not negative. `noun` says what it is, such as "a rate".
+    pub(crate) fn non_negative(self, noun: &str) -> Result<Option<f64>, Error> {
+        match self.number() {
+            Some(bad) if !(0.0..f64::MAX).contains(&bad) => {
+                Err(self.impossible(bad, format!("use {noun} from 0 upward")))
+            }
+            number => Ok(number),
+        }
+    }
+
+    /// The error for a cell whose value, `number`, is out of range.
+    pub(crate) fn impossible(self, number: f64, remedy: impl AsRef<str>) -> Error {
+        self.error(format!("`{}` cannot be {}", self.field.key, Shortest(number)), remedy)
+    }
+
+    /// The form that the cell holds, such as `gamma(shape = 2)`, if it holds one.
     #[inline]
     pub(crate) fn form(self) -> Option<Filled<'a>> {
         match self.expression()? {
@@ -180,8 +197,7 @@ impl<'a> Entry<'a> {
         } else {
             "use a smaller number".into()
         };
-        Err(self
-            .error(format!("{} cannot be {}", quote(self.field.key), crate::Cell::Number(number)), remedy))
+        Err(self.impossible(number, remedy))
     }
 
     pub(crate) fn error(self, cause: impl AsRef<str>, remedy: impl AsRef<str>) -> Error {

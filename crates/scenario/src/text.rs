@@ -15,6 +15,13 @@ pub(crate) struct Block {
     pub(crate) line: usize,
 }
 
+impl Block {
+    /// The text of the line that has this number in the file, if the block holds it.
+    pub(crate) fn line_numbered(&self, line: usize) -> Option<&str> {
+        self.text.lines().nth(line.checked_sub(self.line)?)
+    }
+}
+
 /// Decodes UTF-8, or UTF-16 with a byte-order mark.
 pub(crate) struct Blocks<R> {
     name: String,
@@ -81,7 +88,7 @@ impl<R: Read> Blocks<R> {
         Ok(self.rest)
     }
 
-    /// The next block of a table, which ends outside quotes. Every line break becomes or ends in `\n`.
+    /// The next block of a table. Each of its lines ends in `\n` or `\r\n`, the last one too.
     pub(crate) fn next(&mut self) -> Result<Option<Block>, Error> {
         if self.ended {
             return Ok(None);
@@ -97,25 +104,17 @@ impl<R: Read> Blocks<R> {
         if memchr::memchr_iter(b'\r', text.as_bytes()).any(|at| text.as_bytes().get(at + 1) != Some(&b'\n')) {
             text = text.replace("\r\n", "\n").replace('\r', "\n");
         }
+        if !text.is_empty() && !text.ends_with('\n') {
+            text.push('\n');
+        }
         let line = self.line;
         self.line += memchr::memchr_iter(b'\n', text.as_bytes()).count();
         Ok(Some(Block { text, line }))
     }
 }
 
-/// The end of the last line that leaves no quote open; of the last line, if a stray quote spoils all.
+/// The end of the last whole line.
 fn last_break(text: &[u8]) -> Option<usize> {
-    let quotes = |text: &[u8]| memchr::memchr_iter(b'"', text).count();
-    // A `\r` at the very end may be half of a line break.
-    let mut ends = memchr::memrchr2_iter(b'\n', b'\r', text.strip_suffix(b"\r").unwrap_or(text))
-        .map(|at| at + 1)
-        .peekable();
-    let last = ends.peek().copied();
-    let (mut open, mut counted) = (quotes(text), text.len());
-    ends.find(|&end| {
-        open -= quotes(&text[end..counted]);
-        counted = end;
-        open % 2 == 0
-    })
-    .or(last)
+    // A `\r` at the very end may be the first half of `\r\n`.
+    memchr::memrchr2(b'\n', b'\r', text.strip_suffix(b"\r").unwrap_or(text)).map(|at| at + 1)
 }

@@ -1,10 +1,10 @@
 //! An Eisman network from its tables.
 
-use super::{Builder, rules::row_of};
-use crate::Error;
+use super::{assembly::Assembly, rules::row_of};
+use crate::error::Error;
 use spikewalk_model::eisman::{Axon, Input, MAX_WEIGHT, Memory, Network, Neuron, Parts, Source, Update};
 
-impl Builder<'_> {
+impl Assembly<'_> {
     pub(super) fn eisman(&self) -> Result<Network, Error> {
         let [memory, update] = ["memory", "update"].map(|key| self.sheet("").field(key));
         let (axons, sizes) = self.axons()?;

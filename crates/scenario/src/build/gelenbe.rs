@@ -1,65 +1,25 @@
 //! A Gelenbe network from its tables.
 
-use super::{Builder, Inherited, synapses::Synapses};
-use crate::{
-    Error,
-    error::quote,
-    sheet::{Entry, Filled},
+use super::{
+    assembly::{Assembly, Inherited},
+    distributions::{batch, timing},
+    rounding::{self, Written, rounded_neurons},
+    synapses::Synapses,
 };
-use spikewalk_model::gelenbe::{
-    Batch, Features, Link, Network, Neuron, Polarity, Schedule, Shape, Timing, Trigger,
+use crate::{
+    digits::round,
+    error::{Error, quote},
+};
+use spikewalk_model::{
+    Shortest,
+    gelenbe::{Features, Link, Network, Neuron, Polarity, ROUNDING_TOLERANCE, Timing, Trigger},
 };
 use std::{collections::BTreeMap, sync::Arc};
 
-/// The shape that a distribution's form names.
-pub(super) fn shape(form: Filled) -> Shape {
-    match form.name() {
-        "fixed" => Shape::Fixed,
-        "uniform" => Shape::Uniform { spread: form.get("spread") },
-        "gamma" => Shape::Gamma { shape: form.get("shape") },
-        "lognormal" => Shape::Lognormal { sigma: form.get("sigma") },
-        "weibull" => Shape::Weibull { shape: form.get("shape") },
-        _ => Shape::Exponential,
-    }
-}
-
-fn timing(rate: Entry, intervals: Entry) -> Result<Timing, Error> {
-    match (rate.form(), intervals.form().map(shape).filter(|shape| *shape != Shape::Exponential)) {
-        (None, None) => Ok(Timing::Poisson),
-        (None, Some(shape)) => match shape.check() {
-            Ok(()) => Ok(Timing::Renewal(shape)),
-            Err(remedy) => Err(intervals.error("the intervals have an impossible shape", remedy)),
-        },
-        (Some(steps), None) => Ok(Timing::Varying(Arc::new(Schedule {
-            steps: steps.pairs().collect(),
-            period: steps.optional("period"),
-        }))),
-        (Some(_), Some(_)) => Err(intervals.error(
-            "a rate that varies in time needs exponential intervals",
-            "use a constant rate, or leave this out",
-        )),
-    }
-}
-
-fn batch(entry: Entry) -> Result<Batch, Error> {
-    let Some(form) = entry.form() else { return Ok(Batch::Fixed(entry.whole(1)?.unwrap_or(1))) };
-    Ok(match form.name() {
-        "all" => Batch::All,
-        "geometric" => Batch::Geometric { p: form.get("p") },
-        _ => Batch::Listed(
-            form.pairs().map(|(size, p)| Ok((entry.to_whole(size, 1)?, p))).collect::<Result<_, Error>>()?,
-        ),
-    })
-}
-
-fn features_mut(neuron: &mut Neuron) -> &mut Features {
-    Arc::make_mut(neuron.features.get_or_insert_default())
-}
-
-impl Builder<'_> {
+impl Assembly<'_> {
     pub(super) fn gelenbe(&self) -> Result<Network, Error> {
         let mut neurons = self.neurons(|section| self.random_neuron_reader(section))?;
-        self.add_triggers(&mut neurons)?;
+        let rounded_triggers = self.add_triggers(&mut neurons)?;
         self.add_arrivals(&mut neurons)?;
         let synapses = Synapses::new(self)?;
         let rates = self.settle_rates(&mut neurons, &synapses)?;
@@ -74,7 +34,17 @@ impl Builder<'_> {
             Some(plain) => Network::new(self.roster.names.clone(), neurons, plain),
             None => Network::new(self.roster.names.clone(), neurons, links),
         };
-        network.map_err(|fault| self.blame(&fault, |index| synapses.place(index)))
+        let mut network = network.map_err(|fault| self.blame(&fault, |index| synapses.place(index)))?;
+
+        let departures = (0..network.neurons().len()).map(|neuron| network.departure(neuron));
+        let rounded_synapses = rounded_neurons(departures, synapses.as_written());
+        rounded_synapses.iter().for_each(|&neuron| network.close_synapses(neuron));
+        let notes = [("synapses", rounded_synapses), ("triggers", rounded_triggers)]
+            .map(|(what, neurons)| rounding::note(what, &neurons, &self.roster.names));
+        for note in notes.into_iter().flatten().chain(self.plan.edges.notes.iter().cloned()) {
+            network.attach_note(note);
+        }
+        Ok(network)
     }
 
     /// Reads all but the triggers and replayed arrivals. A `rate` that is left out is 0 for now.
@@ -118,25 +88,22 @@ impl Builder<'_> {
                 *sums[from as usize].get_or_insert(0.0) += rates[0] + rates[1];
             }
         }
-        // For each neuron: whether it states its rate, and its departure rate.
-        let stated = self.neurons(|section| {
+        // For each neuron: `None` if it states its rate, and else the departure rate that it may state.
+        let unstated_rates = self.neurons(|section| {
             let [rate, departure]: [Inherited; 2] =
                 ["rate", "departure_rate"].map(|key| self.inherited(section, key));
             move |row| {
-                // A row's own key sets aside the other's default.
+                // A row that gives one of the two keys itself does not inherit the other from `[defaults]`.
                 let (rate, departure) = match (rate.own.at(row), departure.own.at(row)) {
                     own if own.0.is_given() || own.1.is_given() => own,
                     _ => (rate.at(row), departure.at(row)),
                 };
                 rate.exclude(departure)?;
-                match departure.number() {
-                    Some(bad) if !(0.0..f64::MAX).contains(&bad) => Err(departure
-                        .error(format!("`departure_rate` cannot be {bad}"), "use a rate from 0 upward")),
-                    departure => Ok((!rate.is_given()).then_some(departure)),
-                }
+                let departure = departure.non_negative("a rate")?;
+                Ok((!rate.is_given()).then_some(departure))
             }
         })?;
-        for (index, (neuron, unstated)) in neurons.iter_mut().zip(stated).enumerate() {
+        for (index, (neuron, unstated)) in neurons.iter_mut().zip(unstated_rates).enumerate() {
             let refuse = |cause: &str, remedy| {
                 let cause = format!("neuron {} {cause}", quote(&self.roster.names[index]));
                 Err(self.blame_neuron(Error::new(cause, remedy), index, "rate"))
@@ -153,10 +120,11 @@ impl Builder<'_> {
                     );
                 }
                 (Some(departure), sum) => neuron.rate = departure.unwrap_or(0.0) + sum.unwrap_or(0.0),
-                (None, Some(sum)) if sum > neuron.rate * (1.0 + 1e-5) => {
+                (None, Some(sum)) if sum > neuron.rate * (1.0 + ROUNDING_TOLERANCE) => {
                     let cause = format!(
                         "has rate weights that sum to {}, above its rate of {}",
-                        sum as f32, neuron.rate
+                        Shortest(round(sum, 7)),
+                        Shortest(neuron.rate)
                     );
                     return refuse(&cause, "raise the rate, or leave it out to make it their sum");
                 }
@@ -166,44 +134,44 @@ impl Builder<'_> {
         Ok(neurons.iter().take(sums.len()).map(|neuron| neuron.rate).collect())
     }
 
-    fn add_triggers(&self, neurons: &mut [Neuron]) -> Result<(), Error> {
+    /// Gives the neurons their triggers. Returns those whose rounded probabilities were scaled to sum to 1.
+    fn add_triggers(&self, neurons: &mut [Neuron]) -> Result<Vec<usize>, Error> {
         let sheet = self.sheet("triggers");
         let (from, to) = (self.roster.ends(sheet.table, "from")?, self.roster.ends(sheet.table, "to")?);
         let field = sheet.field("probability");
         for row in sheet.rows() {
-            let probability = field.at(row).number().unwrap_or(0.0);
-            if !(0.0..f64::MAX).contains(&probability) {
-                return Err(field
-                    .at(row)
-                    .error(format!("`probability` cannot be {probability}"), "use a number from 0 to 1"));
-            } else if probability > 0.0 {
-                features_mut(&mut neurons[from.at(row) as usize])
-                    .triggers
-                    .push(Trigger { target: to.at(row), probability });
+            let probability = field.at(row).non_negative("a probability")?.unwrap_or(0.0);
+            if probability > 0.0 {
+                let trigger = Trigger { target: to.at(row), probability };
+                neurons[from.at(row) as usize].features_mut().triggers.push(trigger);
             }
         }
-        Ok(())
+        let gaps = neurons.iter().map(|neuron| neuron.features().untriggered());
+        let rounded =
+            rounded_neurons(gaps, sheet.rows().map(|row| (from.at(row), Written::of(field.at(row)))));
+        for &neuron in &rounded {
+            let features = neurons[neuron].features_mut();
+            let total = 1.0 - features.untriggered();
+            features.triggers.iter_mut().for_each(|trigger| trigger.probability /= total);
+        }
+        Ok(rounded)
     }
 
+    /// Replaces the outside clocks of the neurons whose arrivals are replayed.
     fn add_arrivals(&self, neurons: &mut [Neuron]) -> Result<(), Error> {
         let sheet = self.sheet("arrivals");
         let (to, time, sign) =
             (self.roster.ends(sheet.table, "to")?, sheet.field("time"), sheet.field("sign"));
         let mut replays: BTreeMap<_, Vec<f64>> = BTreeMap::new();
         for row in sheet.rows() {
-            let when = time.at(row).number().unwrap_or(0.0);
-            if !(0.0..f64::MAX).contains(&when) {
-                return Err(time
-                    .at(row)
-                    .error(format!("`time` cannot be {when}"), "use a time from 0 upward"));
-            }
+            let when = time.at(row).non_negative("a time")?.unwrap_or(0.0);
             replays.entry((to.at(row) as usize, sign.at(row).is("negative"))).or_default().push(when);
         }
         for ((index, negative), mut times) in replays {
             let neuron = &mut neurons[index];
             let (key, rate) =
                 if negative { ("inhibition", neuron.inhibition) } else { ("excitation", neuron.excitation) };
-            let features = features_mut(neuron);
+            let features = neuron.features_mut();
             let clock = if negative { &mut features.inhibition } else { &mut features.excitation };
             if rate != 0.0 || matches!(clock, Timing::Varying(_)) {
                 let cause = format!(

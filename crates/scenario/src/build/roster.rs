@@ -1,6 +1,13 @@
 //! Who is in the net: the names of neurons, inputs and populations, and the references to them.
 
-use crate::{Column, Document, Error, Table, error::quote, format::Kind, sheet::Sheet, table::Spot};
+use super::wiring;
+use crate::{
+    document::Document,
+    error::{Error, quote},
+    format::Kind,
+    sheet::Sheet,
+    table::{Column, Spot, Table},
+};
 use spikewalk_model::Names;
 use std::{fmt::Write, ops::Range, sync::Arc};
 
@@ -19,7 +26,7 @@ pub(super) struct Listed {
 /// The `name` column of a section, in which no name may appear twice.
 pub(super) fn distinct_names(document: &mut Document, section: &str) -> Result<Arc<Names>, Error> {
     let Some(table) = document.existing_mut(section) else { return Ok(Arc::default()) };
-    let names = table.column_mut("name").map(Column::publish).unwrap_or_default();
+    let names = table.column_mut("name").map(Column::make_shared).unwrap_or_default();
     let Some(column) = table.column("name") else { return Ok(names) };
     match (0..table.rows()).find(|&row| column.word(row) != Some(row as u32)) {
         Some(row) => Err(taken(table, row, column.text(row).unwrap_or(""))),
@@ -28,7 +35,7 @@ pub(super) fn distinct_names(document: &mut Document, section: &str) -> Result<A
 }
 
 fn taken(table: &Table, row: usize, name: &str) -> Error {
-    table.error(row, "name", format!("the name {} is used twice", quote(name)), "rename one of the two")
+    table.locate(Error::name_taken(name), Spot::Cell(row, "name"))
 }
 
 fn too_many() -> Error {
@@ -39,12 +46,12 @@ impl Listed {
     /// Collects the names, and turns each reference to a listed neuron into its index.
     pub(super) fn new(document: &mut Document) -> Result<Self, Error> {
         let mut neurons = distinct_names(document, "neurons")?;
-        super::edges::enlist(document, &mut neurons)?;
+        wiring::add_neurons(document, &mut neurons)?;
         let (inputs, populations) =
             (distinct_names(document, "inputs")?, distinct_names(document, "populations")?);
         let listed = Self { neurons, inputs, populations };
         listed.check(document)?;
-        for end in ["from", "to"].map(|key| document.edge_column(key).unwrap_or(key).to_owned()) {
+        for end in document.edge_ends().map(str::to_owned) {
             if let Some(column) = document.existing_mut("edges").and_then(|edges| edges.column_mut(&end)) {
                 column.share(&listed.neurons);
             }
@@ -86,6 +93,7 @@ impl Listed {
         Ok(())
     }
 
+    /// Makes each word of a column of references the index of its neuron, where that is a listed one.
     fn resolve(&self, table: &mut Table, key: &str) -> Result<(), Error> {
         table.column_mut(key).into_iter().for_each(|column| column.share(&self.neurons));
         let mut others = table.column(key).into_iter().flat_map(|column| column.own_words().iter());
@@ -97,7 +105,8 @@ impl Listed {
         if key == "from" && self.inputs.find(name).is_some() { Ok(()) } else { self.check_neuron(name) }
     }
 
-    /// Checks that `name` is a neuron, if the populations turn out large enough.
+    /// Checks that `name` is a neuron. For a member of a population the index is checked later, since the size
+    /// may depend on the parameters.
     pub(super) fn check_neuron(&self, name: &str) -> Result<(), Error> {
         let population = name.strip_suffix(']').and_then(|name| name.rsplit_once('[')).map(|parts| parts.0);
         if self.neurons.find(name).is_some()
@@ -128,6 +137,7 @@ pub(super) struct Roster {
     pub(super) names: Arc<Names>,
     pub(super) populations: Vec<Range<u32>>,
     inputs: Arc<Names>,
+    /// The number of neurons that are in no population. They come first.
     listed: u32,
 }
 
@@ -153,6 +163,7 @@ impl Roster {
         Self { listed: names.len() as u32, names, populations: Vec::new(), inputs }
     }
 
+    /// Adds the members of the populations in `sheet`.
     pub(super) fn populate(&mut self, sheet: Sheet) -> Result<(), Error> {
         let (name, size) = (sheet.field("name"), sheet.field("size"));
         let mut end = self.listed as usize;
@@ -189,6 +200,7 @@ impl Roster {
         })
     }
 
+    /// The indices of the neurons or inputs that a column of `table` refers to.
     pub(super) fn ends<'a>(&self, table: &'a Table, key: &str) -> Result<Ends<'a>, Error> {
         let column = table.column(key);
         let others = column.into_iter().flat_map(|column| column.own_words().iter());

@@ -1,9 +1,10 @@
 //! Connection rules: which pairs of neurons they join, in time proportional to the pairs made.
 
-use super::Builder;
-use crate::{Error, sheet::Entry};
+use super::assembly::Assembly;
+use crate::{error::Error, sheet::Entry};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
+use spikewalk_model::Shortest;
 use std::ops::Range;
 
 /// The most synapses or axons that a scenario's rules may make.
@@ -30,13 +31,13 @@ pub(super) struct Connection {
     seed: u64,
 }
 
-/// The members of `group` other than `neuron`: their number, and the one at each position.
+/// The members of `group` other than `neuron`: their number, and a function that gives the one at a position.
 fn others(group: &Range<u32>, neuron: u32) -> (u32, impl Fn(u32) -> u32 + use<>) {
     let (start, inside) = (group.start, group.contains(&neuron));
     (group.len() as u32 - u32::from(inside), move |at| start + at + u32::from(inside && start + at >= neuron))
 }
 
-impl Builder<'_> {
+impl Assembly<'_> {
     /// Each row of `connections` with the pairs that it joins.
     pub(super) fn connections(&self) -> Result<Vec<(Connection, Pairs)>, Error> {
         let sheet = self.sheet("connections");
@@ -94,7 +95,8 @@ impl Rule {
             "fan_in" => count("count", from).map(Self::FanIn),
             "probability" => match form.get("p") {
                 p if (0.0..=1.0).contains(&p) => Ok(Self::Probability(p)),
-                p => Err(entry.error(format!("the rule's probability is {p}"), "use a number from 0 to 1")),
+                p => Err(entry
+                    .error(format!("the rule's probability is {}", Shortest(p)), "use a number from 0 to 1")),
             },
             name if from.len() != to.len() => {
                 let cause = format!("`{name}` joins {} neurons to {}", from.len(), to.len());
@@ -124,8 +126,10 @@ impl Connection {
         let mut random = ChaCha8Rng::seed_from_u64(self.seed);
         random.set_stream(stream);
         let mut pairs = Vec::with_capacity(self.expected() as usize);
+        // Each anchor chooses its partners from `group`. Only with `fan_in` are the anchors the targets.
         let (anchors, group) =
             if let Rule::FanIn(_) = self.rule { (&self.to, &self.from) } else { (&self.from, &self.to) };
+        // For each position among the candidates, the last anchor that chose it.
         let mut chosen_by = Vec::new();
         for anchor in anchors.clone() {
             let (choices, other) = others(group, anchor);

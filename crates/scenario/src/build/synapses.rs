@@ -1,11 +1,18 @@
 //! A Gelenbe net's synapses from all their sources: the table, the edge list and the rules.
 
-use super::{Builder, gelenbe::shape, roster::Ends, rules::row_of};
-use crate::{
-    Error,
-    sheet::{Entry, Field, Sheet},
+use super::{
+    assembly::Assembly,
+    distributions::{check_delay, delay},
+    edges::Edges,
+    roster::Ends,
+    rounding::Written,
+    rules::row_of,
 };
-use spikewalk_model::gelenbe::{Delay, Link, Shape};
+use crate::{
+    error::Error,
+    sheet::{Field, Sheet},
+};
+use spikewalk_model::gelenbe::{Delay, Link};
 
 /// A synapse whose strength may still be partly in rate weights, which need its source's rate.
 #[derive(Clone, Copy)]
@@ -30,28 +37,6 @@ impl Wire {
     }
 }
 
-#[inline]
-fn delay(entry: Entry) -> Delay {
-    match entry.form() {
-        None => Delay { mean: entry.number().unwrap_or(0.0), ..Delay::NONE },
-        Some(form) if form.name() == "uniform" => {
-            let (low, high) = (form.get("low"), form.get("high"));
-            let spread = if low == high { 0.0 } else { (high - low) / (high + low) };
-            Delay { mean: low.midpoint(high), shape: Shape::Uniform { spread } }
-        }
-        Some(form) => Delay { mean: form.get("mean"), shape: shape(form) },
-    }
-}
-
-fn check_delay(entry: Entry) -> Result<(), Error> {
-    match entry.form().filter(|form| form.name() == "uniform") {
-        Some(form) if !(0.0..=form.get("high")).contains(&form.get("low")) => {
-            Err(entry.error("the uniform delay has impossible ends", "keep `low` from 0 to `high`"))
-        }
-        _ => Ok(()),
-    }
-}
-
 /// The columns that give a synapse or a rule its strength and delay.
 struct Strength<'a> {
     probabilities: [Field<'a>; 2],
@@ -67,11 +52,7 @@ impl<'a> Strength<'a> {
         for (probability, rate) in probabilities.iter().zip(&rates).filter(|pair| pair.1.is_present()) {
             for row in sheet.rows() {
                 probability.at(row).exclude(rate.at(row))?;
-                if let Some(bad) = rate.at(row).number().filter(|rate| !(0.0..f64::MAX).contains(rate)) {
-                    return Err(rate
-                        .at(row)
-                        .error(format!("`{}` cannot be {bad}", rate.key), "use a rate from 0 upward"));
-                }
+                rate.at(row).non_negative("a rate")?;
             }
         }
         if delay.is_present() {
@@ -109,6 +90,7 @@ struct Bundle {
     total: Wire,
     pairs: Vec<(u32, u32)>,
     first_source: u32,
+    /// The number of targets of each source, from `first_source` on.
     fan_outs: Vec<u32>,
 }
 
@@ -120,54 +102,51 @@ enum Unit {
     Rate,
 }
 
+/// What `[wiring]` says that a unit of weight stands for, and how much of that.
+fn edge_scale(wiring: Sheet) -> Result<(Unit, f64), Error> {
+    for (key, unit) in [("probability", Unit::Probability), ("rate", Unit::Rate)] {
+        if let Some(scale) = wiring.field(key).at(0).non_negative("a number")? {
+            return Ok((unit, scale));
+        }
+    }
+    let share = wiring.field("share");
+    match share.at(0).number().unwrap_or(0.0) {
+        number if (0.0..=1.0).contains(&number) => Ok((Unit::Share, number)),
+        number => Err(share.at(0).impossible(number, "use a number from 0 to 1")),
+    }
+}
+
+/// All the synapses of a net, which can be listed again and again without being stored.
 pub(super) struct Synapses<'a> {
+    /// The number of rows in the table `synapses`, whose columns are `ends` and `strength`.
     rows: usize,
     ends: [Ends<'a>; 2],
     strength: Strength<'a>,
-    edges: &'a super::Edges,
+    edges: &'a Edges,
     edge_scale: (Unit, f64),
     edge_delay: Delay,
     bundles: Vec<Bundle>,
 }
 
 impl<'a> Synapses<'a> {
-    pub(super) fn new(builder: &Builder<'a>) -> Result<Self, Error> {
-        let (sheet, wiring) = (builder.sheet("synapses"), builder.sheet("wiring"));
-        let mut edge_scale = (Unit::Share, 0.0);
-        for (key, unit, most) in [
-            ("share", Unit::Share, 1.0),
-            ("probability", Unit::Probability, f64::MAX),
-            ("rate", Unit::Rate, f64::MAX),
-        ] {
-            match wiring.field(key).at(0).number() {
-                Some(scale) if (0.0..=most).contains(&scale) => edge_scale = (unit, scale),
-                Some(scale) => {
-                    let remedy = if unit == Unit::Share {
-                        "use a number from 0 to 1"
-                    } else {
-                        "use a number from 0 upward"
-                    };
-                    return Err(wiring.table.error(0, key, format!("`{key}` cannot be {scale}"), remedy));
-                }
-                None => {}
-            }
-        }
+    pub(super) fn new(assembly: &Assembly<'a>) -> Result<Self, Error> {
+        let (sheet, wiring) = (assembly.sheet("synapses"), assembly.sheet("wiring"));
         let edge_delay = wiring.field("delay");
         check_delay(edge_delay.at(0))?;
         Ok(Self {
             rows: sheet.table.rows(),
-            ends: [builder.roster.ends(sheet.table, "from")?, builder.roster.ends(sheet.table, "to")?],
+            ends: [assembly.roster.ends(sheet.table, "from")?, assembly.roster.ends(sheet.table, "to")?],
             strength: Strength::new(sheet)?,
-            edges: &builder.plan.edges,
-            edge_scale,
+            edges: &assembly.plan.edges,
+            edge_scale: edge_scale(wiring)?,
             edge_delay: delay(edge_delay.at(0)),
-            bundles: Self::bundles(builder)?,
+            bundles: Self::bundles(assembly)?,
         })
     }
 
-    fn bundles(builder: &Builder) -> Result<Vec<Bundle>, Error> {
-        let strength = Strength::new(builder.sheet("connections"))?;
-        let bundles = builder.connections()?.into_iter().enumerate().map(|(row, (connection, pairs))| {
+    fn bundles(assembly: &Assembly) -> Result<Vec<Bundle>, Error> {
+        let strength = Strength::new(assembly.sheet("connections"))?;
+        let bundles = assembly.connections()?.into_iter().enumerate().map(|(row, (connection, pairs))| {
             let (first_source, mut fan_outs) = (connection.from.start, vec![0; connection.from.len()]);
             pairs.iter().for_each(|pair| fan_outs[(pair.0 - first_source) as usize] += 1);
             Bundle { total: strength.wire(row, 0, 0), pairs, first_source, fan_outs }
@@ -182,7 +161,8 @@ impl<'a> Synapses<'a> {
             || self.bundles.iter().any(|b| b.total.rates.is_some())
     }
 
-    /// The synapses, if they are one table of plain probabilities. Big nets are, and need no more than a copy.
+    /// The synapses, if they are just one table of probabilities that are all numbers. That is the usual
+    /// form of a big net, and this lists it faster than [`Self::wires`] does.
     pub(super) fn plain(&self) -> Option<impl Iterator<Item = Link> + Clone> {
         let Strength { probabilities: [excite, inhibit], delay, .. } = &self.strength;
         let (excite, inhibit, [from, to]) = (excite.dense()?, inhibit.dense()?, &self.ends);
@@ -193,6 +173,7 @@ impl<'a> Synapses<'a> {
         (!more).then(|| (0..self.rows).map(link))
     }
 
+    /// Every synapse: the table's, then the edge list's, then those that rules made.
     pub(super) fn wires(&self) -> impl Iterator<Item = Wire> + Clone {
         let listed =
             (0..self.rows).map(|row| self.strength.wire(row, self.ends[0].at(row), self.ends[1].at(row)));
@@ -212,6 +193,23 @@ impl<'a> Synapses<'a> {
             bundle.pairs.iter().map(move |&pair| bundle.total.part(pair, fan_out(pair.0)))
         });
         listed.chain(edges).chain(ruled)
+    }
+
+    /// The probabilities of the synapses from each neuron, by how the scenario gives them.
+    pub(super) fn as_written(&self) -> impl Iterator<Item = (u32, Written)> {
+        let Strength { probabilities, rates, .. } = &self.strength;
+        let listed = (0..self.rows).flat_map(move |row| {
+            let has_rate = rates.iter().any(|rate| rate.at(row).number().is_some_and(|rate| rate > 0.0));
+            let written = probabilities.iter().map(move |field| Written::of(field.at(row)));
+            written.chain(has_rate.then_some(Written::Computed)).map(move |p| (self.ends[0].at(row), p))
+        });
+        // With `probability = 1`, the weights of the edges are the probabilities themselves.
+        let edges = self.edges.kept.iter().map(|edge| match self.edge_scale {
+            (Unit::Probability, 1.0) => (edge.from, Written::Decimal(edge.weight.abs())),
+            _ => (edge.from, Written::Computed),
+        });
+        let ruled = self.bundles.iter().flat_map(|bundle| &bundle.pairs);
+        listed.chain(edges).chain(ruled.map(|&(from, _)| (from, Written::Computed)))
     }
 
     /// The section and row that gave the wire at `index`.

@@ -1,11 +1,10 @@
 //! A scenario's TOML text and the CSV files that it names, read into a document.
 
-use super::{Document, Model};
+use super::{content::Document, edge_columns::with_wiring_remedy};
 use crate::{
-    Cell, Column, Columns, Error, Table,
-    error::{Place, quote},
-    format::{Kind, Section},
-    table::{Origin, Source, Spans},
+    error::{Error, Place, quote},
+    format::{Kind, Model, Section},
+    table::{Cell, Column, Columns, HeaderRow, Origin, Source, Spans, Table},
 };
 use spikewalk_model::Names;
 use std::{
@@ -110,12 +109,13 @@ impl Reader<'_> {
             ));
         };
         let (mut table, mut spans) = (Table::default(), self.spans(value));
-        let words = self.document.model.words(name);
+        let words = self.document.model().words(name);
         for (key, value) in entries {
             let (word, span) = (key.get_ref().as_ref(), key.span());
             if !section.is_open() && !words.contains(&word) {
-                return Err(self.document.model.unknown_key(name, word).at(self.source.place(span)));
+                return Err(self.document.model().unknown_key(name, word).at(self.source.place(span)));
             } else if !section.is_open() && section.keys().all(|key| key.name != word) {
+                // It names a section inside this one, which is read in its own turn.
                 continue;
             }
             let items = value.get_ref().as_array().map_or(std::slice::from_ref(value), |items| items);
@@ -143,7 +143,7 @@ impl Reader<'_> {
             _ => return Err(misshapen(value.span())),
         };
         let (mut table, mut spans) = (Table::default(), self.spans(value));
-        let words = self.document.model.words(name);
+        let words = self.document.model().words(name);
         for (row, entries) in rows.iter().enumerate() {
             spans.rows.push(entries.span());
             let mut cells = Vec::new();
@@ -152,7 +152,7 @@ impl Reader<'_> {
                 if !section.is_open() && !words.contains(&word) {
                     return Err(self
                         .document
-                        .model
+                        .model()
                         .unknown_key(name, word)
                         .at(self.source.place(key.span())));
                 }
@@ -167,14 +167,19 @@ impl Reader<'_> {
         Ok(table)
     }
 
+    /// The table in a CSV file, whose path stands at `span` in the scenario.
     fn file(&mut self, section: &Section, file: &str, span: Range<usize>) -> Result<Table, Error> {
         let path = self.folder.join(file);
         if !path.exists() || path.is_dir() {
             let cause = format!("there is no file {:?}", path.display().to_string());
             return Err(self.error(span, cause, "give the table's path, relative to the scenario"));
         }
+        if let Some(wiring) = self.document.existing_mut("wiring") {
+            // A column may be given by its number, as in `from = 1`.
+            ["from", "to", "weight", "sign"].into_iter().try_for_each(|key| wiring.spell_names(key))?;
+        }
         let neurons = self.document.existing_mut("neurons").and_then(|table| table.column_mut("name"));
-        let neurons = neurons.map(Column::publish).unwrap_or_default();
+        let neurons = neurons.map(Column::make_shared).unwrap_or_default();
         let keys =
             |wanted: fn(Kind) -> bool| section.keys().filter(move |key| wanted(key.kind)).map(|key| key.name);
         let (text, numbers): (Vec<_>, Vec<_>) = match section.name {
@@ -191,9 +196,13 @@ impl Reader<'_> {
             let refers = keys(|kind| matches!(kind, Kind::Neuron)).any(|key| key == column);
             if refers { neurons.clone() } else { Arc::<Names>::default() }
         };
-        let table = Table::read_sharing(&path, Columns { text: &text, numbers: &numbers }, &shared);
+        let header = match section.name {
+            "edges" => self.document.wiring_switch("header").into(),
+            _ => HeaderRow::Present,
+        };
+        let table = Table::read_sharing(&path, Columns { text: &text, numbers: &numbers }, header, &shared);
         self.files.push(path);
-        table
+        table.map_err(with_wiring_remedy)
     }
 
     fn cell<'v>(&self, key: &str, value: &'v Value) -> Result<Cell<'v>, Error> {

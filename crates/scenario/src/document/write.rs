@@ -1,14 +1,17 @@
 //! A document as TOML text.
 
-use super::Document;
-use crate::{Cell, Table, printable};
+use super::content::Document;
+use crate::{
+    error::printable,
+    table::{Cell, Table},
+};
 use toml_writer::{ToTomlKey, ToTomlValue};
 
 impl Document {
     /// The scenario file, with every table inline. Each number reads back exactly.
     pub fn to_toml(&self) -> String {
         let mut text = comment(&self.comment);
-        for section in self.model.sections() {
+        for section in self.model().sections() {
             let (name, table) = (section.name, self.table(section.name));
             if section.has_rows {
                 for row in 0..table.rows() {

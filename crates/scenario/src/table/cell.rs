@@ -1,6 +1,7 @@
 //! One cell of a table, and how it is spelt.
 
 use serde::{Deserialize, Serialize};
+use spikewalk_model::Shortest;
 use std::{borrow::Cow, fmt};
 
 /// One value of a table.
@@ -44,10 +45,7 @@ impl fmt::Display for Cell<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Empty => Ok(()),
-            Self::Number(n) if n.fract() == 0.0 && n.abs() < 9e15 && n.to_bits() != (-0f64).to_bits() => {
-                write!(f, "{n}")
-            }
-            Self::Number(n) => write!(f, "{n:?}"),
+            Self::Number(number) => Shortest(*number).fmt(f),
             Self::Text(text) => f.write_str(text),
         }
     }

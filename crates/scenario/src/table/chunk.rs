@@ -1,23 +1,27 @@
 //! One block of a CSV file, parsed into columns.
 
 use super::{
-    Cell, Column, Columns,
-    header::{Header, breaks_before, reader, trim},
+    cell::Cell,
+    column::Column,
+    header::{Columns, Header},
     number::Marks,
+    split::{OpenQuote, SPACES, Splitter},
 };
-use crate::Error;
+use crate::{error::Error, text::Block};
 use spikewalk_model::Names;
-use std::sync::Arc;
+use std::{borrow::Cow, sync::Arc};
 
-/// The names of columns that are for people.
+/// The names of columns that hold remarks for people, and are not read.
 const REMARKS: [&str; 6] = ["note", "notes", "comment", "comments", "remark", "remarks"];
 
 /// How one field of each row is read.
 enum Field {
     Ignored,
+    /// It has no name in the header, so it must be empty.
     Nameless,
-    /// With the names that its cells are likely to hold.
+    /// As text, which is likely to be one of these names.
     Text(Arc<Names>),
+    /// As a number if it spells one, and else as text.
     Number,
 }
 
@@ -30,6 +34,15 @@ pub(super) struct Chunk {
     /// (row, line) for each row that is not on the line after the row before it.
     pub(super) jumps: Vec<(usize, usize)>,
     pub(super) marks: Marks,
+    /// The row after these, if the block ended inside one of its quoted cells.
+    pub(super) unfinished: Option<Unfinished>,
+}
+
+/// The start of a row that goes on in the next block.
+pub(super) struct Unfinished {
+    pub(super) start: Block,
+    /// The error to give if its quote is never closed.
+    pub(super) error: Error,
 }
 
 impl Chunk {
@@ -49,6 +62,7 @@ impl Chunk {
 struct Pending {
     /// The texts of the runs, end to end.
     text: String,
+    /// The byte at which each run starts in `text`.
     starts: Vec<usize>,
     /// Each cell's row and run.
     cells: Vec<(u32, u32)>,
@@ -58,6 +72,7 @@ impl Pending {
     #[inline]
     fn push(&mut self, row: usize, text: &str) {
         let last = &self.text.as_bytes()[self.starts.last().copied().unwrap_or(0)..];
+        // Numbered names mostly differ in their last byte, which is quicker to compare than the whole.
         if last.last() != text.as_bytes().last() || last != text.as_bytes() {
             self.starts.push(self.text.len());
             self.text.push_str(text);
@@ -67,87 +82,84 @@ impl Pending {
 
     fn store(&self, column: &mut Column) {
         let ends = self.starts.iter().skip(1).copied().chain([self.text.len()]);
-        column
-            .set_texts(self.starts.iter().zip(ends).map(|(&start, end)| &self.text[start..end]), &self.cells);
+        let texts = self.starts.iter().zip(ends).map(|(&start, end)| &self.text[start..end]);
+        column.set_texts(texts, &self.cells);
     }
 }
 
 /// Parses the blocks of one file.
 pub(super) struct Parser<'a> {
+    /// The name of the file, for messages.
     pub(super) name: &'a str,
-    pub(super) header: &'a Header,
+    header: &'a Header,
     fields: Vec<Field>,
 }
 
-/// A chunk under construction.
-struct Filler<'a> {
-    fields: &'a [Field],
-    chunk: Chunk,
-    pending: Vec<Pending>,
-    /// Whether the current row holds anything.
-    filled: bool,
-    /// The line that would follow the last row without a jump.
-    next_line: usize,
-}
-
 impl<'a> Parser<'a> {
+    /// `names` gives the names that the cells of a text column are likely to hold.
     pub(super) fn new(
         name: &'a str,
         header: &'a Header,
         columns: Columns,
         names: &dyn Fn(&str) -> Arc<Names>,
     ) -> Self {
+        let is_remark = |name: &str| REMARKS.iter().any(|remark| remark.eq_ignore_ascii_case(name));
         let field = |(index, name): (usize, &String)| match name.as_str() {
             name if columns.text.contains(&name) => Field::Text(names(name)),
             name if columns.numbers.contains(&name) => Field::Number,
             // Data frames write their row numbers under an empty name.
             "" if index == 0 => Field::Ignored,
             "" => Field::Nameless,
-            name if name.starts_with('#')
-                || REMARKS.iter().any(|remark| remark.eq_ignore_ascii_case(name)) =>
-            {
-                Field::Ignored
-            }
+            name if name.starts_with('#') || is_remark(name) => Field::Ignored,
             _ => Field::Number,
         };
         Self { name, header, fields: header.names.iter().enumerate().map(field).collect() }
     }
 
-    /// Parses the rows of `text`, which starts at line `first_line`.
+    /// Parses the rows of `text`, which starts with a row, at line `first_line` of the file.
     pub(super) fn chunk(&self, text: &str, first_line: usize) -> Result<Chunk, Error> {
-        let column = |field: &Field| match field {
-            Field::Text(names) => Some(Column::sharing(names)),
-            Field::Number => Some(Column::default()),
-            Field::Ignored | Field::Nameless => None,
+        let refuse = |flaw: Flaw, line: usize, field: usize| {
+            let written = text.lines().nth(line - first_line).unwrap_or("");
+            let (flaw, field) = if written.starts_with('#') { (Flaw::Comment, 0) } else { (flaw, field) };
+            flaw.error().at(self.header.place(self.name, written, line, Some(field)))
         };
-        let chunk = Chunk { columns: self.fields.iter().map(column).collect(), ..Chunk::default() };
-        let pending = vec![Pending::default(); self.fields.len()];
-        let mut filler = Filler { fields: &self.fields, chunk, pending, filled: false, next_line: 0 };
-        let fill = if text.contains('"') { Filler::quoted } else { Filler::plain };
-        fill(&mut filler, text, self.header.delimiter, first_line).map_err(|(line, field, flaw)| {
-            let place = self.header.place(
-                self.name,
-                text.lines().nth(line - first_line).unwrap_or(""),
-                line,
-                Some(field),
-            );
-            flaw.error().at(place)
-        })?;
-        for (pending, column) in filler.pending.iter().zip(&mut filler.chunk.columns) {
-            column.iter_mut().for_each(|column| pending.store(column));
+        let mut filler = Filler::new(&self.fields);
+        let (mut splitter, mut cells) = (Splitter::new(text, self.header.delimiter, first_line), Vec::new());
+        loop {
+            match splitter.next_row(&mut cells) {
+                Ok(None) => return Ok(filler.finish(None)),
+                Ok(Some(row)) => {
+                    if self.header.delimiter == SPACES && ![0, self.fields.len()].contains(&cells.len()) {
+                        return Err(refuse(Flaw::Uneven, row.line, self.fields.len()));
+                    }
+                    filler
+                        .add_row(&cells, row.line)
+                        .map_err(|field| refuse(Flaw::NoColumn, row.line, field))?;
+                }
+                Err(OpenQuote { row, field, may_continue }) => {
+                    let error = refuse(Flaw::OpenQuote, row.line, field);
+                    if !may_continue {
+                        return Err(error);
+                    }
+                    let start = Block { text: text[row.byte..].into(), line: row.line };
+                    return Ok(filler.finish(Some(Unfinished { start, error })));
+                }
+            }
         }
-        Ok(filler.chunk)
     }
 }
 
-/// What keeps a cell from being read.
-enum Flaw {
+/// What keeps a row from being read.
+pub(super) enum Flaw {
     NoColumn,
     OpenQuote,
+    /// Spaces separate the columns, and the row has too many or too few cells.
+    Uneven,
+    Comment,
 }
 
 impl Flaw {
-    fn error(self) -> Error {
+    pub(super) fn error(self) -> Error {
         match self {
             Self::NoColumn => Error::new(
                 "this cell is under no column",
@@ -157,74 +169,70 @@ impl Flaw {
                 "this quote is never closed, so its cell would swallow the rows below",
                 "close it or remove it",
             ),
+            Self::Uneven => Error::new(
+                "the columns are separated by spaces, and this row does not have one cell for each",
+                "put double quotes around a cell that is empty or holds a space, or use commas or tabs",
+            ),
+            Self::Comment => Error::new(
+                "this row looks like a comment, which may stand only above the table",
+                "delete it or, if it is data, put another column first",
+            ),
         }
     }
 }
 
-/// The line and the field of a cell that cannot be read.
-type Stray = (usize, usize, Flaw);
+/// A chunk under construction.
+struct Filler<'a> {
+    fields: &'a [Field],
+    chunk: Chunk,
+    /// One for each field, used where that holds text.
+    pending: Vec<Pending>,
+    /// The line after that of the last row.
+    next_line: usize,
+}
 
-impl Filler<'_> {
-    fn quoted(&mut self, text: &str, delimiter: u8, first_line: usize) -> Result<(), Stray> {
-        let (mut reader, mut record) = (reader(text, delimiter), csv::StringRecord::new());
-        // Reading cannot fail: the text is in memory and valid, and rows may differ in length.
-        while reader.read_record(&mut record).unwrap_or(false) {
-            let line = first_line + breaks_before(text, &record);
-            if record.as_slice().contains('\n') {
-                let start = record.position().map_or(0, csv::Position::byte);
-                let written = &text[start as usize..reader.position().byte() as usize];
-                let is_open = |cell: &str| {
-                    cell.contains('\n') && !written.contains(&format!("\"{}\"", cell.replace('"', "\"\"")))
-                };
-                if let Some(field) = record.iter().position(is_open) {
-                    return Err((line, field, Flaw::OpenQuote));
-                }
-            }
-            record.iter().enumerate().try_for_each(|(field, cell)| self.cell(line, field, cell))?;
-            self.end_row(line);
-        }
-        Ok(())
+impl<'a> Filler<'a> {
+    fn new(fields: &'a [Field]) -> Self {
+        let column = |field: &Field| match field {
+            Field::Text(names) => Some(Column::sharing(names)),
+            Field::Number => Some(Column::default()),
+            Field::Ignored | Field::Nameless => None,
+        };
+        let chunk = Chunk { columns: fields.iter().map(column).collect(), ..Chunk::default() };
+        Self { fields, chunk, pending: vec![Pending::default(); fields.len()], next_line: 0 }
     }
 
-    /// Without quotes, every delimiter and line break ends a cell, which is quicker to find.
-    fn plain(&mut self, text: &str, delimiter: u8, mut line: usize) -> Result<(), Stray> {
-        let (mut start, mut field) = (0, 0);
-        for end in memchr::memchr2_iter(delimiter, b'\n', text.as_bytes()).chain([text.len()]) {
-            self.cell(line, field, &text[start..end])?;
-            (start, field) = (end + 1, field + 1);
-            if text.as_bytes().get(end) != Some(&delimiter) {
-                self.end_row(line);
-                (line, field) = (line + 1, 0);
-            }
-        }
-        Ok(())
-    }
-
-    #[inline(always)]
-    fn cell(&mut self, line: usize, field: usize, text: &str) -> Result<(), Stray> {
-        let (text, row) = (trim(text), self.chunk.rows);
-        match (self.fields.get(field), self.chunk.columns.get_mut(field)) {
-            _ if text.is_empty() => return Ok(()),
-            (Some(Field::Ignored), _) => return Ok(()),
-            (Some(Field::Text(_)), _) => self.pending[field].push(row, unguard(text)),
-            (_, Some(Some(column))) => match self.chunk.marks.read(text, (row, field)) {
-                Some(number) => column.set_number(row, number),
-                None => column.set(row, &Cell::from(text)),
-            },
-            _ => return Err((line, field, Flaw::NoColumn)),
-        }
-        self.filled = true;
-        Ok(())
-    }
-
+    /// Adds a row, unless all the cells that count are empty. The error is the index of a cell that is
+    /// under no column.
     #[inline]
-    fn end_row(&mut self, line: usize) {
-        if std::mem::take(&mut self.filled) {
-            if line != self.next_line {
-                self.chunk.jumps.push((self.chunk.rows, line));
+    fn add_row(&mut self, cells: &[Cow<str>], line: usize) -> Result<(), usize> {
+        let (row, mut filled) = (self.chunk.rows, false);
+        for (field, text) in cells.iter().enumerate().filter(|(_, text)| !text.is_empty()) {
+            match (self.fields.get(field), self.chunk.columns.get_mut(field)) {
+                (Some(Field::Ignored), _) => continue,
+                (Some(Field::Text(_)), _) => self.pending[field].push(row, unguard(text)),
+                (_, Some(Some(column))) => match self.chunk.marks.read(text, (row, field)) {
+                    Some(number) => column.set_number(row, number),
+                    None => column.set(row, &Cell::from(&**text)),
+                },
+                _ => return Err(field),
             }
-            (self.chunk.rows, self.next_line) = (self.chunk.rows + 1, line + 1);
+            filled = true;
         }
+        if filled {
+            if line != self.next_line {
+                self.chunk.jumps.push((row, line));
+            }
+            (self.chunk.rows, self.next_line) = (row + 1, line + 1);
+        }
+        Ok(())
+    }
+
+    fn finish(mut self, unfinished: Option<Unfinished>) -> Chunk {
+        for (pending, column) in self.pending.iter().zip(&mut self.chunk.columns) {
+            column.iter_mut().for_each(|column| pending.store(column));
+        }
+        Chunk { unfinished, ..self.chunk }
     }
 }
 

@@ -1,12 +1,16 @@
-//! A column of cells: 8 bytes for a number and 4 for a text, which is stored once however often it occurs.
+//! A column of cells, stored compactly.
+//!
+//! A number takes 8 bytes. A text is stored once, as one of the column's distinct *words*, and each cell that
+//! holds it takes 4 bytes for the word's index.
 
-use super::Cell;
+use super::cell::Cell;
 use serde::{Deserialize, Serialize};
 use spikewalk_model::Names;
 use std::sync::Arc;
 
 /// Marks a row without a number. Arithmetic never gives this NaN, so a user's NaN is not taken for a gap.
 const NO_NUMBER: u64 = 0x7ff8_0000_e3b7_0001;
+/// Marks a row without a text.
 const NO_WORD: u32 = u32::MAX;
 
 /// The cells of one column. Those past its end are empty.
@@ -17,9 +21,11 @@ pub struct Column {
     words: Vec<u32>,
     /// The neurons' names, for a column that refers to neurons: a word is then the neuron's index.
     shared: Arc<Names>,
+    /// The other words.
     own: Names,
 }
 
+/// Sets `values[row]`, and fills any rows that are missing before it with `gap`.
 #[inline]
 fn put<T: Copy>(values: &mut Vec<T>, row: usize, gap: T, value: T) {
     if row == values.len() {
@@ -94,6 +100,7 @@ impl Column {
         word.checked_sub(self.shared.len()).map_or_else(|| &self.shared[word], |own| &self.own[own])
     }
 
+    /// The index of the word `text`, which is added if it is new.
     fn intern(&mut self, text: &str) -> u32 {
         let shared = self.shared.len() as u32;
         self.shared.find(text).unwrap_or_else(|| shared + self.own.insert(text).unwrap_or_else(|known| known))
@@ -146,9 +153,10 @@ impl Column {
         (0..rows).find(|&row| self.word(row).is_none() && self.number(row).is_none())
     }
 
-    /// The first row that holds NaN or an infinity.
-    pub(crate) fn first_non_finite(&self) -> Option<usize> {
-        self.numbers.iter().position(|number| !number.is_finite() && number.to_bits() != NO_NUMBER)
+    /// The first row that holds a number for which `sought` is true, with that number.
+    pub(crate) fn find_number(&self, sought: impl Fn(f64) -> bool) -> Option<(usize, f64)> {
+        let mut numbers = self.numbers.iter().copied().enumerate();
+        numbers.find(|&(_, number)| sought(number) && number.to_bits() != NO_NUMBER)
     }
 
     /// Turns each number into its text, for a column of names.
@@ -176,8 +184,9 @@ impl Column {
         }
     }
 
-    /// The column's distinct words in order of first appearance, which it then shares with the caller.
-    pub(crate) fn publish(&mut self) -> Arc<Names> {
+    /// Makes the column's distinct words, in order of first appearance, a list of names that other columns
+    /// can share, and returns it. If no name is repeated, each name's index is its row.
+    pub(crate) fn make_shared(&mut self) -> Arc<Names> {
         let in_order = self.words.iter().enumerate().all(|(row, &word)| word as usize == row);
         if in_order && self.shared.is_empty() {
             self.shared = Arc::new(std::mem::take(&mut self.own));
@@ -194,6 +203,8 @@ impl Column {
             self.numbers.extend(&other.numbers);
         }
         if !other.words.is_empty() {
+            // The words below `alike` have the same index in both columns. The others get a new one, which
+            // for a shared name of `other` is found only when a cell is met that holds it.
             let alike = if Arc::ptr_eq(&self.shared, &other.shared) { other.shared.len() } else { 0 };
             let mut renumbered = vec![NO_WORD; other.shared.len() - alike];
             renumbered.extend(self.intern_all(other.own.iter()));
@@ -204,7 +215,6 @@ impl Column {
             }
             for (row, &word) in other.words.iter().enumerate() {
                 if let Some(new) = (word as usize).checked_sub(alike).and_then(|at| renumbered.get_mut(at)) {
-                    // Only the shared names that occur are taken over.
                     *new = if *new == NO_WORD { self.intern(other.spelling(word)) } else { *new };
                     self.words[first + row] = *new;
                 }

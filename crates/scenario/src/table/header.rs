@@ -1,12 +1,68 @@
-//! Finding a CSV file's header and delimiter, past any title above it.
+//! Finds a CSV file's header and delimiter, past any title above them.
 
-use super::{Columns, number::Marks};
-use crate::error::Place;
-use csv::{Reader, ReaderBuilder, StringRecord};
+use super::{
+    number::is_number,
+    split::{Position, SPACES, Splitter, span_of, trim},
+};
+use crate::{
+    error::{Error, Place},
+    remedy::Remedy,
+};
+use std::borrow::Cow;
 
 /// How many rows from the top may be the header.
 const SEARCHED: usize = 50;
+/// The delimiters that a cell seldom holds. [`SPACES`] is tried only where none of these splits the rows.
 const DELIMITERS: [u8; 4] = *b",;\t|";
+
+/// The columns that a caller knows of. They help to find the header, and get this spelling whatever
+/// their case in the file. None has to be present, and any others are read like `numbers`.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Columns<'a> {
+    /// Columns whose cells stay text, so that `007` is a name.
+    pub text: &'a [&'a str],
+    /// Columns in which a cell is a number if it spells one.
+    pub numbers: &'a [&'a str],
+}
+
+impl<'a> Columns<'a> {
+    pub(super) fn names(self) -> impl Iterator<Item = &'a str> {
+        self.text.iter().chain(self.numbers).copied()
+    }
+}
+
+/// Whether a file starts with a row that names its columns.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum HeaderRow {
+    /// It does.
+    Present,
+    /// It does not, and the columns are named `1`, `2` and so on.
+    Absent,
+    /// The user has an option called `header` to say which, and has left it out. A header is expected, but
+    /// one that looks like a row of data is refused, so that no row is lost in silence.
+    Unstated,
+}
+
+/// From the value of an option called `header`.
+impl From<Option<bool>> for HeaderRow {
+    fn from(header: Option<bool>) -> Self {
+        match header {
+            Some(true) => Self::Present,
+            Some(false) => Self::Absent,
+            None => Self::Unstated,
+        }
+    }
+}
+
+impl HeaderRow {
+    /// The error for a table that has no header, or seems to have none.
+    pub(super) fn refusal(self, cause: &str) -> Error {
+        let error = Error::new(cause, "start it with a row of column names");
+        let how = "say whether its first row holds the column names (if not, the columns are numbered from 1) \
+                   with true or false for";
+        if self == Self::Unstated { error.with_remedy(Remedy::adjust(how, "header")) } else { error }
+    }
+}
 
 /// The header of a CSV file.
 #[derive(Debug, Clone)]
@@ -14,138 +70,168 @@ pub(super) struct Header {
     pub(super) delimiter: u8,
     /// One for each field: in the caller's spelling if it knows the column, and empty if it has no name.
     pub(super) names: Vec<String>,
+    /// The names as the file spells them; none if the columns are only numbered.
+    pub(super) written: Vec<String>,
+    /// The line of the header, or else of the first row.
     pub(super) line: usize,
-    /// The byte at which the rows start.
-    pub(super) end: usize,
+    /// Where the rows of data start.
+    pub(super) body: Position,
 }
 
-pub(super) fn reader(text: &str, delimiter: u8) -> Reader<&[u8]> {
-    ReaderBuilder::new().has_headers(false).flexible(true).delimiter(delimiter).from_reader(text.as_bytes())
+/// How well a row would do as the header. The fields are compared in order, and greater is better.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Default)]
+struct Rank {
+    /// How many of its cells are names that the caller knows.
+    known_names: usize,
+    /// How many columns of the rows below it names. It is 0 if the row holds a number, or is one cell only
+    /// because the delimiter is the wrong one.
+    named_columns: usize,
+    /// Whether no row below is wider.
+    spans_all: bool,
+    /// Whether the next row has as many cells.
+    matches_next: bool,
 }
 
-/// A field without the space around it, and without the quotes that such space hid from the parser.
-#[inline(always)]
-pub(super) fn trim(field: &str) -> &str {
-    if let [first, .., last] | [first @ last] = field.as_bytes()
-        && first.is_ascii_graphic()
-        && last.is_ascii_graphic()
-    {
-        return field;
+impl Rank {
+    /// How many columns the row is known to name.
+    fn columns(self) -> usize {
+        self.known_names.max(self.named_columns)
     }
-    trim_fully(field)
-}
-
-fn trim_fully(field: &str) -> &str {
-    let field = field.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}'));
-    field.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(field)
-}
-
-/// The number of line breaks before the record that was read from byte `start` on.
-pub(super) fn breaks_before(text: &str, record: &StringRecord) -> usize {
-    let Some(position) = record.position() else { return 0 };
-    // A record's position is where the one before it ended, which is ahead of any blank lines.
-    let blank = text.as_bytes()[position.byte() as usize..].iter().take_while(|byte| b"\r\n".contains(byte));
-    position.line() as usize - 1 + blank.filter(|&&byte| byte == b'\n').count()
-}
-
-/// A column's name without its case, and with any spaces and hyphens as underscores.
-fn fold(name: &str) -> String {
-    name.split([' ', '\u{a0}', '\n', '-', '_'])
-        .filter(|word| !word.is_empty())
-        .collect::<Vec<_>>()
-        .join("_")
-        .to_lowercase()
 }
 
 impl Header {
-    /// The row with the most known names, and of those the first that most [`looks`] like a header.
-    /// `None` if no row near the top can be one.
+    /// The best header among the rows at the top of `text`; `None` if none of them can be one.
     pub(super) fn find(text: &str, columns: Columns) -> Option<Self> {
-        let known: Vec<_> =
-            columns.text.iter().chain(columns.numbers).map(|&name| (name, fold(name))).collect();
-        let spelling = |field: &str| {
-            let folded = fold(field);
-            let exact = known.iter().find(|name| name.0 == field);
-            exact.or_else(|| known.iter().find(|name| name.1 == folded)).map(|name| name.0)
+        let best_with = |delimiter| Self::best_with(text, delimiter, columns);
+        // Of equally good headers, `max_by_key` gives the last, and the first delimiter should win.
+        let delimited = DELIMITERS.into_iter().rev().filter_map(best_with).max_by_key(|(rank, _)| *rank);
+        let rank = delimited.as_ref().map_or(Rank::default(), |(rank, _)| *rank);
+        // Titles and names hold spaces too, so spaces win only where no other delimiter gives a real table.
+        let spaced = best_with(SPACES).filter(|&(other, _)| {
+            let only_spaces_split = rank.columns() <= 1 && other.columns() > 1 && other > rank;
+            only_spaces_split || (rank.known_names == 0 && other.known_names > 1)
+        });
+        spaced.or(delimited).map(|(_, header)| header)
+    }
+
+    /// The first of the best headers, if cells end at this delimiter.
+    fn best_with(text: &str, delimiter: u8, columns: Columns) -> Option<(Rank, Self)> {
+        let known: Vec<_> = columns.names().map(|name| (name, fold(name))).collect();
+        let spelling = |written: &str| {
+            let folded = fold(written);
+            let exact = known.iter().find(|(name, _)| *name == written);
+            exact.or_else(|| known.iter().find(|(_, other)| *other == folded)).map(|&(name, _)| name)
         };
-        let mut best = None;
-        for delimiter in DELIMITERS {
-            let rows = top_rows(text, delimiter);
-            for (index, Row { cells, end, .. }) in rows.iter().enumerate() {
-                let matches = names(cells).filter_map(spelling).count();
-                let rank = (matches, looks(&rows[index], &rows[index + 1..]));
-                if rank != (0, None) && best.as_ref().is_none_or(|(best, _)| rank > *best) {
-                    let names = names(cells).map(|field| spelling(field).unwrap_or(field).into()).collect();
-                    best = Some((
-                        rank,
-                        Self { delimiter, names, line: 1 + breaks_before(text, cells), end: *end },
-                    ));
-                }
-                // The table has begun, and a better header further down must not hide its rows.
-                if matches > 1 && rows.get(index + 1).is_some_and(Row::has_number) {
-                    break;
-                }
+        let rows = top_rows(text, delimiter);
+        let mut best: Option<(Rank, Self)> = None;
+        for (index, row) in rows.iter().enumerate() {
+            let (written, below) = (row.as_names(delimiter), &rows[index + 1..]);
+            let known_names = written.iter().filter_map(|name| spelling(name)).count();
+            let rank = Rank { known_names, ..rank_by_shape(&written, below) };
+            if rank > best.as_ref().map_or(Rank::default(), |(rank, _)| *rank) {
+                let names = written.iter().map(|name| spelling(name).unwrap_or(name).into()).collect();
+                best = Some((rank, Self { delimiter, names, written, line: row.start.line, body: row.end }));
+            }
+            // The table has begun, and a better header further down must not hide its rows.
+            if known_names > 1
+                && below.first().is_some_and(|next| next.cells.iter().any(|cell| is_number(cell)))
+            {
+                break;
             }
         }
-        best.map(|best| best.1)
+        best
+    }
+
+    /// Numbers the columns of a table that has no header; `None` if it has no rows either.
+    pub(super) fn numbered(text: &str) -> Option<Self> {
+        let comments = text.split_inclusive('\n').take_while(|line| is_comment_or_blank(line));
+        let body = Position { byte: comments.clone().map(str::len).sum(), line: 1 + comments.count() };
+        let text = &text[body.byte..];
+        let splits_rows = |delimiter: &u8| {
+            let rows = top_rows(text, *delimiter);
+            // A comma may also be a decimal mark, as in `0 1 0,5`, or stand in a dict of networkx's.
+            let split = rows.iter().filter(|row| row.cells.len() > 1 && !is_spaced_row(&row.cells[0]));
+            2 * split.count() > rows.len()
+        };
+        let delimiter = [b'\t', b';', b'|', b',', SPACES].into_iter().find(splits_rows).unwrap_or(b'\t');
+        let rows = top_rows(text, delimiter);
+        // Between spaces no cell can be empty, so the first row shows all the columns.
+        let counted = if delimiter == SPACES { rows.get(..1)? } else { &rows };
+        let width = counted.iter().map(|row| width(&row.cells)).max()?;
+        let names = (1..=width).map(|number| number.to_string()).collect();
+        Some(Self { delimiter, names, written: Vec::new(), line: body.line, body })
     }
 
     /// The place of a field, or else of the whole row, in the text of line `line`.
     pub(super) fn place(&self, file: &str, text: &str, line: usize, field: Option<usize>) -> Place {
-        let mut quoted = false;
-        let mut fields = text.split(|c| {
-            quoted ^= c == '"';
-            !quoted && c == char::from(self.delimiter)
-        });
-        let span = field.and_then(|field| {
-            let start: usize = fields.by_ref().take(field).map(|before| before.len() + 1).sum();
-            fields.next().map(|found| start..start + found.len())
-        });
+        let span = field.and_then(|field| span_of(text, self.delimiter, field));
         Place::within(file, text, line, span.unwrap_or(0..text.len()))
     }
 }
 
-/// A row's cells as the names of columns. NumPy writes its header as a comment.
-fn names(cells: &StringRecord) -> impl Iterator<Item = &str> {
-    let first = cells.iter().take(1).map(|name| trim(trim(name).trim_start_matches('#')));
-    first.chain(cells.iter().skip(1).map(trim))
+/// Whether a line above a table without a header is a comment, as in the edge lists of SNAP and KONECT. The
+/// mark must stand apart, since `#python` may be a name.
+fn is_comment_or_blank(line: &str) -> bool {
+    line.split_whitespace().next().is_none_or(|first| first == "%" || first.bytes().all(|byte| byte == b'#'))
+}
+
+/// Whether a cell is really several that spaces separate: it holds two numbers, or a dict of networkx's.
+fn is_spaced_row(cell: &str) -> bool {
+    cell.contains(" {") || cell.split(' ').filter(|word| is_number(word)).count() > 1
+}
+
+/// A column's name without its case, and with any spaces and hyphens as underscores.
+fn fold(name: &str) -> String {
+    let words = name.split([' ', '\u{a0}', '\r', '\n', '-', '_']).filter(|word| !word.is_empty());
+    words.collect::<Vec<_>>().join("_").to_lowercase()
 }
 
 /// A row near the top that holds anything.
-struct Row {
-    cells: StringRecord,
-    /// The number of cells up to the last filled one.
-    width: usize,
-    /// The byte at which it ends.
-    end: usize,
+struct Row<'a> {
+    cells: Vec<Cow<'a, str>>,
+    start: Position,
+    /// Where the next row starts.
+    end: Position,
 }
 
-impl Row {
-    fn has_number(&self) -> bool {
-        names(&self.cells).any(|name| Marks::default().read(name, (0, 0)).is_some())
+impl Row<'_> {
+    /// The cells as the names of columns, without the `#` with which NumPy starts its header.
+    fn as_names(&self, delimiter: u8) -> Vec<String> {
+        let first = trim(self.cells[0].trim_start_matches('#'));
+        let first = Some(first).filter(|name| delimiter != SPACES || !name.is_empty());
+        first.into_iter().chain(self.cells[1..].iter().map(AsRef::as_ref)).map(str::to_owned).collect()
     }
 }
 
-fn top_rows(text: &str, delimiter: u8) -> Vec<Row> {
-    let (mut reader, mut cells, mut rows) = (reader(text, delimiter), StringRecord::new(), Vec::new());
-    while rows.len() < SEARCHED && reader.read_record(&mut cells).unwrap_or(false) {
-        if let Some(last) = (0..cells.len()).rposition(|field| !trim(&cells[field]).is_empty()) {
-            rows.push(Row { cells: cells.clone(), width: last + 1, end: reader.position().byte() as usize });
+/// The number of cells up to the last one that is filled.
+fn width(cells: &[impl AsRef<str>]) -> usize {
+    cells.iter().rposition(|cell| !cell.as_ref().is_empty()).map_or(0, |last| last + 1)
+}
+
+fn top_rows(text: &str, delimiter: u8) -> Vec<Row<'_>> {
+    let (mut splitter, mut cells, mut rows) = (Splitter::new(text, delimiter, 1), Vec::new(), Vec::new());
+    // A quote that stays open ends the search. It is reported when the rows are read.
+    while rows.len() < SEARCHED
+        && let Ok(Some(start)) = splitter.next_row(&mut cells)
+    {
+        if width(&cells) > 0 {
+            rows.push(Row { cells: cells.clone(), start, end: splitter.position() });
         }
     }
     rows
 }
 
-/// How much a row looks like the header of those `below`: how many of their columns it names, whether
-/// it spans them all, and whether the next has as many cells. `None` if it holds a number, or is one
-/// cell only because the delimiter is the wrong one.
-fn looks(row: &Row, below: &[Row]) -> Option<(usize, bool, bool)> {
-    let unsplit = row.cells.len() == 1 && row.cells[0].bytes().any(|byte| DELIMITERS.contains(&byte));
-    if unsplit || row.has_number() {
-        return None;
+/// How much these names look like the header of the rows `below`, whatever they say.
+fn rank_by_shape(names: &[String], below: &[Row]) -> Rank {
+    let is_unsplit = |name: &str| name.bytes().any(|byte| DELIMITERS.contains(&byte)) || is_spaced_row(name);
+    if matches!(names, [only] if is_unsplit(only)) || names.iter().any(|name| is_number(name)) {
+        return Rank::default();
     }
-    let width = below.iter().map(|row| row.width).max().unwrap_or(1);
-    let regular = below.first().is_some_and(|next| next.cells.len() == row.cells.len());
-    let named = names(&row.cells).filter(|name| !name.is_empty()).count();
-    Some((named.min(width), width <= row.width, regular))
+    let widest = below.iter().map(|row| width(&row.cells)).max().unwrap_or(1);
+    Rank {
+        known_names: 0,
+        named_columns: names.iter().filter(|name| !name.is_empty()).count().min(widest),
+        spans_all: widest <= width(names),
+        matches_next: below.first().is_some_and(|next| next.cells.len() == names.len()),
+    }
 }

@@ -1,6 +1,10 @@
-//! Numbers as spreadsheets write them, and the doubt between a decimal mark and a thousands separator.
+//! Numbers as spreadsheets write them.
+//!
+//! `1,250` and `1.250` may each mean 1250 or 1.25. They are read as 1.25, and the table is refused afterwards
+//! unless the rest of the file shows that their mark is the decimal one.
 
 use crate::error::{Error, quote};
+use spikewalk_model::formula::Formula;
 
 /// What may stand between the thousands of a number.
 const SEPARATORS: [char; 8] = [',', '.', ' ', '\u{a0}', '\u{2009}', '\u{202f}', '\'', '’'];
@@ -18,6 +22,7 @@ struct Mark {
 }
 
 impl Mark {
+    /// Records how the number `text` uses this mark, which is the byte `mark`.
     #[inline]
     fn note(&mut self, text: &str, mark: u8, at: At) {
         let digits = |bytes: &[u8]| bytes.iter().all(u8::is_ascii_digit);
@@ -86,6 +91,17 @@ impl Marks {
         let commas = decimal_comma || comma.certain || comma.doubtful.is_some();
         comma.doubtful.filter(|_| !decimal_comma).or(point.doubtful.filter(|_| commas))
     }
+}
+
+/// Whether a cell spells a number, with either decimal mark.
+pub(super) fn is_number(text: &str) -> bool {
+    Marks::default().read(text, (0, 0)).is_some()
+}
+
+/// The value of a formula that has no variables.
+pub(crate) fn constant(text: &str) -> Option<f64> {
+    let formula: Formula = text.parse().ok()?;
+    Some(formula.evaluate(&|_| f64::NAN)).filter(|value| value.is_finite())
 }
 
 fn is_digits(text: &str) -> bool {

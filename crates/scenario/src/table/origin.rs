@@ -38,7 +38,7 @@ pub(crate) struct Spans {
     pub(crate) rows: Vec<Range<usize>>,
     /// The first use of each column's key.
     pub(crate) keys: Vec<Range<usize>>,
-    /// With their row and column.
+    /// Each cell, with its row and column.
     pub(crate) cells: Vec<((usize, usize), Range<usize>)>,
 }
 
@@ -48,14 +48,17 @@ pub(crate) struct Lines {
     pub(super) name: String,
     /// Lets the lines past `head` be read again.
     pub(super) path: Option<PathBuf>,
+    /// The first block of the file.
     pub(super) head: Arc<Block>,
     pub(super) header: Header,
     /// (row, line) for each row that is not on the line after the row before it.
     pub(super) jumps: Vec<(usize, usize)>,
 }
 
+/// Where a table was written.
 #[derive(Debug, Clone, Default)]
 pub(crate) enum Origin {
+    /// Built in memory, and in no scenario.
     #[default]
     Nameless,
     /// Built in memory, as this part of a scenario.
@@ -105,11 +108,5 @@ impl Lines {
         let mut blocks = Blocks::open(self.path.as_ref().filter(|path| path.is_file())?).ok()?;
         std::iter::from_fn(|| blocks.next().ok()?)
             .find_map(|block| block.line_numbered(line).map(str::to_owned))
-    }
-}
-
-impl Block {
-    pub(super) fn line_numbered(&self, line: usize) -> Option<&str> {
-        self.text.lines().nth(line.checked_sub(self.line)?)
     }
 }

@@ -75,3 +75,18 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn names_that_floating_point_has_rounded_are_refused() {
+    let with_target = |name: f64| {
+        let mut document = Document::new(Model::Gelenbe);
+        document.set("defaults", "rate", 1);
+        document.set("wiring", "share", 0.5);
+        document.table_mut("edges").push([("from", 1.into()), ("to", name.into())]);
+        Scenario::from_document(document).and_then(|scenario| scenario.into_instance(&[]))
+    };
+    assert_eq!(&with_target(8e15 + 1.0).unwrap().network.names()[1], "8000000000000001");
+    for name in [2_f64.powi(53), 7.2e17] {
+        assert_says(&with_target(name).unwrap_err(), &["edges, row 1", "lost digits"]);
+    }
+}

@@ -1,11 +1,14 @@
 //! Scenarios and tables, read as a user of the crate would read them.
 
+mod builders;
 mod documents;
 mod edges;
+mod fingerprints;
 mod manual;
 mod mutations;
 mod networks;
 mod refusals;
+mod rounding;
 mod rules;
 mod tables;
 
@@ -50,9 +53,11 @@ fn synapses(net: &gelenbe::Network, source: usize) -> Vec<(u32, f64)> {
 
 /// Everything that a simulation of the scenario could depend on, as text.
 fn content(scenario: &Scenario) -> String {
-    let Instance { network, outputs, parameters, settings } =
-        scenario.build(&[]).unwrap_or_else(|error| panic!("{error}"));
-    let parts = match &network {
+    described(&scenario.build(&[]).unwrap_or_else(|error| panic!("{error}")))
+}
+
+fn described(Instance { network, outputs, parameters, settings }: &Instance) -> String {
+    let parts = match network {
         Network::Gelenbe(net) => {
             let links: Vec<_> =
                 (0..net.neurons().len()).map(|from| (net.synapses(from), net.delays(from))).collect();

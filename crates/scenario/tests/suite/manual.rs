@@ -54,3 +54,17 @@ fn every_key_and_form_is_on_the_page() {
         );
     }
 }
+
+#[test]
+fn the_schema_takes_a_word_in_any_case_as_the_reader_does() {
+    gelenbe("neurons = [{ name = 'a', rate = 1, polarity = 'Negative' }]\nrun = { engine = 'Queue' }", &[]);
+    let schema = spikewalk_scenario::schema();
+    let parts = &schema["allOf"][0]["then"]["properties"];
+    for (key, pattern) in [
+        (&parts["neurons"]["items"]["properties"]["polarity"], "|[nN][eE][gG][aA][tT][iI][vV][eE])"),
+        (&parts["run"]["properties"]["engine"], "|[qQ][uU][eE][uU][eE]|"),
+        (&schema["properties"]["model"], "([gG][eE][lL][eE][nN][bB][eE]|"),
+    ] {
+        assert!(key["anyOf"][1]["pattern"].as_str().unwrap().contains(pattern), "{key}");
+    }
+}

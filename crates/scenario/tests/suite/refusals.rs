@@ -149,3 +149,40 @@ fn control_characters_stay_out_of_messages() {
         "{message:?}"
     );
 }
+
+#[test]
+fn advice_can_be_followed() {
+    let long_sum = format!("outputs = [{{ name = 'y', value = '{}1' }}]", "q(a) + ".repeat(2001));
+    for (line, parts) in [
+        ("defaults = { excitation = 'sin(t)' }", ["cannot depend on the time", "`steps("]),
+        (
+            "outputs = [{ name = 'y', value = 1 }, { name = 'z', value = '2 * y' }]",
+            ["is an output", "its formula"],
+        ),
+        (&long_sum, ["2000 operators", "fewer terms"]),
+    ] {
+        let body = format!("neurons = [{{ name = 'a', rate = 1 }}]\n{line}");
+        assert_says(&build("gelenbe", &body, &[]).unwrap_err(), &parts);
+    }
+}
+
+#[test]
+fn a_huge_number_is_repeated_with_an_exponent() {
+    for line in [
+        "defaults = { departure_rate = -1e300 }\npopulations = [{ name = 'P', size = 1 }]",
+        "defaults = { firing_intervals = 'gamma(1e300)' }",
+        "synapses = [{ from = 'a', to = 'a', excite = 1e300 }]",
+        "synapses = [{ from = 'a', to = 'a', excite = -1e300 }]",
+        "synapses = [{ from = 'a', to = 'a', excite_rate = 1e300 }]",
+        "synapses = [{ from = 'a', to = 'a', excite_rate = -1e300 }]",
+        "synapses = [{ from = 'a', to = 'a', excite = 1, delay = 1e300 }]",
+        "triggers = [{ from = 'a', to = 'a', probability = -1e300 }]",
+        "arrivals = [{ to = 'a', time = -1e300 }]",
+        "connections = [{ from = 'a', to = 'a', rule = 'probability(1e300)', excite = 1 }]",
+        "edges = [{ from = 'a', to = 'a' }]\nwiring = { share = 1e300 }",
+    ] {
+        let body = format!("neurons = [{{ name = 'a', rate = 1 }}]\n{line}");
+        let message = build("gelenbe", &body, &[]).unwrap_err().brief();
+        assert!(message.contains("1e300") && message.len() < 200, "{message}");
+    }
+}

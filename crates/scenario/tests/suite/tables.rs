@@ -1,7 +1,7 @@
 //! Tables as people and spreadsheets save them.
 
 use super::*;
-use spikewalk_scenario::{Columns, Table};
+use spikewalk_scenario::{Columns, HeaderRow, Table};
 
 const KNOWN: Columns = Columns { text: &["name"], numbers: &["firing_rate"] };
 
@@ -26,6 +26,8 @@ fn every_variant_gives_the_same_cells() {
         "Firing Rate , NAME\n 0.25 , \"007\"\n-1.5\u{a0},=é \n",
         "Results, trial 3, by name\n# saved by hand\n\nname,firing_rate,,\n,,,\n007,\"0,25\",,\n\n=é,\"-1,5\"\n,\n",
         "# name,firing_rate,Notes,#old\n007,0.25,new,1\n,,checked\n=é,-1.5\n",
+        "name firing_rate\n007 0.25\n=é   -1.5 \r\n",
+        "Trial 3, by hand\n# name \"firing rate\"\n \"007\" 0,25\n=é -1,5\n",
         ",name,firing_rate\n0,007,0.25\n1,=é,-1.5\n",
     ];
     for bytes in texts.map(Vec::from).into_iter().chain([utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)]) {
@@ -88,7 +90,7 @@ fn unknown_columns_are_found_by_their_look() {
 
 #[test]
 fn doubt_is_refused_with_its_cause() {
-    let cases: [(&[u8], _); 18] = [
+    let cases: [(&[u8], _); 20] = [
         (b"name,firing_rate\na,\"1,250\"\n", [":2:3", "thousands"]),
         (b"name;firing_rate\na;0,5\nb;1.250\n", [":3:3", "thousands"]),
         (b"name;firing_rate\na;0.5\nb;1,250\n", [":3:3", "thousands"]),
@@ -106,6 +108,8 @@ fn doubt_is_refused_with_its_cause() {
         (b"name,firing_rate\ncaf\xe9,1\n", [":2:4", "UTF-8"]),
         (b"name,firing_rate\na,1\nb,2\nTotal,3\n", [":4:1", "totals"]),
         (b"a,1\nb,2\n", ["no header", "column names"]),
+        (b"name,firing_rate\na,1\nname,firing_rate\nb,1\n", [":3:1", "repeats the header"]),
+        (b"name firing_rate\na 1\nb\n", [":3:1", "one cell for each"]),
         (b"\n", ["empty", "column names"]),
     ];
     for (bytes, parts) in cases {
@@ -134,4 +138,57 @@ fn a_big_file_is_cut_only_between_rows() {
 #[test]
 fn an_endless_line_is_refused() {
     assert_says(&read("x".repeat(3 << 20).as_bytes(), KNOWN).unwrap_err(), &["longer than 1 MB"]);
+}
+
+#[test]
+fn a_quote_inside_a_cell_is_text_at_any_size() {
+    for rows in [100, 50_000] {
+        let mut text = String::from("name,firing_rate,note\n5\" probe,0,\n");
+        for row in 1..rows {
+            text += &format!("n{row},{row},\"the first line of a note,\nand the second\"\n");
+        }
+        let table = read(text.as_bytes(), KNOWN).unwrap_or_else(|error| panic!("{error}"));
+        assert_eq!(table.numbers("firing_rate").unwrap(), (0..rows).map(f64::from).collect::<Vec<_>>());
+        assert_eq!(table.require("name").unwrap().text(0), Some("5\" probe"));
+    }
+}
+
+#[test]
+fn an_open_quote_is_found_at_its_line_at_any_size() {
+    for (rows, last) in [(10, ""), (10, "z,1,\"x\"\n"), (15_000, "z,1,\"x\"\n"), (40_000, "")] {
+        let filler = format!("b,2,{}\n", "x".repeat(95)).repeat(rows);
+        let text = format!("name,firing_rate,note\na,1,\"old\n{filler}{last}");
+        assert_says(&read(text.as_bytes(), KNOWN).unwrap_err(), &[":2:5", "never closed"]);
+    }
+}
+
+#[test]
+fn a_quoted_cell_may_follow_a_space() {
+    let rows = "name, rate, batch\na, 1, \"listed(1: 0.5, 3: 0.5)\"\n";
+    let net = gelenbe("neurons = 'n.csv'", &[("n.csv", rows)]);
+    assert_eq!(net.neurons()[0].features().batch, gelenbe::Batch::Listed(vec![(1, 0.5), (3, 0.5)]));
+}
+
+#[test]
+fn a_first_row_of_data_is_not_taken_for_a_header() {
+    let read = |text: &str, target, header| {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, text).unwrap();
+        Table::read_with(&file, Columns { text: &[], numbers: &[target] }, header)
+    };
+    for (text, target) in [
+        ("5.1,3.5,setosa\n4.9,3,setosa\n", "setosa"),
+        ("1.4,1.4,setosa\n4.9,3,setosa\n", "setosa"),
+        ("p,x,s\np,x,s2\ne,y,s\n", "p"),
+        ("0.5 2 1\n0.25 3 0\n", "1"),
+        ("0.5,2\n0.25,3\n", "y"),
+    ] {
+        assert_says(&read(text, target, HeaderRow::Unstated).unwrap_err(), &["header", "true or false"]);
+        let table = read(text, target, HeaderRow::Absent).unwrap();
+        assert_eq!((table.rows(), table.header().next()), (text.lines().count(), Some("1")), "{text}");
+    }
+    for (text, target) in [("x,spam\n1,spam\n", "spam"), ("400,410,kind\n1,2,a\n", "kind")] {
+        assert_eq!(read(text, target, HeaderRow::Unstated).unwrap().rows(), 1);
+    }
+    assert_eq!(read("0,1\n0.5,2\n", "1", HeaderRow::Present).unwrap().numbers("1"), Ok(vec![2.0]));
 }
