@@ -4,8 +4,8 @@ use crate::{answer::Answer, options, scenario::Scenario, tables::Data, work};
 use pyo3::prelude::*;
 use spikewalk::fit::Target;
 use spikewalk::scenario::{Columns, Document, Table};
-use spikewalk::train::{self as learning, read_data};
-use spikewalk::{Error, Report};
+use spikewalk::train::{self as learning, read_data_with};
+use spikewalk::{Error, FrontEnd, Report};
 use std::{path::PathBuf, sync::Arc};
 
 type Design = (Scenario, Answer);
@@ -46,12 +46,13 @@ pub(crate) fn train(
     test: Option<&Bound<PyAny>>,
     options: &str,
 ) -> PyResult<Design> {
-    let options: learning::Options = options::read(options)?;
+    let options = learning::Options { front_end: FrontEnd::Python, ..options::read(options)? };
     let (data, test) = (Data::new("data", data)?, test.map(|test| Data::new("test", test)).transpose()?);
     let scenario = scenario.map(|scenario| scenario.0.clone());
     work::finish(py, options.threads, move |control| {
         let (scenario, named) = (scenario.as_deref(), [&options.target[..], &options.ignore].concat());
-        let read = |data: Data| data.or_read(|path| read_data(path, scenario, &named));
+        let read =
+            |data: Data| data.or_read(|path| read_data_with(path, scenario, &named, options.header.into()));
         let (data, test) = (read(data)?, test.map(read).transpose()?);
         let net = spikewalk::train(scenario, &data, test.as_ref(), &options, control)?;
         design(net.document.clone(), Answer::new(net, Report::of_training))

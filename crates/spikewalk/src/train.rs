@@ -15,7 +15,7 @@
 //! ```
 
 use crate::control::proceed;
-use crate::scenario::{Columns, Table};
+use crate::scenario::{Columns, HeaderRow, Table};
 use crate::{Control, Error, RefusalKind, Scenario};
 use spikewalk_study::threads::with_threads;
 use spikewalk_synthesis::train as learning;
@@ -40,6 +40,7 @@ pub fn train(
             learning::Error::Input(error) => error.into(),
             learning::Error::Interrupted => Error::Interrupted,
             learning::Error::Theory(_) => Error::refused(RefusalKind::NoTheory, error, None),
+            learning::Error::Search(_) => Error::failed(error),
         })
     })
 }
@@ -54,6 +55,19 @@ pub fn read_data(
     scenario: Option<&Scenario>,
     named: &[String],
 ) -> Result<Table, Error> {
+    read_data_with(path, scenario, named, HeaderRow::from(None))
+}
+
+/// As [`read_data`], for a file that is known to have a header or to have none.
+///
+/// # Errors
+/// The file cannot be read, or is no table.
+pub fn read_data_with(
+    path: impl AsRef<Path>,
+    scenario: Option<&Scenario>,
+    named: &[String],
+    header: HeaderRow,
+) -> Result<Table, Error> {
     let parameters = scenario.iter().flat_map(|scenario| scenario.parameters().map(|(name, _)| name));
     let parameters: Vec<_> = parameters.collect();
     let schema = scenario.map(|scenario| learning::Schema::new(scenario, &[])).transpose()?;
@@ -62,5 +76,5 @@ pub fn read_data(
         known.extend(schema.input_columns().chain(schema.targets.iter().map(|target| &target.column[..])));
     }
     known.extend(parameters);
-    Ok(Table::read(path, Columns { text: &[], numbers: &known })?)
+    Ok(Table::read_with(path, Columns { text: &[], numbers: &known }, header)?)
 }

@@ -1,5 +1,9 @@
 //! Learning a Gelenbe net's weights from a table, by exact gradients of its steady state.
 //!
+//! A [`Schema`] says which columns set which parameters, and [`Data`] is a table that was read by one.
+//! There are two trainers: `layered` builds a net for a table that comes alone, and `general` learns the
+//! weights of a scenario's own wiring.
+//!
 //! ```
 //! use spikewalk_scenario::{Columns, Table};
 //! use spikewalk_synthesis::train::{Options, train};
@@ -11,131 +15,37 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod content;
-mod layers;
-mod loss;
-mod samples;
+mod cells;
+mod data;
+mod error;
+mod general;
+mod layered;
+mod learnt;
+mod options;
 mod schema;
 mod score;
-mod search;
+mod split;
+mod target;
+#[cfg(test)]
+mod testing;
 #[cfg(test)]
 mod tests;
-mod weights;
-mod written;
 
-pub use schema::{Schema, Target};
+pub use data::{Caveat, Data};
+pub use error::Error;
+pub use options::Options;
+pub use schema::Schema;
 pub use score::{Fitted, Score};
+pub use target::Target;
 
-use loss::Loss;
-use rand::{SeedableRng, seq::SliceRandom};
+use data::counted;
+use layered::Layout;
+use learnt::{Job, Learnt};
+use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
-use samples::Samples;
-use spikewalk_scenario::{self as scenario, Document, Scenario, Table};
-use weights::Wiring;
-
-/// The fewest rows of which some are held out unasked.
-const ENOUGH_TO_SPLIT: usize = 20;
-
-/// Why training gave no net.
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    /// The scenario, a table or an option is wrong.
-    #[error(transparent)]
-    Input(#[from] scenario::Error),
-    /// The net's steady state could not be found.
-    #[error("the net cannot be trained: {0}")]
-    Theory(#[from] spikewalk_analytic::Error),
-    /// The caller asked to stop.
-    #[error("interrupted")]
-    Interrupted,
-}
-
-fn refuse<T>(cause: impl AsRef<str>, remedy: impl AsRef<str>) -> Result<T, Error> {
-    Err(scenario::Error::new(cause, remedy).into())
-}
-
-/// How to train.
-#[derive(Debug, Clone, Default, serde::Deserialize)]
-#[cfg_attr(feature = "clap", derive(clap::Args))]
-#[serde(default, deny_unknown_fields)]
-pub struct Options {
-    /// The column to learn; repeatable (default: those named like the scenario's outputs)
-    #[cfg_attr(feature = "clap", arg(long, value_name = "COLUMN"))]
-    pub target: Vec<String>,
-    /// Without a scenario: the sizes of the hidden layers, such as 8,4, or 0 for none (default: 8)
-    #[cfg_attr(feature = "clap", arg(long, value_name = "SIZES", value_delimiter = ','))]
-    pub hidden: Vec<usize>,
-    /// Without a scenario: read a target's numbers as the labels of classes
-    #[cfg_attr(feature = "clap", arg(long))]
-    pub classes: bool,
-    /// A column that is no input, such as an identifier; repeatable
-    #[cfg_attr(feature = "clap", arg(long, value_name = "COLUMN"))]
-    pub ignore: Vec<String>,
-    /// The share of the rows to hold out and score (default: 0.2, or none of under 20 rows)
-    #[cfg_attr(feature = "clap", arg(long, value_name = "SHARE"))]
-    pub holdout: Option<f64>,
-    /// The rows to hold out, counted from 0, in place of a random share.
-    #[cfg_attr(feature = "clap", arg(skip))]
-    pub test_rows: Vec<usize>,
-    /// The highest load of any neuron on a training row (default: 0.9)
-    #[cfg_attr(feature = "clap", arg(long, value_name = "Q"))]
-    pub max_load: Option<f64>,
-    /// The most quasi-Newton steps from each start (default: 1000, or 200 for classes)
-    #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
-    pub iterations: Option<usize>,
-    /// The number of starts, of which the best is kept (default: up to 8, fewer for a big job)
-    #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
-    pub starts: Option<usize>,
-    /// The seed of the split and the starting weights (default: 0)
-    #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
-    pub seed: Option<u64>,
-    /// Worker threads, which never change a result (default: all cores)
-    #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
-    pub threads: Option<usize>,
-}
-
-impl Options {
-    fn check(&self, has_scenario: bool, has_test: bool) -> Result<(), Error> {
-        let splits = [self.holdout.is_some(), !self.test_rows.is_empty(), has_test];
-        if splits.into_iter().filter(|&given| given).count() > 1 {
-            refuse("the held-out rows are given in two ways", "keep one of `holdout`, `test-rows` and `test`")
-        } else if self.holdout.is_some_and(|share| !(0.0..1.0).contains(&share)) {
-            refuse("`holdout` is not a share", "use a number from 0 to below 1, such as 0.2")
-        } else if self.max_load.is_some_and(|load| !(0.1..=0.99).contains(&load)) {
-            refuse("`max-load` is out of range", "use a number from 0.1 to 0.99")
-        } else if self.iterations == Some(0) || self.starts == Some(0) {
-            refuse("training needs a start and a step", "make `iterations` and `starts` at least 1")
-        } else if has_scenario && (self.classes || !self.hidden.is_empty()) {
-            refuse("the scenario already says what the net is", "drop either it, or `hidden` and `classes`")
-        } else if !has_scenario && self.target.is_empty() {
-            refuse("there is nothing to learn", "give a scenario, or name a column with `--target`")
-        } else {
-            Ok(())
-        }
-    }
-
-    /// The rows to train on, in random order, and those to hold out.
-    fn split(&self, rows: usize, has_test: bool, rng: &mut ChaCha8Rng) -> Result<[Vec<usize>; 2], Error> {
-        let mut held = vec![false; rows];
-        for &row in &self.test_rows {
-            let Some(held) = held.get_mut(row) else {
-                return refuse(
-                    format!("there is no row {row} among the {rows}"),
-                    "count the test rows from 0",
-                );
-            };
-            *held = true;
-        }
-        let (mut test, mut training): (Vec<_>, Vec<_>) = (0..rows).partition(|&row| held[row]);
-        training.shuffle(rng);
-        let unasked = if test.is_empty() && !has_test && rows >= ENOUGH_TO_SPLIT { 0.2 } else { 0.0 };
-        test.extend(training.drain(..(self.holdout.unwrap_or(unasked) * rows as f64).round() as usize));
-        if training.is_empty() {
-            return refuse("no row is left to train on", "add rows to the table, or hold fewer out");
-        }
-        Ok([training, test])
-    }
-}
+use score::Rows;
+use spikewalk_scenario::{Document, Remedy, Scenario, Table};
+use split::Split;
 
 /// A trained net, and how well it does.
 #[derive(Debug, Clone, serde::Serialize)]
@@ -156,7 +66,7 @@ pub struct Trained {
     pub seed: u64,
     /// The number of starts that were tried.
     pub starts: usize,
-    /// The quasi-Newton steps from the start that was kept.
+    /// The steps of the search, from the start that was kept.
     pub iterations: usize,
     /// The loss after each of them.
     #[serde(skip)]
@@ -180,47 +90,119 @@ pub fn train(
 ) -> Result<Trained, Error> {
     options.check(scenario.is_some(), test.is_some())?;
     options.target.iter().chain(&options.ignore).try_for_each(|name| data.require(name).map(drop))?;
-    let seed = options.seed.unwrap_or(0);
-    let rng = &mut ChaCha8Rng::seed_from_u64(seed);
-    let [training, held_out] = options.split(data.rows(), test.is_some(), rng)?;
+    let rng = &mut ChaCha8Rng::seed_from_u64(options.seed());
+    let mut notes = Vec::new();
+    let Plan { net, schema, split } = Plan::new(scenario, data, options, test.is_some(), rng, &mut notes)?;
 
-    let (mut notes, layered) = (Vec::new(), std::cell::OnceCell::new());
-    let scenario = match scenario {
-        Some(scenario) => scenario,
-        None => {
-            let built = Scenario::from_document(layers::layered(data, &training, options, rng, &mut notes)?)?;
-            layered.get_or_init(|| built)
+    let data = Data::read(&schema, data)?;
+    notes.extend(data.notes(&[&split.training[..], &split.held_out].concat()));
+    let test = test.map(|table| read_test(&schema, table, &mut notes)).transpose()?;
+    let held_out = match &test {
+        Some((data, rows)) => Rows { data, rows },
+        None => Rows { data: &data, rows: &split.held_out },
+    };
+    let job = Job { training: Rows { data: &data, rows: &split.training }, held_out, options, watch };
+    let learnt = match net {
+        Net::Given(scenario) => general::learn(scenario, job, rng)?,
+        Net::Layered(layout) => layered::learn(layout, job, rng)?,
+    };
+    Ok(Trained::new(learnt, job, notes))
+}
+
+/// The net to train.
+enum Net<'a> {
+    Given(&'a Scenario),
+    Layered(Layout),
+}
+
+/// All that is settled before the training starts.
+struct Plan<'a> {
+    net: Net<'a>,
+    /// Its ranges, labels and medians are those of the training rows alone.
+    schema: Schema,
+    split: Split,
+}
+
+impl<'a> Plan<'a> {
+    fn new(
+        scenario: Option<&'a Scenario>,
+        table: &Table,
+        options: &Options,
+        has_test: bool,
+        rng: &mut ChaCha8Rng,
+        notes: &mut Vec<String>,
+    ) -> Result<Self, Error> {
+        let mut split = |usable: Vec<bool>, notes: &mut Vec<String>| {
+            notes.extend(left_out(&usable));
+            Split::new(&usable, options, has_test, rng)
+        };
+        if let Some(scenario) = scenario {
+            let schema = general::schema(scenario, table, options, notes)?;
+            let data = Data::read(&schema, table)?;
+            let split = split(data.rows_with_targets(), notes)?;
+            let schema = general::fitted_to(Rows { data: &data, rows: &split.training });
+            Ok(Self { net: Net::Given(scenario), schema, split })
+        } else {
+            let split = split(layered::rows_with_targets(table, options)?, notes)?;
+            let (schema, layout) = Layout::new(table, &split.training, options, notes)?;
+            Ok(Self { net: Net::Layered(layout), schema, split })
         }
-    };
-    let schema =
-        Schema::for_training(scenario, data, options, layered.get().is_none().then_some(&mut notes))?;
-    let (wiring, start) = Wiring::new(scenario)?;
-    let read = |table, rows: &[usize]| Samples::read(scenario, &schema, &wiring, table, rows, &|| watch(0.0));
-    let training = read(data, &training)?;
-    training.check_classes(&schema)?;
-    let held_out = match test {
-        Some(table) => read(table, &(0..table.rows()).collect::<Vec<_>>())?,
-        None => read(data, &held_out)?,
-    };
-
-    let loss = Loss::new(&wiring, &schema, &training, options.max_load.unwrap_or(0.9));
-    let found = search::search(loss, start, options, rng, watch)?;
-    let net = wiring.network(&found.weights)?;
-    let (targets, max_load) = score::score(&net, &schema, &training, &held_out)?;
-    if max_load > loss.cap {
-        notes.push(format!("no weights were found that keep every load within {}", loss.cap));
     }
-    let columns = written::columns(&schema, &training.ranges);
-    Ok(Trained {
-        document: written::written(scenario, &wiring, &found.weights, columns, &targets),
-        targets,
-        neurons: net.neurons().len(),
-        weights: found.weights.len(),
-        max_load,
-        seed,
-        starts: found.starts,
-        iterations: found.history.len(),
-        history: found.history,
-        notes,
+}
+
+/// Reads a separate table to score the net on, and gives those of its rows that hold every target.
+fn read_test<'a>(
+    schema: &'a Schema,
+    table: &'a Table,
+    notes: &mut Vec<String>,
+) -> Result<(Data<'a>, Vec<usize>), Error> {
+    schema.targets.iter().try_for_each(|target| table.require(&target.column).map(drop))?;
+    let data = Data::read(schema, table)?;
+    let usable = data.rows_with_targets();
+    let rows: Vec<_> = (0..usable.len()).filter(|&row| usable[row]).collect();
+    let own = left_out(&usable).into_iter().chain(data.notes(&rows));
+    notes.extend(own.map(|note| format!("in the test table, {note}")));
+    Ok((data, rows))
+}
+
+/// The note that counts the rows without a target.
+fn left_out(usable: &[bool]) -> Option<String> {
+    let count = usable.iter().filter(|&&usable| !usable).count();
+    (count > 0).then(|| {
+        format!(
+            "{} without a target {} left out",
+            counted(count, "row"),
+            if count == 1 { "is" } else { "are" }
+        )
     })
+}
+
+impl Trained {
+    /// Scores what a trainer has learnt.
+    fn new(learnt: Learnt, job: Job, mut notes: Vec<String>) -> Self {
+        let score = |(index, target): (usize, &Target)| {
+            Some(Fitted {
+                name: target.column.clone(),
+                classes: target.classes.clone(),
+                training: job.training.score(index, &learnt.training)?,
+                held_out: job.held_out.score(index, &learnt.held_out),
+            })
+        };
+        let targets: Vec<_> = job.training.data.schema.targets.iter().enumerate().filter_map(score).collect();
+        let mut document = learnt.document;
+        document.comment = "A net whose rate weights were learnt from a table.".into();
+        for Fitted { name, training, held_out, .. } in &targets {
+            let held_out = held_out.as_ref().map_or(String::new(), |score| format!("; held out, {score}"));
+            document.comment += &format!("\n{name}: {training}{held_out}.");
+        }
+        let (max_load, cap) =
+            (learnt.training.iter().map(|row| row.max_load).fold(0.0, f64::max), job.options.load_cap());
+        if max_load > cap {
+            let advice = Remedy::adjust("try more", "iterations").worded(job.options.front_end);
+            notes.push(format!("no weights were found that keep every load within {cap}; {advice}"));
+        }
+        let Learnt { neurons, weights, starts, history, .. } = learnt;
+        let (seed, iterations) = (job.options.seed(), history.len());
+        Self { document, targets, neurons, weights, max_load, seed, starts, iterations, history, notes }
+    }
 }

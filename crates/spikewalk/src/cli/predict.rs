@@ -2,7 +2,7 @@
 
 use super::options::{Output, Source};
 use super::{Status, stopped, watch::labelled};
-use crate::train::read_data;
+use crate::train::read_data_with;
 use crate::{Error, PredictOptions, Report, Settings};
 use std::path::PathBuf;
 
@@ -14,6 +14,9 @@ pub(super) struct Args {
     /// The table whose columns set the parameters
     #[arg(long, value_name = "FILE.csv")]
     data: PathBuf,
+    /// Whether it starts with the columns' names; if not, they are numbered from 1
+    #[arg(long, value_name = "true|false", hide_possible_values = true)]
+    header: Option<bool>,
     /// Simulate each row, as well as solve it
     #[arg(long)]
     spikes: bool,
@@ -26,7 +29,7 @@ pub(super) struct Args {
 impl Args {
     pub(super) fn execute(self) -> Result<Status, Error> {
         let scenario = self.source.load()?;
-        let data = read_data(&self.data, Some(&scenario), &[])?;
+        let data = read_data_with(&self.data, Some(&scenario), &[], self.header.into())?;
         let inputs = [scenario.files(), &[self.data]].concat();
         let delivery = self.output.open(&inputs)?;
         let options = PredictOptions { spikes: self.spikes, set: self.source.set, settings: self.settings };

@@ -2,8 +2,8 @@
 
 use super::report::ReportFile;
 use super::{Status, summarize, tell, watch::labelled};
-use crate::train::{Options, read_data};
-use crate::{Destination, Error, Format, Report, Scenario};
+use crate::train::{Options, read_data_with};
+use crate::{Destination, Error, Format, FrontEnd, Report, Scenario};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -50,8 +50,10 @@ impl Args {
     pub(super) fn execute(mut self) -> Result<Status, Error> {
         let scenario = self.scenario.as_ref().map(Scenario::load).transpose()?;
         let named = [&self.options.target[..], &self.options.ignore].concat();
-        let read = |path: &PathBuf| read_data(path, scenario.as_ref(), &named);
+        let read =
+            |path: &PathBuf| read_data_with(path, scenario.as_ref(), &named, self.options.header.into());
         let (data, test) = (read(&self.data)?, self.test.as_ref().map(read).transpose()?);
+        self.options.front_end = FrontEnd::CommandLine;
         self.options.test_rows = self.test_rows.as_deref().map(row_numbers).transpose()?.unwrap_or_default();
 
         let mut inputs = scenario.as_ref().map_or(Vec::new(), |scenario| scenario.files().to_vec());

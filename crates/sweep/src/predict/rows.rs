@@ -35,21 +35,24 @@ impl Predictions {
 
     /// The rows, each with one cell for each column.
     pub fn cells(&self) -> impl Iterator<Item = impl IntoIterator<Item = Cell<'_>>> {
-        self.answers.iter().zip(self.targets.iter().cycle()).map(|(answer, target)| {
-            let class = |value: f64| target.classes.get(value as usize);
-            let cell =
-                |value: Option<f64>| value.and_then(class).map_or(value.into(), |class| Cell::Text(class));
-            [
-                Cell::Whole(answer.row as i64),
-                Cell::Text(&target.column),
-                answer.label.as_deref().map_or(answer.actual.into(), Cell::Text),
-                cell(answer.theory),
-                cell(answer.estimate),
-                answer.interval.map(|interval| interval.0).into(),
-                answer.interval.map(|interval| interval.1).into(),
-                answer.note.as_deref().map_or(Cell::Empty, Cell::Text),
-            ]
-        })
+        self.answers.iter().zip(self.targets.iter().zip(&self.labels).cycle()).map(
+            |(answer, (target, labels))| {
+                let class = |value: f64| labels.get(value as usize);
+                let cell = |value: Option<f64>| {
+                    value.and_then(class).map_or(value.into(), |class| Cell::Text(class))
+                };
+                [
+                    Cell::Whole(answer.row as i64),
+                    Cell::Text(&target.column),
+                    cell(answer.actual),
+                    cell(answer.theory),
+                    cell(answer.estimate),
+                    answer.interval.map(|interval| interval.0).into(),
+                    answer.interval.map(|interval| interval.1).into(),
+                    answer.note.as_deref().map_or(Cell::Empty, Cell::Text),
+                ]
+            },
+        )
     }
 }
 

@@ -1,12 +1,6 @@
 //! How near a net's answers are to a table's.
 
-use super::{
-    Error, Schema, Target,
-    samples::{Sample, Samples, reading},
-};
-use rayon::prelude::*;
-use spikewalk_analytic::gelenbe::Traffic;
-use spikewalk_model::gelenbe::Network;
+use super::{data::Data, target::Target};
 
 /// The score of one target on some rows.
 #[derive(Debug, Clone, PartialEq, serde::Serialize)]
@@ -28,7 +22,7 @@ impl Score {
     /// The score of these actual and fitted values; `None` if there are none.
     pub fn new(target: &Target, points: Vec<[f64; 2]>) -> Option<Self> {
         let mean = |of: fn(&[f64; 2]) -> f64| points.iter().map(of).sum::<f64>() / points.len() as f64;
-        let is_number = target.classes.is_empty();
+        let is_number = !target.has_classes();
         let square =
             Some(mean(|[actual, fitted]| (actual - fitted).powi(2))).filter(|s| is_number && s.is_finite());
         let spread = variance(points.iter().map(|point| point[0]));
@@ -71,33 +65,38 @@ pub(super) fn variance(values: impl ExactSizeIterator<Item = f64> + Clone) -> Op
         .filter(|&variance| variance > 0.0)
 }
 
-/// Each target's scores, and the highest load on a training row.
-pub(super) fn score(
-    net: &Network,
-    schema: &Schema,
-    training: &Samples,
-    held_out: &Samples,
-) -> Result<(Vec<Fitted>, f64), Error> {
-    let traffic = Traffic::new(net);
-    let answer = |row: &Sample| {
-        let state = row.solve(net, &traffic)?;
-        let value = |output: usize| row.outputs[output].value(|at| Some(reading(net, &state, at)));
-        let fitted = schema.targets.iter().map(|target| target.decide(value).unwrap_or(f64::NAN));
-        let points: Vec<_> =
-            row.wanted.iter().zip(fitted).map(|(&actual, fitted)| [actual, fitted]).collect();
-        Ok((points, state.neurons.iter().map(|neuron| neuron.load).fold(0.0, f64::max)))
-    };
-    let answers = |samples: &Samples| samples.rows.par_iter().map(answer).collect::<Result<Vec<_>, Error>>();
-    let answers = [answers(training)?, answers(held_out)?];
-    let targets = schema.targets.iter().enumerate().filter_map(|(index, target)| {
-        let [training, held_out] =
-            answers.each_ref().map(|rows| Score::new(target, rows.iter().map(|row| row.0[index]).collect()));
-        Some(Fitted {
-            name: target.column.clone(),
-            classes: target.classes.clone(),
-            training: training?,
-            held_out,
-        })
-    });
-    Ok((targets.collect(), answers[0].iter().map(|row| row.1).fold(0.0, f64::max)))
+/// Some rows of a table, all of which have every target.
+#[derive(Clone, Copy)]
+pub(super) struct Rows<'a> {
+    pub(super) data: &'a Data<'a>,
+    pub(super) rows: &'a [usize],
+}
+
+/// A net's answer for one row.
+#[derive(Debug, Clone)]
+pub(super) struct Answer {
+    /// For each target, its number or the index of its class. NaN where the net has none.
+    pub(super) fitted: Vec<f64>,
+    /// The highest load of any neuron.
+    pub(super) max_load: f64,
+}
+
+impl Answer {
+    /// What the targets come to, given the value of each output.
+    pub(super) fn new(targets: &[Target], value_of: impl Fn(usize) -> Option<f64>, max_load: f64) -> Self {
+        let fitted = targets.iter().map(|target| target.decide(&value_of).unwrap_or(f64::NAN));
+        Self { fitted: fitted.collect(), max_load }
+    }
+}
+
+impl Rows<'_> {
+    /// The score of one target, given an answer for each row; `None` if there are no rows.
+    pub(super) fn score(self, target: usize, answers: &[Answer]) -> Option<Score> {
+        let point =
+            |(&row, answer): (&usize, &Answer)| Some([self.data.actual(target, row)?, answer.fitted[target]]);
+        Score::new(
+            &self.data.schema.targets[target],
+            self.rows.iter().zip(answers).filter_map(point).collect(),
+        )
+    }
 }

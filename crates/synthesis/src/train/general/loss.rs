@@ -1,18 +1,24 @@
 //! What training minimizes, with its gradient.
 
 use super::{
-    Error, Schema,
-    samples::{Sample, Samples, potential, reading},
+    samples::{Sample, potential, reading},
     weights::Wiring,
+};
+use crate::train::{
+    error::Error,
+    score::variance,
+    target::{TEMPERATURE, Target, cross_entropy},
 };
 use rayon::prelude::*;
 use spikewalk_analytic::gelenbe::{Slopes, SteadyState, Traffic};
 use spikewalk_model::{Output, Quantity, Reading, gelenbe::Network};
 
-/// A lead of this much in a class's output makes it e times as likely. Training then sets classes
-/// several times this far apart, which a short simulation can resolve.
-const TEMPERATURE: f64 = 0.04;
-/// The share of the cap at which the penalty on a load starts.
+/// The [`Loss::penalty`] at the start of a search.
+const FIRST_PENALTY: f64 = 10.0;
+/// The fewest rows times weights that are worth handing to a thread, which takes as long to wake.
+const WORK_PER_TASK: usize = 50_000;
+/// The share of the cap at which the penalty on a load starts. It is below 1 because a finite penalty
+/// always leaves some excess.
 const ONSET: f64 = 0.97;
 /// The loss of a row on which an output has no value, far above that of any other.
 const UNDEFINED: f64 = 1e6;
@@ -22,8 +28,9 @@ const UNDEFINED: f64 = 1e6;
 #[derive(Clone, Copy)]
 pub(super) struct Loss<'a> {
     pub(super) wiring: &'a Wiring,
-    pub(super) schema: &'a Schema,
+    pub(super) targets: &'a [Target],
     pub(super) rows: &'a [Sample],
+    /// The highest load that is allowed.
     pub(super) cap: f64,
     /// The weight of a load's squared excess.
     pub(super) penalty: f64,
@@ -39,20 +46,20 @@ pub(super) struct Evaluation {
 /// A loss that is ready to be evaluated many times.
 pub(super) struct Objective<'a> {
     pub(super) loss: Loss<'a>,
+    /// Each target's variance on the rows.
     variances: Vec<f64>,
     /// What each output reads.
     readings: Vec<Vec<Reading>>,
 }
 
 impl<'a> Loss<'a> {
-    pub(super) fn new(wiring: &'a Wiring, schema: &'a Schema, samples: &'a Samples, cap: f64) -> Self {
-        Self { wiring, schema, rows: &samples.rows, cap, penalty: 10.0 }
+    pub(super) fn new(wiring: &'a Wiring, targets: &'a [Target], rows: &'a [Sample], cap: f64) -> Self {
+        Self { wiring, targets, rows, cap, penalty: FIRST_PENALTY }
     }
 
     pub(super) fn prepare(self) -> Objective<'a> {
-        let variance = |target: usize| super::score::variance(self.rows.iter().map(|row| row.wanted[target]));
-        let variances =
-            (0..self.schema.targets.len()).map(|target| variance(target).unwrap_or(1.0)).collect();
+        let variance = |target: usize| variance(self.rows.iter().map(|row| row.actual[target]));
+        let variances = (0..self.targets.len()).map(|target| variance(target).unwrap_or(1.0)).collect();
         Objective {
             loss: self,
             variances,
@@ -85,8 +92,7 @@ impl Objective<'_> {
             }
             Ok(sum)
         };
-        // Waking a thread costs about as much as fifty thousand weights.
-        let size = (rows.len() / 64).max(50_000 / weights.len()).max(1);
+        let size = (rows.len() / 64).max(WORK_PER_TASK / weights.len()).max(1);
         let (parts, share) = (rows.par_chunks(size).map(chunk).collect::<Vec<_>>(), 1.0 / rows.len() as f64);
         parts.into_iter().try_fold(zero(), |mut sum, part| {
             let part = part?;
@@ -109,19 +115,19 @@ impl Objective<'_> {
             Slopes { load: 2.0 * penalty * excess, ..Slopes::default() }
         }));
         let value = |output: usize| row.outputs[output].value(|at| Some(reading(net, state, at)));
-        for ((target, &wanted), variance) in
-            self.loss.schema.targets.iter().zip(&row.wanted).zip(&self.variances)
-        {
+        for ((target, &actual), variance) in self.loss.targets.iter().zip(&row.actual).zip(&self.variances) {
             let Some(mut values) =
                 target.outputs.iter().map(|&output| value(output)).collect::<Option<Vec<_>>>()
             else {
                 return loss + UNDEFINED;
             };
-            if target.classes.is_empty() {
-                loss += (values[0] - wanted).powi(2) / variance;
-                values[0] = 2.0 * (values[0] - wanted) / variance;
+            if !target.has_classes() {
+                loss += (values[0] - actual).powi(2) / variance;
+                values[0] = 2.0 * (values[0] - actual) / variance;
             } else {
-                loss += cross_entropy(&mut values, wanted as usize);
+                values.iter_mut().for_each(|value| *value /= TEMPERATURE);
+                loss += cross_entropy(&mut values, actual as usize);
+                values.iter_mut().for_each(|slope| *slope /= TEMPERATURE);
             }
             for (&output, slope) in target.outputs.iter().zip(values) {
                 for &at in &self.readings[output] {
@@ -133,18 +139,6 @@ impl Objective<'_> {
     }
 }
 
-/// The cross-entropy of a softmax over `scores`, which are replaced by its derivatives.
-fn cross_entropy(scores: &mut [f64], class: usize) -> f64 {
-    let highest = scores.iter().copied().fold(f64::MIN, f64::max);
-    let shortfall = (highest - scores[class]) / TEMPERATURE;
-    scores.iter_mut().for_each(|score| *score = ((*score - highest) / TEMPERATURE).exp());
-    let total: f64 = scores.iter().sum();
-    for (index, odds) in scores.iter_mut().enumerate() {
-        *odds = (*odds / total - f64::from(index == class)) / TEMPERATURE;
-    }
-    shortfall + total.ln()
-}
-
 /// The derivative of an output's formula by one reading, by a central difference.
 fn partial(output: &Output, net: &Network, state: &SteadyState, moved: Reading) -> f64 {
     let step = 1e-5 * reading(net, state, moved).abs().max(1e-3);
@@ -153,7 +147,7 @@ fn partial(output: &Output, net: &Network, state: &SteadyState, moved: Reading) 
     at(step).zip(at(-step)).map_or(0.0, |(above, below)| (above - below) / (2.0 * step))
 }
 
-/// Adds a derivative by a reading to those by its neuron's results.
+/// The chain rule: turns the loss's derivative by a reading into derivatives by its neuron's results.
 fn chain(net: &Network, state: &SteadyState, at: Reading, slope: f64, slopes: &mut [Slopes]) {
     let neuron = at.neuron as usize;
     match at.quantity {

@@ -1,23 +1,29 @@
 //! A scenario's synapses as a vector of non-negative weights.
 //!
-//! As in Gelenbe's learning algorithm, the weights are rates ω = r·p, and a neuron fires at their sum.
-//! The rate of its spikes that leave the net is one more weight. Each is measured against its neuron's
-//! first rate, so that the search sees them all on one scale.
+//! As in Gelenbe's learning algorithm (1993), the weights are rates ω = r·p, and a neuron fires at their
+//! sum. The rate of its spikes that leave the net is one more weight. Each weight is divided by the rate
+//! that its neuron had before training, so that the search sees them all on one scale.
 
-use super::{Error, refuse, schema::label};
+use crate::train::{
+    cells::text,
+    error::{Error, refuse},
+};
 use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 use spikewalk_analytic::gelenbe::{Gradient, SteadyState};
 use spikewalk_model::{
     self as model, Output,
-    gelenbe::{Delay, Effect, Link, Network},
+    gelenbe::{Delay, Effect, Extension, Link, Network},
 };
 use spikewalk_scenario::Scenario;
 use std::collections::BTreeSet;
 
-/// How far a neuron's rates may move from its first rate, either way. Rates that are further apart
-/// would make the trained net slow to simulate.
-const REACH: f64 = 30.0;
+/// No weight may pass this many times its neuron's untrained rate, and no departure rate may fall below
+/// that rate divided by it. Rates that are further apart would make the trained net slow to simulate.
+const MAX_RATIO: f64 = 30.0;
+
+/// At a random start, the share of a neuron's spikes that go to other neurons.
+const SENT_ON: f64 = 0.95;
 
 /// Two neurons that a synapse joins. It has a weight for raising and one for lowering.
 pub(super) struct Pair {
@@ -33,15 +39,17 @@ pub(super) struct Wiring {
     pub(super) outputs: Vec<Output>,
     /// In the order of their sources.
     pub(super) pairs: Vec<Pair>,
+    /// For each neuron, the rate that a weight of 1 stands for.
     scales: Vec<f64>,
 }
 
-/// Random chances of raising and of lowering each of so many targets, which sum to 0.95.
-pub(super) fn random_shares(targets: usize, rng: &mut ChaCha8Rng) -> Vec<[f64; 2]> {
+/// Random probabilities that a spike raises, and that it lowers, each of so many targets. Together they
+/// come to [`SENT_ON`]. Raising is 1.7 times as likely, so that the targets are not silent from the start.
+pub(in crate::train) fn random_shares(targets: usize, rng: &mut ChaCha8Rng) -> Vec<[f64; 2]> {
     let draws: Vec<_> =
         (0..targets).map(|_| [1.7, 1.0].map(|mean| mean * (0.01 + rng.random::<f64>().powi(2)))).collect();
     let total: f64 = draws.iter().flatten().sum();
-    draws.into_iter().map(|draw| draw.map(|share| 0.95 * share / total)).collect()
+    draws.into_iter().map(|draw| draw.map(|share| SENT_ON * share / total)).collect()
 }
 
 impl Wiring {
@@ -51,9 +59,16 @@ impl Wiring {
         let model::Network::Gelenbe(net) = instance.network else {
             return refuse("only a Gelenbe net can be trained", "build an Eisman net with `compile`");
         };
-        if !net.is_poisson() || net.neurons().iter().any(|neuron| neuron.features().capacity.is_some()) {
+        // The gradient is that of the product form, at rates that never change.
+        let is_obstacle =
+            |extension: Extension| !(extension.keeps_product_form() && extension.keeps_poisson_clocks());
+        if let Some((neuron, extension)) = net.first_extension(is_obstacle) {
+            let (name, what) = (&net.names()[neuron], extension.description());
             let remedy = "train the net with constant rates, exponential intervals and no capacities";
-            return refuse("training needs the product form to be exact", remedy);
+            return refuse(
+                format!("training needs an exact product form, but neuron {name:?} has {what}"),
+                remedy,
+            );
         }
         let (mut pairs, mut weights) = (Vec::<Pair>::new(), Vec::new());
         let listed = listed_pairs(scenario, &net);
@@ -77,7 +92,7 @@ impl Wiring {
                 }
             }
         }
-        weights.extend((0..net.neurons().len()).map(|neuron| net.departure(neuron).max(REACH.recip())));
+        weights.extend((0..net.neurons().len()).map(|neuron| net.departure(neuron).max(MAX_RATIO.recip())));
         let fastest =
             net.neurons().iter().map(|n| n.rate.max(n.excitation).max(n.inhibition)).fold(0.0, f64::max);
         let rates =
@@ -89,8 +104,8 @@ impl Wiring {
     /// The least and the greatest value of each weight. Some spikes always leave, so none is trapped.
     pub(super) fn bounds(&self) -> [Vec<f64>; 2] {
         let mut least = vec![0.0; 2 * self.pairs.len()];
-        least.extend(self.scales.iter().map(|_| REACH.recip()));
-        [least.clone(), vec![REACH; least.len()]]
+        least.extend(self.scales.iter().map(|_| MAX_RATIO.recip()));
+        [least.clone(), vec![MAX_RATIO; least.len()]]
     }
 
     /// Weights for a fresh start.
@@ -98,12 +113,13 @@ impl Wiring {
         let (mut weights, mut departures) = (Vec::new(), vec![1.0; self.scales.len()]);
         for pairs in self.pairs.chunk_by(|a, b| a.from == b.from) {
             weights.extend(random_shares(pairs.len(), rng).into_iter().flatten());
-            departures[pairs[0].from] = 0.05;
+            departures[pairs[0].from] = 1.0 - SENT_ON;
         }
         [weights, departures].concat()
     }
 
-    /// Each pair with its rates ω⁺ and ω⁻, in the scenario's terms of sign.
+    /// Each pair with its excitatory and inhibitory rates, ω⁺ and ω⁻. Between neurons of opposite polarity
+    /// it is inhibition that raises the magnitude of the potential.
     pub(super) fn synapses<'a>(
         &'a self,
         weights: &'a [f64],
@@ -159,6 +175,6 @@ impl Wiring {
 /// The pairs that the scenario's table of synapses names.
 fn listed_pairs(scenario: &Scenario, net: &Network) -> BTreeSet<(usize, usize)> {
     let table = scenario.document().table("synapses");
-    let end = |row, key| Some(net.names().find(&label(table, row, key)?)? as usize);
+    let end = |row, key| Some(net.names().find(&text(table, row, key)?)? as usize);
     (0..table.rows()).filter_map(|row| end(row, "from").zip(end(row, "to"))).collect()
 }

@@ -1,31 +1,22 @@
 //! The scenario of a trained net.
 
-use super::{Fitted, Schema, schema::label, weights::Wiring};
+use super::weights::Wiring;
+use crate::train::{cells::text, schema::Schema};
 use spikewalk_model::gelenbe::{Delay, Shape};
 use spikewalk_scenario::{Cell, Document, Scenario, Table};
 use std::collections::HashMap;
 
 /// The scenario with each neuron and synapse listed at its learnt rates, and all else as it was.
-pub(super) fn written(
-    scenario: &Scenario,
-    wiring: &Wiring,
-    weights: &[f64],
-    columns: Table,
-    targets: &[Fitted],
-) -> Document {
+pub(super) fn write(scenario: &Scenario, schema: &Schema, wiring: &Wiring, weights: &[f64]) -> Document {
     let mut document = scenario.document().clone();
-    document.comment = "A net whose rate weights were learnt from a table.".into();
-    for Fitted { name, training, held_out, .. } in targets {
-        let held_out = held_out.as_ref().map_or(String::new(), |score| format!("; held out, {score}"));
-        document.comment += &format!("\n{name}: {training}{held_out}.");
-    }
     for section in ["populations", "edges", "wiring", "wiring.keep", "connections"] {
         document.remove(section);
     }
     let defaults = document.remove("defaults");
     let kept = defaults.columns().filter(|(key, _)| !is_rate(key));
     *document.table_mut("defaults") = kept.map(|(key, column)| (key, column.clone())).collect();
-    *document.table_mut("columns") = columns;
+    document.remove("columns");
+    schema.inputs.iter().for_each(|input| input.write(document.table_mut("columns")));
     *document.table_mut("neurons") = neurons(scenario.document(), wiring, weights);
 
     let (names, mut synapses) = (wiring.net.names(), Table::default());
@@ -39,20 +30,6 @@ pub(super) fn written(
     document
 }
 
-/// The inputs, with the range that each had on the training rows.
-pub(super) fn columns(schema: &Schema, ranges: &[[f64; 2]]) -> Table {
-    let mut table = Table::default();
-    for (input, &[low, high]) in schema.inputs.iter().zip(ranges) {
-        let names =
-            [("parameter", input.parameter.as_str().into()), ("column", input.column.as_str().into())];
-        match &input.label {
-            Some(label) => table.push(names.into_iter().chain([("label", label.as_str().into())])),
-            None => table.push(names.into_iter().chain([("low", low.into()), ("high", high.into())])),
-        };
-    }
-    table
-}
-
 fn is_rate(key: &str) -> bool {
     matches!(key, "rate" | "departure_rate")
 }
@@ -62,7 +39,7 @@ fn neurons(document: &Document, wiring: &Wiring, weights: &[f64]) -> Table {
     let [listed, populations] = ["neurons", "populations"].map(|section| {
         let table = document.table(section);
         (0..table.rows())
-            .filter_map(|row| Some((label(table, row, "name")?, (table, row))))
+            .filter_map(|row| Some((text(table, row, "name")?, (table, row))))
             .collect::<HashMap<_, _>>()
     });
     let mut neurons = Table::default();
@@ -77,6 +54,7 @@ fn neurons(document: &Document, wiring: &Wiring, weights: &[f64]) -> Table {
     neurons
 }
 
+/// A delay as a scenario spells it.
 fn delay(Delay { mean, shape }: Delay) -> Cell<'static> {
     match shape {
         _ if mean == 0.0 => Cell::Empty,

@@ -1,9 +1,11 @@
-//! Minimizing the loss with L-BFGS-B: several starts, more and more rows, and a stiffening load cap.
+//! Minimizing the loss with L-BFGS-B, in three phases.
+//!
+//! 1. Each of several starts descends on a sample of the rows, and the best is kept.
+//! 2. It is refined on more and more rows, until all are used.
+//! 3. While a load is over the cap, the penalty on high loads is raised and the descent goes on.
 
-use super::{
-    Error, Options,
-    loss::{Evaluation, Loss, Objective},
-};
+use super::loss::{Evaluation, Loss, Objective};
+use crate::train::{error::Error, learnt::Watch, options::Options};
 use basin::{
     BoxBounds, ConstraintDescription, ConstraintSet, ConstraintSolveError, Executor, FirstOrderState, Lbfgsb,
     StepOutcome,
@@ -13,27 +15,33 @@ use std::cell::RefCell;
 
 /// The starts are tried on this many rows.
 const FIRST_ROWS: usize = 2000;
-/// Each later stage has this many times the rows, and this many times fewer steps.
+/// Each later stage has this many times the rows of the one before, and that many times fewer steps.
 const GROWTH: usize = 6;
-/// The fewest steps of a later stage.
+/// The fewest steps of a later stage, if the limit on all steps allows it.
 const FEWEST_STEPS: usize = 25;
+/// Each round of the third phase multiplies the penalty by this, up to [`MAX_PENALTY`].
+const PENALTY_GROWTH: f64 = 30.0;
+const MAX_PENALTY: f64 = 1e9;
+/// The share of random weights that is mixed into the scenario's own, to part neurons that it made alike.
+const JITTER: f64 = 0.02;
 /// By default, starts are added while rows × weights × steps × starts stays within this.
 const START_WORK: usize = 4_000_000;
 /// A loss below which another start could gain nothing that a simulation would show.
 const PERFECT: f64 = 1e-8;
 
-type Watch<'a> = &'a (dyn Fn(f64) -> bool + Sync);
-
 /// The best weights found.
 #[derive(Default)]
 pub(super) struct Found {
     pub(super) weights: Vec<f64>,
+    /// The loss after each step that led to them.
     pub(super) history: Vec<f64>,
     pub(super) starts: usize,
     loss: f64,
     max_load: f64,
 }
 
+/// Searches from the `given` weights, and from random ones. [`Options::iterations`] limits the steps of all
+/// three phases together.
 pub(super) fn search(
     mut loss: Loss,
     given: Vec<f64>,
@@ -41,12 +49,12 @@ pub(super) fn search(
     rng: &mut ChaCha8Rng,
     watch: Watch,
 ) -> Result<Found, Error> {
-    let only_classes = loss.schema.targets.iter().all(|target| !target.classes.is_empty());
-    let steps = options.iterations.unwrap_or(if only_classes { 200 } else { 1000 });
+    let only_classes = loss.targets.iter().all(|target| target.has_classes());
+    let limit = options.iterations.unwrap_or(if only_classes { 300 } else { 1400 });
+    let Schedule { first_steps, stages } = Schedule::new(loss.rows.len(), limit);
     let first = Loss { rows: &loss.rows[..loss.rows.len().min(FIRST_ROWS)], ..loss };
-    let affordable = START_WORK / (first.rows.len() * given.len()).saturating_mul(steps);
+    let affordable = START_WORK / (first.rows.len() * given.len()).saturating_mul(first_steps);
     let starts = options.starts.unwrap_or(affordable.clamp(1, 8));
-    let stages = later_stages(loss.rows.len(), steps);
     // Every start and every stage is about the same work.
     let parts = starts as f64 + stages.len() as f64;
     let part = |done: usize| move |fraction: f64| watch((done as f64 + fraction) / parts);
@@ -55,13 +63,11 @@ pub(super) fn search(
     for start in 0..starts {
         let mut weights = loss.wiring.random(rng);
         if start == 0 {
-            // A little noise parts neurons that the scenario gave the same weights.
-            weights
-                .iter_mut()
-                .zip(&given)
-                .for_each(|(weight, given)| *weight = 0.98 * given + 0.02 * *weight);
+            for (weight, given) in weights.iter_mut().zip(&given) {
+                *weight = (1.0 - JITTER) * given + JITTER * *weight;
+            }
         }
-        let found = descend(first, Found { weights, ..Found::default() }, steps, &part(start))?;
+        let found = descend(first, Found { weights, ..Found::default() }, first_steps, &part(start))?;
         best = Found { starts: start + 1, ..if start == 0 || found.loss < best.loss { found } else { best } };
         if best.loss < PERFECT {
             break;
@@ -70,22 +76,37 @@ pub(super) fn search(
     for (stage, &(rows, steps)) in stages.iter().enumerate() {
         best = descend(Loss { rows: &loss.rows[..rows], ..loss }, best, steps, &part(starts + stage))?;
     }
-    let last_steps = stages.last().map_or(steps / GROWTH, |stage| stage.1).max(FEWEST_STEPS);
-    while best.max_load > loss.cap && loss.penalty < 1e9 {
-        loss.penalty *= 30.0;
-        best = descend(loss, best, last_steps, &|_| watch(1.0))?;
+    while best.max_load > loss.cap && loss.penalty < MAX_PENALTY && best.history.len() < limit {
+        loss.penalty *= PENALTY_GROWTH;
+        // Most of the steps that are left are kept back, in case the penalty is still too low.
+        let steps =
+            (limit - best.history.len()).div_ceil(3).min(stages.last().map_or(limit, |stage| stage.1.max(1)));
+        best = descend(loss, best, steps, &|_| watch(1.0))?;
     }
     Ok(best)
 }
 
-/// The rows and the steps of each stage after the first.
-fn later_stages(all: usize, mut steps: usize) -> Vec<(usize, usize)> {
-    let (mut rows, mut stages) = (FIRST_ROWS, Vec::new());
-    while rows < all {
-        (rows, steps) = (all.min(rows * GROWTH), (steps / GROWTH).max(FEWEST_STEPS.min(steps)));
-        stages.push((rows, steps));
+/// How the limit on the steps is shared among the phases.
+struct Schedule {
+    /// The steps of each start.
+    first_steps: usize,
+    /// The rows and the steps of each stage of the second phase.
+    stages: Vec<(usize, usize)>,
+}
+
+impl Schedule {
+    /// A quarter of the steps is left for the third phase. The second takes at most half of the rest.
+    fn new(all_rows: usize, limit: usize) -> Self {
+        let available = limit - limit / 4;
+        let (mut rows, mut steps, mut stages) = (FIRST_ROWS, available, Vec::new());
+        while rows < all_rows {
+            (rows, steps) = (all_rows.min(rows * GROWTH), (steps / GROWTH).max(FEWEST_STEPS));
+            stages.push((rows, steps));
+        }
+        let most = available / 2 / stages.len().max(1);
+        stages.iter_mut().for_each(|(_, steps)| *steps = most.min(*steps));
+        Self { first_steps: available - stages.iter().map(|(_, steps)| steps).sum::<usize>(), stages }
     }
-    stages
 }
 
 /// Takes up to `steps` quasi-Newton steps from the weights in `from`.
@@ -117,7 +138,7 @@ impl From<ConstraintSolveError<Error>> for Error {
     fn from(error: ConstraintSolveError<Error>) -> Self {
         match error {
             ConstraintSolveError::Evaluation(error) => error,
-            other => spikewalk_analytic::Error::Inapplicable(other.to_string()).into(),
+            other => Self::Search(other.to_string()),
         }
     }
 }

@@ -1,0 +1,117 @@
+//! The rows of a table, as the outside rates that they set and the answers that they ask for.
+
+use super::weights::Wiring;
+use crate::train::{
+    data::Data,
+    error::{Error, refuse},
+    score::{Answer, Rows},
+    target::Target,
+};
+use rayon::prelude::*;
+use spikewalk_analytic::gelenbe::{Rates, SteadyState, Traffic};
+use spikewalk_model::{self as model, Output, Quantity, Reading, gelenbe::Network};
+use spikewalk_scenario::Scenario;
+use std::sync::Arc;
+
+/// The most rows times neurons. Each takes 16 bytes, which comes to 4 GB.
+const MAX_CELLS: usize = 250_000_000;
+/// The mean potential q/(1 − q) has a pole at a load of 1. Past this load it is continued along its tangent,
+/// so that the loss stays finite and a search can come back from there.
+const TANGENT_FROM: f64 = 0.995;
+
+/// One row.
+pub(super) struct Sample {
+    /// Each neuron's rates of outside raising and lowering signals.
+    outside: Box<[[f64; 2]]>,
+    /// Shared among the rows, unless an output's formula depends on an input.
+    pub(super) outputs: Arc<[Output]>,
+    /// For each target, its number or the index of its class.
+    pub(super) actual: Box<[f64]>,
+}
+
+/// Builds the scenario for each of the rows. `go_on` stops the work by returning `false`.
+pub(super) fn read(
+    scenario: &Scenario,
+    wiring: &Wiring,
+    rows: Rows,
+    go_on: &(dyn Fn() -> bool + Sync),
+) -> Result<Vec<Sample>, Error> {
+    if rows.rows.len().saturating_mul(wiring.net.neurons().len()) > MAX_CELLS {
+        return refuse(format!("rows times neurons is over {MAX_CELLS}"), "train on a sample of the rows");
+    }
+    let outputs = Arc::from(wiring.outputs.clone());
+    let read = |&row: &usize| match go_on() {
+        true => Sample::read(scenario, (&wiring.net, &outputs), rows.data, row),
+        false => Err(Error::Interrupted),
+    };
+    // The results are put in order first, so that the fault that is reported does not depend on the threads.
+    rows.rows.par_iter().map(read).collect::<Vec<_>>().into_iter().collect()
+}
+
+/// The answers of `net` on some rows.
+pub(super) fn answers(net: &Network, targets: &[Target], rows: &[Sample]) -> Result<Vec<Answer>, Error> {
+    let traffic = Traffic::new(net);
+    let answer = |row: &Sample| {
+        let state = row.solve(net, &traffic)?;
+        let value = |output: usize| row.outputs[output].value(|at| Some(reading(net, &state, at)));
+        Ok(Answer::new(targets, value, state.neurons.iter().map(|neuron| neuron.load).fold(0.0, f64::max)))
+    };
+    rows.par_iter().map(answer).collect()
+}
+
+/// Whether two nets differ in nothing but their outside rates and initial potentials.
+fn alike(a: &Network, b: &Network) -> bool {
+    let same = |(index, (x, y)): (usize, (&model::gelenbe::Neuron, &model::gelenbe::Neuron))| {
+        (x.rate, x.features(), a.synapses(index)) == (y.rate, y.features(), b.synapses(index))
+    };
+    a.neurons().len() == b.neurons().len() && a.neurons().iter().zip(b.neurons()).enumerate().all(same)
+}
+
+impl Sample {
+    fn read(
+        scenario: &Scenario,
+        (base, shared): (&Network, &Arc<[Output]>),
+        data: &Data,
+        row: usize,
+    ) -> Result<Self, Error> {
+        let instance = data.instance(scenario, &[], row)?;
+        let net = match &instance.network {
+            model::Network::Gelenbe(net) if alike(net, base) => net,
+            _ => {
+                let remedy = "let the inputs set only `excitation`, `inhibition` and the outputs";
+                return refuse("an input changes a firing rate, a synapse or a signal", remedy);
+            }
+        };
+        let unchanged = instance.outputs.iter().zip(shared.iter()).all(|(a, b)| a.formula == b.formula);
+        Ok(Self {
+            outside: net.neurons().iter().map(|neuron| [neuron.raising().0, neuron.lowering().0]).collect(),
+            outputs: if unchanged { shared.clone() } else { instance.outputs.into() },
+            actual: (0..data.schema.targets.len()).filter_map(|target| data.actual(target, row)).collect(),
+        })
+    }
+
+    /// The steady state of `net`, whose equations are `traffic`, on this row.
+    pub(super) fn solve(&self, net: &Network, traffic: &Traffic) -> Result<SteadyState, Error> {
+        let clocks = net.neurons().iter().zip(&self.outside);
+        let rates =
+            clocks.map(|(neuron, &[raising, lowering])| Rates { firing: neuron.rate, raising, lowering });
+        Ok(traffic.solve(&rates.collect::<Vec<_>>())?)
+    }
+}
+
+/// A reading's value in a steady state, which for a potential is finite at any load.
+pub(super) fn reading(net: &Network, state: &SteadyState, Reading { quantity, neuron }: Reading) -> f64 {
+    let state = &state.neurons[neuron as usize];
+    match quantity {
+        Quantity::Potential => net.neurons()[neuron as usize].polarity.sign() * potential(state.load).0,
+        Quantity::FiringRate => state.firing_rate,
+        _ => state.q,
+    }
+}
+
+/// The mean magnitude of the potential at a load, and its derivative.
+pub(super) fn potential(load: f64) -> (f64, f64) {
+    let q = load.min(TANGENT_FROM);
+    let slope = (1.0 - q).powi(-2);
+    (q / (1.0 - q) + slope * (load - q), slope)
+}
