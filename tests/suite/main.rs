@@ -8,6 +8,7 @@ mod eisman;
 mod exact_chain;
 mod examples;
 mod fit;
+mod inputs;
 mod learning;
 mod models;
 mod published;

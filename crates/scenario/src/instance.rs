@@ -1,7 +1,8 @@
 //! One net, ready to be simulated or solved.
 
-use crate::settings::Settings;
+use crate::{error::Error, settings::Settings};
 use spikewalk_model::{Network, Output};
+use std::{borrow::Cow, ops::Deref};
 
 /// One net with its outputs: a [`Scenario`](crate::Scenario) at given values of its parameters, or what a
 /// [`GelenbeBuilder`](crate::GelenbeBuilder) or an [`EismanBuilder`](crate::EismanBuilder) made.
@@ -29,5 +30,28 @@ impl Instance {
 impl From<Network> for Instance {
     fn from(network: Network) -> Self {
         Self { network, outputs: Vec::new(), parameters: Vec::new(), settings: Settings::default() }
+    }
+}
+
+/// Something that stands for one net: an [`Instance`], or a [`Scenario`](crate::Scenario) at its own values
+/// of the parameters.
+pub trait ToInstance {
+    /// The net, which is built if it has to be.
+    ///
+    /// # Errors
+    /// A value of a scenario breaks a rule of the model.
+    fn to_instance(&self) -> Result<Cow<'_, Instance>, Error>;
+}
+
+impl ToInstance for Instance {
+    fn to_instance(&self) -> Result<Cow<'_, Instance>, Error> {
+        Ok(Cow::Borrowed(self))
+    }
+}
+
+/// A reference or a smart pointer, such as `Arc<Scenario>`, stands for what it points at.
+impl<P: Deref<Target: ToInstance>> ToInstance for P {
+    fn to_instance(&self) -> Result<Cow<'_, Instance>, Error> {
+        (**self).to_instance()
     }
 }

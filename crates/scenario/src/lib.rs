@@ -50,7 +50,7 @@ pub use error::{Error, printable, suggest};
 pub use fingerprint::{digest, fingerprint};
 pub use format::Model;
 pub use grid::{Axis, Grid, MAX_POINTS};
-pub use instance::Instance;
+pub use instance::{Instance, ToInstance};
 pub use remedy::{Amount, FrontEnd, Remedy};
 pub use scenario::Scenario;
 pub use schema::schema;

@@ -7,7 +7,7 @@ use crate::{
     expression::parameter,
     fingerprint,
     grid::Axis,
-    instance::Instance,
+    instance::{Instance, ToInstance},
     parameters::Parameters,
     run::Run,
     settings::Settings,
@@ -15,6 +15,7 @@ use crate::{
     text::Blocks,
 };
 use std::{
+    borrow::Cow,
     path::{Path, PathBuf},
     sync::OnceLock,
 };
@@ -174,5 +175,11 @@ impl Scenario {
     /// same in later versions of spikewalk, so it can be stored.
     pub fn fingerprint(&self) -> String {
         self.fingerprint.get_or_init(|| fingerprint::of_document(&self.document)).clone()
+    }
+}
+
+impl ToInstance for Scenario {
+    fn to_instance(&self) -> Result<Cow<'_, Instance>, Error> {
+        self.build(&[]).map(Cow::Owned)
     }
 }

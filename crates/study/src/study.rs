@@ -9,11 +9,12 @@ use crate::rows::{Cells, Index};
 use crate::threads::with_threads;
 use crate::verdict::{Judgement, judge};
 use crate::{
-    Control, Error, Expectation, FALSE_ALARM_LEVEL, Instance, Mark, Mode, Outcome, Rows, RunRecord, Scenario,
-    Settings, Timing, eisman, gelenbe,
+    Control, Error, Expectation, FALSE_ALARM_LEVEL, Instance, Mark, Mode, Outcome, Rows, RunRecord, Settings,
+    Timing, eisman, gelenbe,
 };
 use rayon::prelude::*;
 use spikewalk_model::Network;
+use spikewalk_scenario::ToInstance;
 use spikewalk_stats::{Halt, Measurement};
 use std::time::Instant;
 
@@ -32,32 +33,32 @@ pub struct Study<'a> {
     pub level: f64,
 }
 
-/// Simulates a scenario, and gives estimates with intervals.
+/// Simulates a scenario, or a net that was built in code, and gives estimates with intervals.
 ///
 /// # Errors
 /// The scenario or a setting is wrong.
-pub fn run(scenario: &Scenario, settings: &Settings) -> Result<Outcome, Error> {
-    plainly(Mode::Run, scenario, settings)
+pub fn run(net: &impl ToInstance, settings: &Settings) -> Result<Outcome, Error> {
+    plainly(Mode::Run, net, settings)
 }
 
-/// Predicts a scenario's steady state, without random numbers.
+/// Predicts the steady state of a scenario or of a net that was built in code, without random numbers.
 ///
 /// # Errors
 /// The scenario is wrong, or no theory covers it.
-pub fn solve(scenario: &Scenario) -> Result<Outcome, Error> {
-    plainly(Mode::Solve, scenario, &Settings::default())
+pub fn solve(net: &impl ToInstance) -> Result<Outcome, Error> {
+    plainly(Mode::Solve, net, &Settings::default())
 }
 
-/// Predicts and simulates a scenario, and says whether the two agree.
+/// Predicts and simulates a scenario, or a net that was built in code, and says whether the two agree.
 ///
 /// # Errors
 /// The scenario or a setting is wrong, or no theory covers it.
-pub fn validate(scenario: &Scenario, settings: &Settings) -> Result<Outcome, Error> {
-    plainly(Mode::Validate, scenario, settings)
+pub fn validate(net: &impl ToInstance, settings: &Settings) -> Result<Outcome, Error> {
+    plainly(Mode::Validate, net, settings)
 }
 
-fn plainly(mode: Mode, scenario: &Scenario, settings: &Settings) -> Result<Outcome, Error> {
-    let instance = scenario.build(&[])?;
+fn plainly(mode: Mode, net: &impl ToInstance, settings: &Settings) -> Result<Outcome, Error> {
+    let instance = net.to_instance()?;
     Study::new(mode, &settings.or(&instance.settings)).execute(&instance, Control::default())
 }
 
@@ -113,7 +114,8 @@ impl<'a> Study<'a> {
         let results = rows(index, prediction.as_ref(), observation.as_ref(), judgement.as_ref());
 
         let front_end = self.settings.front_end;
-        let mut notes: Vec<_> = prediction.iter().flat_map(|side| &side.notes).cloned().collect();
+        let mut notes = instance.notes();
+        notes.extend(prediction.iter().flat_map(|side| &side.notes).cloned());
         notes.extend(observation.iter().flat_map(|side| &side.notes).cloned());
         let (verdict, reason, findings, doubts) = match judgement {
             Some(judgement) => {

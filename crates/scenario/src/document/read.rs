@@ -198,7 +198,7 @@ impl Reader<'_> {
         };
         let header = match section.name {
             "edges" => self.document.wiring_switch("header").into(),
-            _ => HeaderRow::Present,
+            _ => HeaderRow::Required,
         };
         let table = Table::read_sharing(&path, Columns { text: &text, numbers: &numbers }, header, &shared);
         self.files.push(path);

@@ -136,7 +136,10 @@ impl Table {
     }
 
     /// Turns the numbers in a column of names or labels into their text, if the table has that column.
-    pub(crate) fn spell_names(&mut self, name: &str) -> Result<(), Error> {
+    ///
+    /// # Errors
+    /// If a number is not finite, or is so large that floating point may have merged two names.
+    pub fn spell_names(&mut self, name: &str) -> Result<(), Error> {
         /// From 2⁵³ on, floating point no longer has a number for each whole number.
         const INEXACT_FROM: f64 = (1_u64 << f64::MANTISSA_DIGITS) as f64;
         let Some(column) = self.column(name) else { return Ok(()) };

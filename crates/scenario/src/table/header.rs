@@ -34,7 +34,9 @@ impl<'a> Columns<'a> {
 /// Whether a file starts with a row that names its columns.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum HeaderRow {
-    /// It does.
+    /// It must, since the caller knows the columns by name and offers no way to say otherwise.
+    Required,
+    /// The user says that it does, even if that row is all numbers.
     Present,
     /// It does not, and the columns are named `1`, `2` and so on.
     Absent,
@@ -160,6 +162,14 @@ impl Header {
         let width = counted.iter().map(|row| width(&row.cells)).max()?;
         let names = (1..=width).map(|number| number.to_string()).collect();
         Some(Self { delimiter, names, written: Vec::new(), line: body.line, body })
+    }
+
+    /// Takes the first row for the header, whatever it holds; `None` if there are no rows.
+    pub(super) fn first_row(text: &str) -> Option<Self> {
+        let Self { delimiter, body: start, .. } = Self::numbered(text)?;
+        let row = top_rows(text, delimiter).into_iter().find(|row| row.start.byte >= start.byte)?;
+        let names = row.as_names(delimiter);
+        Some(Self { delimiter, written: names.clone(), names, line: row.start.line, body: row.end })
     }
 
     /// The place of a field, or else of the whole row, in the text of line `line`.

@@ -31,7 +31,7 @@ impl Table {
     /// # Errors
     /// If the file cannot be read, has no header, or is ambiguous.
     pub fn read(path: impl AsRef<Path>, columns: Columns) -> Result<Self, Error> {
-        Self::read_with(path, columns, HeaderRow::Present)
+        Self::read_with(path, columns, HeaderRow::Required)
     }
 
     /// Reads a CSV file that may have no header.
@@ -47,7 +47,7 @@ impl Table {
     /// # Errors
     /// As for [`Table::read`].
     pub fn parse(name: &str, text: &str, columns: Columns) -> Result<Self, Error> {
-        read(Blocks::new(name.into(), text.as_bytes()), None, columns, HeaderRow::Present, &|_| {
+        read(Blocks::new(name.into(), text.as_bytes()), None, columns, HeaderRow::Required, &|_| {
             Arc::default()
         })
     }
@@ -103,12 +103,13 @@ fn read(
 fn find_header(name: &str, head: &Block, columns: Columns, header_row: HeaderRow) -> Result<Header, Error> {
     let found = match header_row {
         HeaderRow::Absent => Header::numbered(&head.text),
-        HeaderRow::Present | HeaderRow::Unstated => Header::find(&head.text, columns),
+        HeaderRow::Present => Header::find(&head.text, columns).or_else(|| Header::first_row(&head.text)),
+        HeaderRow::Required | HeaderRow::Unstated => Header::find(&head.text, columns),
     };
     let Some(header) = found else {
         let error = match header_row {
             HeaderRow::Absent => Error::new("the table is empty", "give it at least one row"),
-            _ if head.text.trim().is_empty() => HeaderRow::Present.refusal("the table is empty"),
+            _ if head.text.trim().is_empty() => HeaderRow::Required.refusal("the table is empty"),
             _ => header_row.refusal("the table has no header"),
         };
         return Err(error.at(Place::Named(name.into())));

@@ -190,5 +190,5 @@ fn a_first_row_of_data_is_not_taken_for_a_header() {
     for (text, target) in [("x,spam\n1,spam\n", "spam"), ("400,410,kind\n1,2,a\n", "kind")] {
         assert_eq!(read(text, target, HeaderRow::Unstated).unwrap().rows(), 1);
     }
-    assert_eq!(read("0,1\n0.5,2\n", "1", HeaderRow::Present).unwrap().numbers("1"), Ok(vec![2.0]));
+    assert_eq!(read("0,1\n0.5,2\n", "y", HeaderRow::Present).unwrap().numbers("1"), Ok(vec![2.0]));
 }

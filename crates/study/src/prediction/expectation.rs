@@ -33,8 +33,9 @@ impl Expectation {
     ///
     /// # Errors
     /// It has the wrong columns.
-    pub fn new(table: Table) -> Result<Self, Error> {
+    pub fn new(mut table: Table) -> Result<Self, Error> {
         table.require("name")?;
+        table.spell_names("name")?;
         table.allow_only(&[&["name"][..], &numeric()].concat())?;
         Ok(Self { table })
     }
