@@ -1,229 +1,206 @@
 //! The progress file, from which a stopped sweep resumes.
 //!
-//! After a line that names the format come *records*, each a line of a checksum and some JSON. The
-//! first says which sweep this is. The others are its points, in the order in which they finished.
-//! The file only grows, so a kill or a full disk can tear nothing but its last line.
+//! After a line that names the format come *records*, one to a line. The first says which sweep this is.
+//! The others are its points, in the order in which they finished. The file only grows, so a kill or a
+//! full disk can leave nothing worse than an unfinished last line.
+//!
+//! A file that another version began is continued in place. Of that version's points, those that agreed
+//! or needed no verdict are used. The others are done again, since this version may judge them better.
+
+mod identity;
+mod records;
 
 use crate::order::Order;
-use crate::scenario::{digest, fingerprint};
-use crate::{Control, Error, Interrupt, Step, Sweep, SweepPoint, SweepSummary};
-use serde::{Serialize, de::DeserializeOwned};
-use serde_json::{Value, json};
+use crate::point::SweepPoint;
+use crate::sweep::Sweep;
+use crate::{Error, Interrupt, VERSION, Verdict};
+use identity::Identity;
+use records::{Lines, decode, decode_point, encode};
+use std::collections::BTreeMap;
 use std::fs::{File, TryLockError};
-use std::io::{self, BufRead, BufReader, Read, Seek, Write};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 const FORMAT: &[u8] = b"spikewalk sweep progress, format 1\n";
 
-/// An open and locked progress file.
-struct Journal {
+/// An open and locked progress file. All access is through the one handle that holds the lock, because
+/// on Windows and on SMB shares a lock bars every other handle.
+pub(crate) struct Journal {
     file: File,
-    path: PathBuf,
+    pub(crate) path: PathBuf,
     /// The byte at which the points start.
     start: u64,
+    /// The version of spikewalk that began the file.
+    first_version: String,
+    /// The indices of the sweep's points.
+    points: Range<u64>,
 }
 
-fn encode(record: &impl Serialize, lines: &mut Vec<u8>) -> io::Result<()> {
-    let json = serde_json::to_string(record)?;
-    writeln!(lines, "{} {json}", digest(json.as_bytes()))
+/// What a progress file holds.
+pub(crate) struct Contents {
+    /// An order in which every usable point is marked as done.
+    pub(crate) order: Order,
+    /// The number of records that cannot be read.
+    pub(crate) damaged: u64,
+    /// How many of the usable points each other version made.
+    pub(crate) other_versions: BTreeMap<String, u64>,
+    /// The bytes at which the version changes. Between them, the points are nearly in order.
+    breaks: Vec<u64>,
 }
 
-fn decode<T: DeserializeOwned>(line: &[u8]) -> Option<T> {
-    let (checksum, json) = str::from_utf8(line).ok()?.strip_suffix('\n')?.split_once(' ')?;
-    (checksum == digest(json.as_bytes())).then(|| serde_json::from_str(json).ok())?
-}
-
-/// All that makes two sweeps the same, under the names that a message gives to each part.
-fn identity(sweep: &Sweep) -> Value {
-    let mut identity = json!({
-        "version of spikewalk": env!("CARGO_PKG_VERSION"),
-        "scenario or table": sweep.scenario.fingerprint(),
-        "--mode": sweep.terms.mode,
-        "--set": sweep.terms.overrides.iter().cloned().collect::<std::collections::BTreeMap<_, _>>(),
-        "set of points": fingerprint(&sweep.space),
-        "--shard": sweep.shard,
-    });
-    for (key, value) in json!(sweep.terms.settings).as_object().into_iter().flatten() {
-        identity[format!("--{}", key.replace('_', "-"))] = value.clone();
-    }
-    identity
+/// Whether a point that `version` made can stand in this version's results.
+fn is_usable(version: &str, point: &SweepPoint) -> bool {
+    version == VERSION || (!point.is_invalid() && matches!(point.verdict, None | Some(Verdict::Agree)))
 }
 
 impl Journal {
     /// Opens or starts the progress of `output`. If the sweep's seed was left open, it takes the file's.
-    fn open(output: &Path, sweep: &mut Sweep) -> Result<Self, Error> {
-        let path = output
-            .canonicalize()
-            .ok()
-            .filter(|_| output.is_symlink())
-            .unwrap_or(output.into())
-            .with_added_extension("progress");
-        let file = File::options().read(true).append(true).create(true).open(&path);
+    pub(crate) fn open(output: &Path, sweep: &mut Sweep) -> Result<Self, Error> {
+        let path = output.with_added_extension("progress");
+        let file = File::options().read(true).write(true).create(true).truncate(false).open(&path);
         let file = file.map_err(|source| Error::Write { path: path.clone(), source })?;
-        // A file system without locks is no bar: records are checked, and a repeated one is dropped.
+        // A file system without locks is usable too: records are checked, and a repeated one is dropped.
+        // The path is gone if another sweep finished and deleted it just before the lock was taken.
         if matches!(file.try_lock(), Err(TryLockError::WouldBlock)) || !path.exists() {
             let cause = format!("another sweep is writing {}", output.display());
             return Err(Error::conflict(cause, "wait for it, or choose another output"));
         }
-        let mut journal = Self { file, path, start: 0 };
-        let (format, kept, has_points) = journal.read_head().map_err(|error| journal.failed(error))?;
+        let mut journal = Self { file, path, start: 0, first_version: VERSION.into(), points: sweep.points() };
+        let (format, first_record, has_points) = journal.read_head().map_err(|error| journal.failed(error))?;
         if !FORMAT.starts_with(&format) {
-            return Err(journal.foreign("is not progress in this version's format"));
+            return Err(journal.refusal("is not progress in this version's format"));
         }
         if !has_points {
-            return journal.begin(sweep).map_err(|error| journal.failed(error)).map(|()| journal);
+            journal.begin(sweep, output).map_err(|error| journal.failed(error))?;
+            return Ok(journal);
         }
-        let kept: Value = decode(&kept).ok_or_else(|| journal.foreign("is damaged at its start"))?;
+        let stored: Identity = decode(&first_record).ok_or_else(|| journal.refusal("is damaged at its start"))?;
         if sweep.open_seed {
-            sweep.terms.settings.seed = kept["--seed"].as_u64().or(sweep.terms.settings.seed);
+            sweep.plan.settings.seed = stored.seed().or(sweep.plan.settings.seed);
         }
-        let identity = identity(sweep);
-        match identity.as_object().into_iter().flatten().find(|(part, value)| kept[part] != **value) {
-            Some((part, _)) => Err(journal.foreign(&format!("holds points of a sweep with another {part}"))),
-            None => Ok(journal),
+        if let Some(part) = Identity::of(sweep).difference(&stored, sweep.plan.front_end) {
+            return Err(journal.refusal(&format!("holds points of a sweep with another {part}")));
         }
+        Ok(Self { first_version: stored.version, ..journal })
     }
 
     /// The line of the format, the first record, and whether anything follows them.
     fn read_head(&mut self) -> io::Result<(Vec<u8>, Vec<u8>, bool)> {
-        let (mut reader, mut format, mut first) = (BufReader::new(&self.file), Vec::new(), Vec::new());
-        reader.by_ref().take(FORMAT.len() as u64).read_to_end(&mut format)?;
-        self.start = (format.len() + reader.read_until(b'\n', &mut first)?) as u64;
-        Ok((format, first, !reader.fill_buf()?.is_empty()))
+        let (mut format, mut first_record) = (Vec::new(), Vec::new());
+        (&self.file).take(FORMAT.len() as u64).read_to_end(&mut format)?;
+        Lines::new(&self.file, format.len() as u64..u64::MAX).read(&mut first_record)?;
+        self.start = (format.len() + first_record.len()) as u64;
+        Ok((format, first_record, self.file.metadata()?.len() > self.start))
     }
 
-    fn begin(&mut self, sweep: &Sweep) -> io::Result<()> {
+    fn begin(&mut self, sweep: &Sweep, output: &Path) -> io::Result<()> {
+        // The progress is as private as the output that it will replace. Some file systems have no
+        // permissions to set, which is no reason to stop.
+        let _ = output.metadata().and_then(|old| self.file.set_permissions(old.permissions()));
         let mut head = FORMAT.to_vec();
-        encode(&identity(sweep), &mut head)?;
+        encode(&Identity::of(sweep), &mut head)?;
         self.start = head.len() as u64;
-        self.cut(0)?;
-        self.file.write_all(&head)
+        self.file.set_len(0)?;
+        self.append(&head)
     }
 
-    fn cut(&self, length: u64) -> io::Result<()> {
-        // Windows lets no handle that appends shorten its file.
-        File::options().write(true).open(&self.path)?.set_len(length)
+    fn append(&self, lines: &[u8]) -> io::Result<()> {
+        // The file is not opened for appending, because Windows lets no such handle shorten its file.
+        (&self.file).seek(SeekFrom::End(0))?;
+        (&self.file).write_all(lines)
     }
 
     fn failed(&self, source: io::Error) -> Error {
         Error::Write { path: self.path.clone(), source }
     }
 
-    fn foreign(&self, what: &str) -> Error {
+    fn refusal(&self, what: &str) -> Error {
         let remedy = "repeat the command that made it, choose another output, or delete it to start afresh";
         Error::conflict(format!("{} {what}", self.path.display()), remedy)
     }
 
-    /// Adds the kept points to `order`, and hands on those that it lets go. It drops a torn last line,
-    /// and returns the number of other records that are damaged.
-    fn replay(
-        &self,
-        order: &mut Order,
-        interrupt: &Interrupt,
-        mut next: impl FnMut(SweepPoint) -> io::Result<()>,
-    ) -> Result<u64, Error> {
-        let failed = |error| self.failed(error);
-        let (mut reader, mut line) = (BufReader::with_capacity(1 << 16, &self.file), Vec::new());
-        let (mut whole, mut damaged) = (reader.seek(io::SeekFrom::Start(self.start)).map_err(failed)?, 0);
-        while reader.read_until(b'\n', &mut line).map_err(failed)? > 0 {
+    /// Reads through the file to find which points it holds, and drops an unfinished last line.
+    pub(crate) fn scan(&self, interrupt: &Interrupt) -> Result<Contents, Error> {
+        let mut contents = Contents {
+            order: Order::new(self.points.clone()),
+            damaged: 0,
+            other_versions: BTreeMap::new(),
+            breaks: Vec::new(),
+        };
+        let (mut lines, mut line) = (Lines::new(&self.file, self.start..u64::MAX), Vec::new());
+        let (mut offset, mut latest_version) = (self.start, self.first_version.clone());
+        while lines.read(&mut line).map_err(|error| self.failed(error))? {
             interrupt.check()?;
             if !line.ends_with(b"\n") {
-                self.cut(whole).map_err(failed)?;
+                self.file.set_len(offset).map_err(|error| self.failed(error))?;
                 break;
             }
-            whole += line.len() as u64;
-            match decode(&line) {
-                Some(point) => order.add(point),
-                None => damaged += 1,
+            if let Some((version, point)) = decode_point(&line, &self.first_version) {
+                if version != latest_version {
+                    contents.breaks.push(offset);
+                    latest_version.clone_from(&version);
+                }
+                if is_usable(&version, &point) && contents.order.lacks(point.index) {
+                    contents.order.skip(point.index);
+                    if version != VERSION {
+                        *contents.other_versions.entry(version).or_default() += 1;
+                    }
+                }
+            } else {
+                contents.damaged += 1;
             }
-            std::iter::from_fn(|| order.take()).try_for_each(&mut next).map_err(Error::failed)?;
-            line.clear();
+            offset += line.len() as u64;
         }
-        Ok(damaged)
+        // What this version goes on to write starts here.
+        if latest_version != VERSION {
+            contents.breaks.push(offset);
+        }
+        Ok(contents)
     }
 
     /// Hands the points to the operating system, so that they outlive this process.
-    fn keep(&mut self, points: &[SweepPoint]) -> Result<(), Error> {
+    pub(crate) fn keep(&self, points: &[SweepPoint]) -> Result<(), Error> {
         let mut lines = Vec::new();
-        let encoded = points.iter().try_for_each(|point| encode(point, &mut lines));
-        encoded.and_then(|()| self.file.write_all(&lines)).map_err(|error| self.failed(error))
+        let encoded = points.iter().try_for_each(|point| match self.first_version == VERSION {
+            true => encode(point, &mut lines),
+            false => encode(&(VERSION, point), &mut lines),
+        });
+        encoded.and_then(|()| self.append(&lines)).map_err(|error| self.failed(error))
     }
 
-    /// Tells a user what there is to resume from.
-    fn describe(&self, kept: u64, all: &Range<u64>) -> String {
-        format!(
-            "{kept} of {} points are kept in {}, and the same command resumes",
-            all.end - all.start,
-            self.path.display()
-        )
-    }
-
-    fn remove(self) -> Result<(), Error> {
-        std::fs::remove_file(&self.path).map_err(|error| self.failed(error))
-    }
-}
-
-/// A sweep that keeps each finished point in a progress file, and takes up what is there.
-pub struct Journaled<'a> {
-    /// The sweep. If its seed was left open, it now has that of the kept points.
-    pub sweep: Sweep<'a>,
-    /// The summary so far, which says how much was resumed. It counts no points.
-    pub summary: SweepSummary,
-    journal: Journal,
-    order: Order,
-}
-
-impl<'a> Journaled<'a> {
-    /// Opens the progress of `output`, and does the points that it lacks until all are done or the
-    /// interrupt is raised.
+    /// Gives all the sweep's points to `next`, in order.
     ///
-    /// # Errors
-    /// Another sweep is writing `output`, the progress is that of a different sweep, or it cannot be written.
-    pub fn run(mut sweep: Sweep<'a>, output: &Path, control: Control) -> Result<Self, Error> {
-        let mut journal = Journal::open(output, &mut sweep)?;
-        let (mut order, mut summary) = (Order::new(sweep.points()), SweepSummary::new(&sweep));
-        summary.timing.damaged_records = journal.replay(&mut order, control.interrupt, |_| Ok(()))?;
-        summary.timing.resumed_points = order.held();
-        let worked =
-            sweep.schedule(&|index| sweep.space.values(index)).run(&mut order, control, |step| match step {
-                Step::Finished(points) => journal.keep(points),
-                Step::Next(_) => Ok(()),
-            });
-        let done = Self { sweep, summary, journal, order };
-        worked.map_err(|error| Error::failed(format!("{error}; {}", done.describe())))?;
-        Ok(done)
-    }
-
-    /// Whether every point is done.
-    pub fn is_complete(&self) -> bool {
-        self.order.is_complete()
-    }
-
-    /// Tells a user what there is to resume from.
-    pub fn describe(&self) -> String {
-        self.journal.describe(self.order.held(), &self.sweep.points())
-    }
-
-    /// Reads all the points back, and gives them to `next` in order.
-    ///
-    /// # Errors
-    /// An interrupt, a failure of `next`, or a file that lacks some of the points.
-    pub fn replay(
+    /// A point that was done again lies far behind its neighbours in the file. So that those need not
+    /// wait in memory, the sections that different versions wrote are merged, as in a merge sort.
+    pub(crate) fn replay(
         &self,
+        contents: &Contents,
         interrupt: &Interrupt,
-        next: impl FnMut(SweepPoint) -> io::Result<()>,
+        mut next: impl FnMut(SweepPoint) -> io::Result<()>,
     ) -> Result<(), Error> {
-        let mut order = Order::new(self.sweep.points());
-        self.journal.replay(&mut order, interrupt, next)?;
+        let bounds = [&[self.start], &contents.breaks[..], &[u64::MAX]].concat();
+        // Each section comes with the index of the last point that was read from it.
+        let mut sections: Vec<_> =
+            bounds.windows(2).map(|ends| (0, Lines::new(&self.file, ends[0]..ends[1]))).collect();
+        let (mut order, mut line) = (Order::new(self.points.clone()), Vec::new());
+        while let Some(hindmost) = (0..sections.len()).min_by_key(|&at| sections[at].0) {
+            interrupt.check()?;
+            let (last_index, lines) = &mut sections[hindmost];
+            if !lines.read(&mut line).map_err(|error| self.failed(error))? {
+                sections.remove(hindmost);
+            } else if let Some((version, point)) = decode_point(&line, &self.first_version)
+                && is_usable(&version, &point)
+            {
+                *last_index = point.index;
+                order.add(point);
+                std::iter::from_fn(|| order.take()).try_for_each(&mut next).map_err(Error::failed)?;
+            }
+        }
         if order.is_complete() { Ok(()) } else { Err(Error::failed("its progress was changed meanwhile")) }
     }
 
-    /// Deletes the progress, once the output is safely written.
-    ///
-    /// # Errors
-    /// The file cannot be deleted.
-    pub fn remove(self) -> Result<(), Error> {
-        self.journal.remove()
+    pub(crate) fn remove(self) -> Result<(), Error> {
+        std::fs::remove_file(&self.path).map_err(|error| self.failed(error))
     }
 }
