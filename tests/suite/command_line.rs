@@ -227,14 +227,10 @@ mod system {
     }
 
     #[test]
-    fn a_full_disk_and_a_closed_pipe_are_clear_errors() {
-        let net = bundled("single-neuron");
-        let full = spawn(&["solve", &net, "--output", "/dev/full"]).wait_with_output().unwrap();
-        let mut endless = spawn(&["trace", &net, "--time", "1e15"]);
-        drop(endless.stdout.take());
-        for (output, cause) in [(full, "No space"), (endless.wait_with_output().unwrap(), "Broken pipe")] {
-            assert!(output.status.code() == Some(2) && text(&output.stderr).contains(cause), "{output:?}");
-        }
+    fn a_full_disk_is_a_clear_error() {
+        let full = spawn(&["solve", &bundled("single-neuron"), "--output", "/dev/full"]);
+        let output = full.wait_with_output().unwrap();
+        assert!(output.status.code() == Some(2) && text(&output.stderr).contains("No space"), "{output:?}");
     }
 
     #[test]

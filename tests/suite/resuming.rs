@@ -104,11 +104,12 @@ fn a_full_disk_costs_no_kept_point() {
     // A limit on the size of files fails a write halfway, as a full disk does.
     let limited = ["-c", "trap '' XFSZ; ulimit -f 20; exec \"$@\"", "sh", env!("CARGO_BIN_EXE_spikewalk")];
     let output = Command::new("sh").args(limited).args(SWEEP).current_dir(&folder.root).output().unwrap();
+    let (told, kept) = (String::from_utf8_lossy(&output.stderr), folder.kept());
     assert!(
-        output.status.code() == Some(2)
-            && String::from_utf8_lossy(&output.stderr).contains("same command resumes")
+        output.status.code() == Some(2) && told.contains(&format!("; {kept} of 120 points are kept")),
+        "{told}"
     );
-    assert!(folder.finish().contains("were resumed"));
+    assert!(folder.finish().contains(&format!("{kept} points were resumed")));
 }
 
 #[test]

@@ -79,12 +79,9 @@ impl Destination {
         Self::open(Some(path), inputs)
     }
 
-    /// The regular file that will be replaced; `None` for a stream, such as a pipe or a device.
+    /// The path that was opened, if it names a regular file; `None` for a stream, such as a pipe or a device.
     pub fn file(&self) -> Option<&Path> {
-        match &self.sink {
-            Sink::File(_, path) => Some(path),
-            Sink::Stream(_) => None,
-        }
+        matches!(self.sink, Sink::File(..)).then_some(&self.name)
     }
 
     /// Whether this is standard output, under any of its names.
@@ -129,7 +126,7 @@ impl Destination {
         self,
         content: impl FnOnce(&mut (dyn Write + Send)) -> io::Result<T>,
     ) -> Result<T, Error> {
-        let Some(path) = self.file() else { return self.write(content) };
+        let Sink::File(_, path) = &self.sink else { return self.write(content) };
         let partial = path.with_added_extension("partial");
         let failed = |source| Error::Write { path: partial.clone(), source };
         // Creating it anew keeps two writers apart, and spares what an earlier one left.

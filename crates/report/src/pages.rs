@@ -81,7 +81,7 @@ impl Report {
         // The remarks stand at the end, so the cut is made before them.
         if lines.len() > TABLE_LINES {
             let cut = TABLE_LINES - 40..lines.len() - 39;
-            lines.splice(cut.clone(), [format!("… {} more lines, which --format csv gives", cut.len())]);
+            lines.splice(cut.clone(), [format!("… {} more lines, which the CSV has", cut.len())]);
         }
         Self { job, table: lines.join("\n"), ..Self::default() }
     }

@@ -1,7 +1,7 @@
 //! Results as text: tables for people, and JSON and CSV for programs.
 
 use crate::Sheet;
-use spikewalk_study::Cell;
+use spikewalk_study::{Cell, Error};
 use std::io::{self, Write};
 use std::path::Path;
 
@@ -25,6 +25,24 @@ impl Format {
             Some(extension) if extension == "json" => Self::Json,
             Some(extension) if extension == "csv" => Self::Csv,
             _ => Self::Table,
+        }
+    }
+
+    /// The format of an output: the one that was `asked` for, or else that of its extension.
+    ///
+    /// # Errors
+    /// The extension promises a format that is not written. A long run would otherwise leave just a
+    /// rounded summary under that name.
+    pub fn choose(asked: Option<Self>, output: Option<&Path>) -> Result<Self, Error> {
+        const OTHERS: [&str; 9] = ["tsv", "xlsx", "xls", "ods", "parquet", "jsonl", "gz", "html", "toml"];
+        let (None, Some(output)) = (asked, output) else { return Ok(asked.unwrap_or_default()) };
+        let extension = output.extension().unwrap_or_default();
+        match OTHERS.iter().find(|other| extension.eq_ignore_ascii_case(other)) {
+            Some(other) => Err(Error::bad_setting(
+                format!("results cannot be written as .{other}"),
+                "end the output's name in .csv, .json or .txt",
+            )),
+            None => Ok(Self::of(output)),
         }
     }
 }

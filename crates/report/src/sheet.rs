@@ -21,7 +21,7 @@ impl<W: Write> Sheet<W> {
     }
 
     fn cell(&mut self, cell: Cell) -> io::Result<()> {
-        Ok(match cell {
+        let written = match cell {
             Cell::Empty => self.writer.write_field(""),
             Cell::Number(number) => self.writer.write_field(zmij::Buffer::new().format(number)),
             Cell::Whole(number) => self.writer.write_field(number.to_string()),
@@ -30,7 +30,8 @@ impl<W: Write> Sheet<W> {
                 self.writer.write_field(format!("'{}", printable(text)))
             }
             Cell::Text(text) => self.writer.write_field(printable(text)),
-        }?)
+        };
+        written.map_err(cause)
     }
 
     /// Writes a row.
@@ -39,7 +40,7 @@ impl<W: Write> Sheet<W> {
     /// Those of the output.
     pub fn row<'a>(&mut self, cells: impl IntoIterator<Item = Cell<'a>>) -> io::Result<()> {
         cells.into_iter().try_for_each(|cell| self.cell(cell))?;
-        Ok(self.writer.write_record(None::<&[u8]>)?)
+        self.writer.write_record(None::<&[u8]>).map_err(cause)
     }
 
     pub(crate) fn flush(&mut self) -> io::Result<()> {
@@ -52,6 +53,15 @@ impl<W: Write> Sheet<W> {
     /// Those of the output.
     pub fn finish(mut self) -> io::Result<()> {
         self.flush()
+    }
+}
+
+/// The system's own error behind a failed write. The conversion that `csv` offers would hide its kind,
+/// which tells a closed pipe from a full disk.
+fn cause(error: csv::Error) -> io::Error {
+    match error.into_kind() {
+        csv::ErrorKind::Io(error) => error,
+        other => io::Error::other(format!("{other:?}")),
     }
 }
 

@@ -8,18 +8,19 @@ mod inspect;
 mod options;
 mod predict;
 mod report;
+mod signals;
+mod status;
 mod study;
 mod sweep;
 mod trace;
 mod train;
 mod watch;
 
-use crate::scenario::printable;
-use crate::{Destination, Error, Format, FrontEnd, Render, Verdict};
+use crate::Error;
 use clap::{CommandFactory, FromArgMatches, Parser};
+use options::print;
+use status::{Status, tell};
 use std::ffi::OsString;
-use std::io::Write;
-use std::path::Path;
 
 /// Simulate stochastic spiking networks, and check their theory against the simulation
 #[derive(Parser)]
@@ -29,7 +30,7 @@ Example:
   spikewalk example mutual-inhibition > net.toml
   spikewalk validate net.toml
 
-Exit status: 0 done or agree, 1 disagree, 2 error, 3 inconclusive, 130 interrupted")]
+Exit status: 0 done or agree, 1 disagree, 2 error, 3 inconclusive, 130 interrupted, 141 pipe closed")]
 #[allow(clippy::large_enum_variant, reason = "there is one in a process")]
 enum Command {
     /// Simulate a scenario: estimates with 95% intervals
@@ -82,26 +83,6 @@ enum Command {
     },
 }
 
-/// The exit status.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Status {
-    Done = 0,
-    Disagree = 1,
-    Failed = 2,
-    Inconclusive = 3,
-    Interrupted = 130,
-}
-
-impl From<Option<Verdict>> for Status {
-    fn from(verdict: Option<Verdict>) -> Self {
-        match verdict {
-            None | Some(Verdict::Agree) => Self::Done,
-            Some(Verdict::Disagree) => Self::Disagree,
-            Some(Verdict::Inconclusive) => Self::Inconclusive,
-        }
-    }
-}
-
 impl Command {
     /// The parser, with the rules that hold for every command.
     fn parser() -> clap::Command {
@@ -142,39 +123,6 @@ impl Command {
     }
 }
 
-/// Ends a command that has written partial results, after meeting a `limit` or else an interrupt.
-fn stopped(limit: Option<String>) -> Result<Status, Error> {
-    const PARTIAL: &str = "the results are those up to then";
-    if let Some(limit) = limit {
-        return Err(Error::failed(format!("{limit}; {PARTIAL}")));
-    }
-    tell(&format!("interrupted; {PARTIAL}"));
-    Ok(Status::Interrupted)
-}
-
-/// Describes a net that was written to `output`: on standard output, unless the net went there.
-fn summarize(net: &impl Render, format: Option<Format>, output: Option<&Path>) -> Result<(), Error> {
-    let format = format.unwrap_or_default();
-    if output.is_some_and(|path| path != Path::new("-")) {
-        return Destination::open(None, &[])?.write(|out| net.render(format, out));
-    }
-    // If standard error is closed, nobody is left to tell.
-    let _ = net.render(format, &mut std::io::stderr());
-    Ok(())
-}
-
-/// Writes to standard output.
-fn print(text: impl AsRef<[u8]>) -> Result<Status, Error> {
-    Destination::open(None, &[])?.write(|out| out.write_all(text.as_ref()).map(|()| Status::Done))
-}
-
-/// Writes lines to standard error. If that is closed too, nobody is left to tell.
-fn tell(message: &str) {
-    for line in message.lines() {
-        let _ = writeln!(std::io::stderr(), "{}", printable(line));
-    }
-}
-
 /// Runs the command line on these arguments, the program's name first, and returns the exit status.
 /// It takes over the process's handling of Ctrl-C.
 pub fn main(arguments: impl IntoIterator<Item: Into<OsString> + Clone>) -> u8 {
@@ -185,13 +133,11 @@ pub fn main(arguments: impl IntoIterator<Item: Into<OsString> + Clone>) -> u8 {
             tell(&mistake.to_string());
             return Status::Failed as u8;
         }
-        Err(help) => return help.print().map_or(Status::Failed, |()| Status::Done) as u8,
+        Err(help) => {
+            let failed = |source| status::failed(Error::Write { path: "standard output".into(), source });
+            return help.print().map_or_else(failed, |()| Status::Done) as u8;
+        }
     };
-    watch::catch_signals();
-    let status = command.execute().unwrap_or_else(|error| {
-        let error = error.worded_for(FrontEnd::CommandLine);
-        tell(&format!("error: {error}"));
-        if matches!(error, Error::Interrupted) { Status::Interrupted } else { Status::Failed }
-    });
-    status as u8
+    signals::catch();
+    command.execute().unwrap_or_else(status::failed) as u8
 }

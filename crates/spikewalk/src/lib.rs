@@ -45,7 +45,7 @@
 //! give it to [`Scenario::from_document`]. The nets themselves are in [`model`], and an
 //! [`engine::Replica`] runs one by hand: step it, change it, copy it and watch its events.
 
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 
 #[cfg(feature = "cli")]
 pub mod cli;
@@ -54,12 +54,14 @@ mod control;
 pub mod engine;
 pub mod examples;
 pub mod fit;
+mod parameter;
 mod sweep;
 mod trace;
 pub mod train;
 
 pub use compile::{CompileOptions, compile};
 pub use fit::fit;
+pub use parameter::parameter_value;
 pub use spikewalk_model::{self as model, Quantity};
 /// # Example
 ///
@@ -92,8 +94,8 @@ pub use spikewalk_study::{
     distribution, inspect, run, sensitivities, solve, validate,
 };
 pub use spikewalk_sweep::{
-    PredictOptions, Predictions, Shard, SweepCounts, SweepOptions, SweepOutcome, SweepPoint, SweepRecord,
-    SweepSummary, SweepTiming, TargetScore, predict, sweep_job,
+    Accept, Executor, PredictOptions, Predictions, Shard, SweepCounts, SweepOptions, SweepOutcome,
+    SweepPoint, SweepRecord, SweepSummary, SweepTiming, TargetScore, predict, sweep_job,
 };
 pub use spikewalk_synthesis::compile::Compiled;
 pub use sweep::Sweep;

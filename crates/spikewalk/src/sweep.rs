@@ -5,7 +5,7 @@ use crate::{
     Control, Destination, Error, Format, Scenario, Settings, SweepOptions, SweepPoint, SweepSummary,
 };
 use spikewalk_report::Listing;
-use spikewalk_sweep::{Journaled, Layout, Step};
+use spikewalk_sweep::{Executor, Journaled, Layout, Step};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -51,6 +51,12 @@ impl<'a> Sweep<'a> {
         spikewalk_sweep::Sweep::new(scenario, overrides, settings, options).map(Self)
     }
 
+    /// The same sweep, with its points done by `executor` and not on this machine's threads.
+    #[must_use]
+    pub fn with_executor(self, executor: &'a dyn Executor) -> Self {
+        Self(self.0.with_executor(executor))
+    }
+
     /// Reads a table for [`SweepOptions::points`].
     ///
     /// # Errors
@@ -89,7 +95,8 @@ impl<'a> Sweep<'a> {
 
     /// Does the sweep in constant memory, keeping each finished point in `PATH.progress` and taking up
     /// what is there. Once all are done it writes `path`, shows them to `see` in order, and removes
-    /// the progress. After an interrupt, `path` is as it was.
+    /// the progress. After an interrupt, `path` is as it was. A pipe or a device keeps no progress, and
+    /// is written as by [`Sweep::stream`].
     ///
     /// # Errors
     /// `path` is one of `inputs` or cannot be written, another sweep is writing it, or its progress is
@@ -100,16 +107,34 @@ impl<'a> Sweep<'a> {
         format: Format,
         inputs: &[PathBuf],
         control: Control,
+        see: impl FnMut(&SweepPoint),
+    ) -> Result<SweepSummary, Error> {
+        self.write(Destination::open(Some(path), inputs)?, format, control, see)
+    }
+
+    /// [`Sweep::save`] for an output that is open already.
+    ///
+    /// # Errors
+    /// As for `save`.
+    pub fn write(
+        self,
+        destination: Destination,
+        format: Format,
+        control: Control,
         mut see: impl FnMut(&SweepPoint),
     ) -> Result<SweepSummary, Error> {
-        drop(Destination::open(Some(path), inputs)?);
-        let kept = Journaled::run(self.0, path, control)?;
+        let Some(path) = destination.file().map(Path::to_owned) else {
+            return destination.write(|out| Ok(self.stream(format, out, control, see)))?;
+        };
+        // On some systems an open output is a temporary file, which a kill would leave behind.
+        drop(destination);
+        let kept = Journaled::run(self.0, &path, control)?;
         let suspended = || kept.summary.clone().suspend(kept.describe());
         if !kept.is_complete() {
             return Ok(suspended());
         }
         let layout = Layout::new(&kept.sweep);
-        let written = Destination::open(Some(path), inputs)?.write(|out| {
+        let written = Destination::open(Some(&path), &[])?.write(|out| {
             let (mut listing, mut summary) = (Listing::new(&layout, format, out)?, kept.summary.clone());
             let next = |point| {
                 see(&point);
@@ -123,7 +148,7 @@ impl<'a> Sweep<'a> {
         match written {
             Ok(summary) => kept.remove().map(|()| summary),
             Err(_) if control.interrupt.check().is_err() => Ok(suspended()),
-            Err(error) => Err(Error::failed(format!("{error}; {}", kept.describe()))),
+            Err(error) => Err(kept.failure(&error)),
         }
     }
 }

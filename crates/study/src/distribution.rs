@@ -121,6 +121,11 @@ pub fn distribution(
     settings: &Settings,
     control: Control,
 ) -> Result<Distribution, Error> {
+    // The times in the scenario's own `[run]` table are meant for other jobs, and are passed over.
+    if settings.at.is_some() && settings.at != instance.settings.at {
+        let remedy = crate::Remedy::adjust("leave out", "at");
+        return Err(Error::bad_setting("`distribution` gives steady states", remedy));
+    }
     let settings = Settings { at: None, ..settings.clone() };
     let follower =
         Follower::new(instance, neurons, MAX_HISTOGRAMS / Goal::new(&settings, 0, instance)?.replicas)?;

@@ -22,7 +22,7 @@ pub trait Executor: std::fmt::Debug + Sync {
 }
 
 /// The function to which an [`Executor`] passes the result of each job.
-pub type Accept<'a> = dyn FnMut(&str) -> Result<(), Error> + Send + 'a;
+pub type Accept<'a> = dyn FnMut(&str) -> Result<(), Error> + 'a;
 
 /// Some points, and all that is needed to do them except the scenario.
 #[derive(Serialize, Deserialize)]

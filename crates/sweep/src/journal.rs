@@ -57,7 +57,9 @@ fn is_usable(version: &str, point: &SweepPoint) -> bool {
 impl Journal {
     /// Opens or starts the progress of `output`. If the sweep's seed was left open, it takes the file's.
     pub(crate) fn open(output: &Path, sweep: &mut Sweep) -> Result<Self, Error> {
-        let path = output.with_added_extension("progress");
+        // The progress lies beside the file itself, so that it is found through any link to that file.
+        let linked = output.canonicalize().ok().filter(|_| output.is_symlink());
+        let path = linked.unwrap_or(output.into()).with_added_extension("progress");
         let file = File::options().read(true).write(true).create(true).truncate(false).open(&path);
         let file = file.map_err(|source| Error::Write { path: path.clone(), source })?;
         // A file system without locks is usable too: records are checked, and a repeated one is dropped.
@@ -66,8 +68,10 @@ impl Journal {
             let cause = format!("another sweep is writing {}", output.display());
             return Err(Error::conflict(cause, "wait for it, or choose another output"));
         }
-        let mut journal = Self { file, path, start: 0, first_version: VERSION.into(), points: sweep.points() };
-        let (format, first_record, has_points) = journal.read_head().map_err(|error| journal.failed(error))?;
+        let mut journal =
+            Self { file, path, start: 0, first_version: VERSION.into(), points: sweep.points() };
+        let (format, first_record, has_points) =
+            journal.read_head().map_err(|error| journal.failed(error))?;
         if !FORMAT.starts_with(&format) {
             return Err(journal.refusal("is not progress in this version's format"));
         }
@@ -75,7 +79,8 @@ impl Journal {
             journal.begin(sweep, output).map_err(|error| journal.failed(error))?;
             return Ok(journal);
         }
-        let stored: Identity = decode(&first_record).ok_or_else(|| journal.refusal("is damaged at its start"))?;
+        let stored: Identity =
+            decode(&first_record).ok_or_else(|| journal.refusal("is damaged at its start"))?;
         if sweep.open_seed {
             sweep.plan.settings.seed = stored.seed().or(sweep.plan.settings.seed);
         }

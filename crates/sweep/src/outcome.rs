@@ -1,7 +1,9 @@
 //! A sweep's rows, and a whole sweep in memory.
 
 use crate::order::Order;
-use crate::{Cell, Control, Error, Mode, Row, Sweep, SweepPoint, SweepSummary};
+use crate::schedule::gather;
+use crate::{Cell, Control, Error, Mode, Row};
+use crate::{point::SweepPoint, summary::SweepSummary, sweep::Sweep};
 use serde::{Serialize, Serializer};
 
 /// The columns that follow a study's own.
@@ -21,7 +23,7 @@ pub struct Layout {
 impl Layout {
     /// The columns of this sweep.
     pub fn new(sweep: &Sweep) -> Self {
-        let transient = sweep.terms.settings.or(&sweep.scenario.settings).at.is_some();
+        let transient = sweep.plan.settings.or(&sweep.scenario.settings).at.is_some();
         let fixed = || Row::columns(transient).iter().chain(&POINT_COLUMNS);
         // No parameter's name holds a dot, so the prefix cannot cause another clash.
         let title = |name: &String| match fixed().any(|column| column.eq_ignore_ascii_case(name)) {
@@ -29,7 +31,7 @@ impl Layout {
             false => name.clone(),
         };
         let header = sweep.parameters().iter().map(title).chain(fixed().map(ToString::to_string)).collect();
-        Self { header, swept: sweep.parameters().len(), mode: sweep.terms.mode }
+        Self { header, swept: sweep.parameters().len(), mode: sweep.plan.mode }
     }
 
     /// A point's rows. An invalid point has one, in which the study's cells are empty.
@@ -117,7 +119,21 @@ impl Sweep<'_> {
     /// # Errors
     /// The threads cannot be started.
     pub fn collect(&self, control: Control) -> Result<SweepOutcome, Error> {
-        let values = |index| self.space.values(index);
-        Ok(SweepOutcome::new(self, self.schedule(&values).collect(&mut Order::new(self.points()), control)?))
+        let mut points = Vec::new();
+        self.run(control, gather(&mut points))?;
+        Ok(SweepOutcome::new(self, points))
+    }
+
+    /// Puts the results of jobs together, in any order and with any repeats. The outcome is that of
+    /// [`Sweep::collect`]; where a point is missing it ends there, as after an interrupt.
+    ///
+    /// # Errors
+    /// A result is not from a job of this sweep.
+    pub fn merge(&self, results: impl IntoIterator<Item: AsRef<str>>) -> Result<SweepOutcome, Error> {
+        let mut order = Order::new(self.points());
+        for result in results {
+            self.points_in(result.as_ref())?.into_iter().for_each(|point| order.add(point));
+        }
+        Ok(SweepOutcome::new(self, std::iter::from_fn(|| order.take()).collect()))
     }
 }

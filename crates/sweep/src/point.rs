@@ -8,11 +8,11 @@ use serde::{Deserialize, Serialize};
 
 /// All that decides a point's result, besides the scenario and the point's own index and values.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub(super) struct Terms {
+pub(super) struct Plan {
     pub(super) mode: Mode,
     /// With the seed, and without the threads. The gaps are filled from `[run]` at each point.
     pub(super) settings: Settings,
-    /// Whose terms the remarks are worded in.
+    /// The front end whose option names the remarks use.
     pub(super) front_end: FrontEnd,
     pub(super) overrides: Vec<(String, f64)>,
     pub(super) swept: Vec<String>,
@@ -22,9 +22,10 @@ pub(super) struct Terms {
 
 /// A row that owns its name: time, name, quantity, [theory, estimate, low, high], and note.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-struct Kept(Option<f64>, String, Quantity, [Option<f64>; 4], Option<Mark>);
+struct OwnedRow(Option<f64>, String, Quantity, [Option<f64>; 4], Option<Mark>);
 
 /// The result at one point of a sweep.
+// Its JSON is stored in progress files, so a new field needs `#[serde(default)]`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct SweepPoint {
     /// Its place in the whole sweep, from 0.
@@ -37,13 +38,13 @@ pub struct SweepPoint {
     pub remark: Option<String>,
     /// The events that were simulated for it.
     pub events: u64,
-    rows: Vec<Kept>,
+    rows: Vec<OwnedRow>,
 }
 
 impl SweepPoint {
     /// Its rows; none if it is invalid.
     pub fn rows(&self) -> impl ExactSizeIterator<Item = Row<'_>> + Clone {
-        self.rows.iter().map(|Kept(time, name, quantity, [theory, estimate, low, high], note)| Row {
+        self.rows.iter().map(|OwnedRow(time, name, quantity, [theory, estimate, low, high], note)| Row {
             time: *time,
             name,
             quantity: *quantity,
@@ -68,7 +69,7 @@ impl SweepPoint {
 
     fn enter(&mut self, outcome: Outcome) {
         let keep = |row: Row| {
-            Kept(
+            OwnedRow(
                 row.time,
                 row.name.into(),
                 row.quantity,
@@ -91,7 +92,7 @@ impl SweepPoint {
     }
 }
 
-impl Terms {
+impl Plan {
     /// The overrides at a point that has these values.
     pub(super) fn parameters(&self, values: &[f64]) -> Vec<(String, f64)> {
         self.overrides.iter().cloned().chain(self.swept.iter().cloned().zip(values.iter().copied())).collect()

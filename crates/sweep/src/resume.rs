@@ -53,7 +53,8 @@ impl<'a> Journaled<'a> {
 
     /// Tells a user what there is to resume from.
     pub fn describe(&self) -> String {
-        let (kept, all, path) = (self.contents.order.done(), self.summary.run.points, self.journal.path.display());
+        let (kept, all, path) =
+            (self.contents.order.done(), self.summary.run.points, self.journal.path.display());
         format!("{kept} of {all} points are kept in {path}, and the same command resumes")
     }
 

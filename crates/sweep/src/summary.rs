@@ -1,8 +1,8 @@
 //! What a sweep comes to: the count of each kind of point, the overall verdict, and how to repeat it.
 
-use super::{Shard, Sweep, SweepPoint};
 use crate::scenario::Axis;
 use crate::{Mark, Mode, Settings, Verdict};
+use crate::{point::SweepPoint, space::Shard, sweep::Sweep};
 use serde::Serialize;
 use spikewalk_study::text::{printable, rounded};
 use std::collections::BTreeMap;
@@ -33,6 +33,9 @@ pub struct SweepCounts {
 pub struct SweepRecord {
     /// The version of this program.
     pub version: &'static str,
+    /// How many of the points each other version made, before this one resumed the sweep.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub other_versions: BTreeMap<String, u64>,
     /// What was done at each point.
     pub mode: Mode,
     /// The seed of all random streams; `None` if there were none.
@@ -52,6 +55,17 @@ pub struct SweepRecord {
     pub points: u64,
     /// The events of all those points.
     pub events: u64,
+}
+
+impl SweepRecord {
+    fn version_notes(&self) -> Vec<String> {
+        let note = |(version, count)| {
+            format!(
+                "spikewalk {version} made {count} of the points; they were kept because they agreed or needed no verdict"
+            )
+        };
+        self.other_versions.iter().map(note).collect()
+    }
 }
 
 /// Whatever depends on the machine, or on how often the sweep was stopped.
@@ -92,14 +106,15 @@ pub struct SweepSummary {
 impl SweepSummary {
     /// The summary of a sweep before any of its points is counted.
     pub fn new(sweep: &Sweep) -> Self {
-        let (terms, points) = (&sweep.terms, sweep.points());
+        let (plan, points) = (&sweep.plan, sweep.points());
         let run = SweepRecord {
-            version: env!("CARGO_PKG_VERSION"),
-            mode: terms.mode,
-            seed: terms.settings.seed.filter(|_| terms.mode != Mode::Solve),
-            settings: terms.settings.clone(),
-            set: terms.overrides.iter().cloned().collect(),
-            swept: terms.swept.clone(),
+            version: crate::VERSION,
+            other_versions: BTreeMap::new(),
+            mode: plan.mode,
+            seed: plan.settings.seed.filter(|_| plan.mode != Mode::Solve),
+            settings: plan.settings.clone(),
+            set: plan.overrides.iter().cloned().collect(),
+            swept: plan.swept.clone(),
             axes: sweep.axes().to_vec(),
             shard: sweep.shard,
             points: points.end - points.start,
@@ -173,6 +188,7 @@ impl SweepSummary {
         if saturated > 0 {
             self.reason += &format!(" ({saturated} with a saturated neuron)");
         }
+        self.notes.extend(self.run.version_notes());
         self.timing.seconds = self.start.elapsed().as_secs_f64();
         self
     }
@@ -180,7 +196,7 @@ impl SweepSummary {
     /// Ends a sweep that wrote nothing, because it was interrupted; `kept` says how to go on.
     #[must_use]
     pub fn suspend(self, kept: String) -> Self {
-        Self { reason: kept, notes: Vec::new(), interrupted: true, ..self }
+        Self { reason: kept, notes: self.run.version_notes(), interrupted: true, ..self }
     }
 
     /// Why the sweep has failed as a whole, which it has if none of its points is valid.

@@ -1,11 +1,12 @@
 //! A planned sweep, and doing its points in order.
 
+use crate::jobs::{Executor, read_result, write_job};
 use crate::order::Order;
-use crate::point::Terms;
+use crate::point::{Plan, SweepPoint};
 use crate::scenario::{Axis, Columns, Table};
-use crate::schedule::{Schedule, Step};
-use crate::space::Space;
-use crate::{Control, Error, FALSE_ALARM_LEVEL, Mode, Scenario, Settings, Shard, Study, SweepOptions};
+use crate::schedule::{Schedule, Step, hand_over};
+use crate::space::{Shard, Space, SweepOptions};
+use crate::{Control, Error, FALSE_ALARM_LEVEL, Mode, Scenario, Settings, Study};
 use spikewalk_study::fresh_seed;
 use std::ops::Range;
 use std::path::Path;
@@ -15,13 +16,14 @@ use std::time::Instant;
 #[derive(Debug, Clone)]
 pub struct Sweep<'a> {
     pub(crate) scenario: &'a Scenario,
-    pub(crate) terms: Terms,
+    pub(crate) plan: Plan,
     pub(crate) space: Space,
     pub(crate) shard: Option<Shard>,
     threads: Option<usize>,
+    executor: Option<&'a dyn Executor>,
     /// Whether the user left the seed open, so that kept progress may supply it.
     pub(crate) open_seed: bool,
-    /// A guess at the rows of one point.
+    /// An estimate of the number of rows of one point.
     pub(crate) rows: usize,
     pub(crate) start: Instant,
 }
@@ -41,7 +43,7 @@ impl<'a> Sweep<'a> {
         let merged = settings.or(&scenario.settings);
         let open_seed = merged.seed.is_none() && options.mode != Mode::Solve;
         let seed = merged.seed.or(open_seed.then(fresh_seed));
-        let terms = Terms {
+        let plan = Plan {
             mode: options.mode,
             front_end: settings.front_end,
             settings: Settings { seed, threads: None, ..settings.clone() },
@@ -51,20 +53,27 @@ impl<'a> Sweep<'a> {
         };
         let mut sweep = Self {
             scenario,
-            terms,
+            plan,
             space,
             shard: options.shard,
             threads: merged.threads,
+            executor: None,
             open_seed,
             rows: 1,
             start: Instant::now(),
         };
-        // A bad setting would spoil every point alike, so it is an error and not a mark.
-        if let Ok(first) = scenario.build(&sweep.terms.parameters(&sweep.space.values(0))) {
+        // A bad setting would spoil every point alike, so it is refused here, before any is done.
+        if let Ok(first) = scenario.build(&sweep.plan.parameters(&sweep.space.values(0))) {
             let index = Study::new(options.mode, &merged).plan(&first)?;
             sweep.rows = index.width() * index.times.len().max(1);
         }
         Ok(sweep)
+    }
+
+    /// The same sweep, with its points done by `executor` and not on this machine's threads.
+    #[must_use]
+    pub fn with_executor(self, executor: &'a dyn Executor) -> Self {
+        Self { executor: Some(executor), ..self }
     }
 
     /// Reads a table for [`SweepOptions::points`].
@@ -83,7 +92,7 @@ impl<'a> Sweep<'a> {
 
     /// The swept parameters, in the order of [`SweepPoint::values`](crate::SweepPoint::values).
     pub fn parameters(&self) -> &[String] {
-        &self.terms.swept
+        &self.plan.swept
     }
 
     /// The axes of the grid, of which the last varies fastest. Their parameters follow those of any
@@ -98,16 +107,42 @@ impl<'a> Sweep<'a> {
     /// # Errors
     /// The threads cannot be started, or `take` fails.
     pub fn run(&self, control: Control, take: impl FnMut(Step) -> Result<(), Error>) -> Result<(), Error> {
-        self.schedule(&|index| self.space.values(index)).run(&mut Order::new(self.points()), control, take)
+        self.complete(&mut Order::new(self.points()), control, take)
     }
 
-    pub(crate) fn schedule<'s>(&'s self, values: &'s (dyn Fn(u64) -> Vec<f64> + Sync)) -> Schedule<'s> {
-        Schedule {
-            scenario: self.scenario,
-            terms: &self.terms,
-            values,
-            threads: self.threads,
-            rows: self.rows,
-        }
+    /// Does the points that `order` lacks.
+    pub(crate) fn complete(
+        &self,
+        order: &mut Order,
+        control: Control,
+        mut take: impl FnMut(Step) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let Some(executor) = self.executor else {
+            let Self { scenario, ref plan, threads, rows, .. } = *self;
+            let values = &|index| self.space.values(index);
+            return Schedule { scenario, plan, values, threads, rows }.run(order, control, take);
+        };
+        let missing: Vec<_> = order.rest.clone().filter(|&index| order.lacks(index)).collect();
+        let count = executor.jobs().max(1).min(missing.len());
+        let start = |job: usize| missing.len() * job / count;
+        let jobs = (0..count).map(|job| self.job_of(missing[start(job)..start(job + 1)].iter().copied()));
+        executor.execute(jobs.collect(), &mut |result| hand_over(self.points_in(result)?, order, &mut take))
+    }
+
+    /// The job of doing those of [`Sweep::points`] that lie in `range`, as text for
+    /// [`sweep_job`](crate::sweep_job). [`Scenario::pack`] ships the scenario beside it, once for all jobs.
+    pub fn job(&self, range: Range<u64>) -> String {
+        self.job_of(range.start.max(self.points().start)..range.end.min(self.points().end))
+    }
+
+    fn job_of(&self, indices: impl Iterator<Item = u64>) -> String {
+        write_job(&self.plan, self.rows, indices.map(|index| (index, self.space.values(index))).collect())
+    }
+
+    /// The points in the result of one of this sweep's jobs.
+    pub(crate) fn points_in(&self, result: &str) -> Result<Vec<SweepPoint>, Error> {
+        read_result(result, self.scenario, &self.plan, |point| {
+            self.points().contains(&point.index) && point.values == self.space.values(point.index)
+        })
     }
 }

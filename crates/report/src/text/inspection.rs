@@ -65,7 +65,7 @@ fn section_table(inspection: &Inspection, out: &mut dyn Write) -> io::Result<()>
     writeln!(out, "\n{}", columns(&header, |column| column < 3, rows))?;
     match inspection.sections.len() - shown.len() {
         0 => Ok(()),
-        rest => writeln!(out, "and {rest} more sections, which --format json or csv lists"),
+        rest => writeln!(out, "and {rest} more sections, which the JSON and the CSV list"),
     }
 }
 

@@ -72,8 +72,7 @@ fn selection(outcome: &Outcome) -> (Vec<Row<'_>>, Option<String>) {
         scored.truncate(WORST);
     }
     scored.sort_by(order);
-    let caption =
-        format!("These are the {} rows {which}, of {}; --format csv gives all.", scored.len(), all.len());
+    let caption = format!("These are the {} rows {which}, of {}; the CSV has all.", scored.len(), all.len());
     let outputs = all.filter(|row| row.quantity == Quantity::Value).take(LONG);
     (scored.iter().map(|&(_, at)| outcome.results.row(at as usize)).chain(outputs).collect(), Some(caption))
 }
@@ -98,9 +97,8 @@ fn courses<'a>(outcome: &'a Outcome, which: &str, score: Score) -> (Vec<Row<'a>>
     places.extend((index.readings()..width).take(WORST));
     let instants = (0..times).step_by(times.div_ceil(LONG));
     let (primary, shown) = (index.quantities[0], instants.len());
-    let caption = format!(
-        "These are the {primary} rows for {whose}, at {shown} of {times} times; --format csv gives all."
-    );
+    let caption =
+        format!("These are the {primary} rows for {whose}, at {shown} of {times} times; the CSV has all.");
     let chosen = instants.flat_map(|instant| places.iter().map(move |place| instant * width + place));
     (chosen.map(|at| rows.row(at)).collect(), Some(caption))
 }

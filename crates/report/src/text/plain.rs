@@ -20,6 +20,6 @@ pub(crate) fn write_rows(result: &impl Render, out: &mut dyn Write) -> io::Resul
     writeln!(out, "{}", columns(&names, numeric, shown).trim_end())?;
     match rest.count() {
         0 => Ok(()),
-        more => writeln!(out, "… and {more} more rows; `--format csv` gives all"),
+        more => writeln!(out, "… and {more} more rows; the CSV has all"),
     }
 }

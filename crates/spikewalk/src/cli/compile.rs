@@ -1,7 +1,7 @@
 //! The `compile` command.
 
-use super::Status;
 use super::report::ReportFile;
+use super::status::Status;
 use crate::{CompileOptions, Destination, Error, Render, Report};
 use std::path::PathBuf;
 

@@ -1,7 +1,8 @@
 //! The `distribution` command.
 
 use super::options::{Output, Source};
-use super::{Status, watch::watched};
+use super::status::Status;
+use super::watch::watched;
 use crate::{Error, Report, Settings};
 
 #[derive(clap::Args)]
@@ -20,9 +21,6 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn execute(self) -> Result<Status, Error> {
-        if self.settings.at.is_some() {
-            return Err(Error::bad_setting("`distribution` gives steady states", "drop `--at`"));
-        }
         let scenario = self.source.load()?;
         let delivery = self.output.open(scenario.files())?;
         let instance = scenario.into_instance(&self.source.set)?;

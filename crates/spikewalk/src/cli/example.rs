@@ -1,6 +1,7 @@
 //! The `example` command.
 
-use super::{Status, print, tell};
+use super::options::print;
+use super::status::{Status, tell};
 use crate::{Destination, Error, examples};
 use spikewalk_report::columns;
 use std::path::PathBuf;

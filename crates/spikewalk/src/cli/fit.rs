@@ -1,8 +1,9 @@
 //! The `fit` command.
 
+use super::options::write_net;
 use super::report::ReportFile;
+use super::status::{Status, tell};
 use super::watch::labelled;
-use super::{Status, summarize, tell};
 use crate::fit::{Options, Target, samples_file};
 use crate::scenario::{Columns, Table};
 use crate::{Destination, Error, Format, Report};
@@ -34,8 +35,7 @@ impl Args {
         let page = self.report.open(file.as_slice(), self.output.as_deref())?;
         let target = table.as_ref().map_or(Target::Formula(&self.function), Target::Samples);
         let net = labelled("fitting", |control| crate::fit(target, &self.options, control))?;
-        destination.write(|out| out.write_all(net.document.to_toml().as_bytes()))?;
-        summarize(&net, self.format, self.output.as_deref())?;
+        write_net(destination, &net.document, &net, self.format)?;
         if let Some(shortfall) = &net.summary.shortfall {
             let label = if self.options.tolerance.is_some() { "warning" } else { "note" };
             tell(&format!("{label}: {shortfall}"));

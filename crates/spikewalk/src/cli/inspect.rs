@@ -1,8 +1,8 @@
 //! The `inspect` command.
 
-use super::Status;
 use super::options::Source;
 use super::report::ReportFile;
+use super::status::Status;
 use crate::{Destination, Drawing, Error, Format, InspectOptions, Render, Report};
 use std::path::{Path, PathBuf};
 

@@ -1,10 +1,10 @@
-//! The options that several commands share.
+//! The options that several commands share, and the writing of their results.
 
 use super::report::{Page, ReportFile};
-use super::tell;
+use super::status::{Status, tell};
+use crate::scenario::Document;
 use crate::{Destination, Error, Format, Render, Report, Scenario};
-use spikewalk_model::formula::Formula;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 /// A scenario and the parameters to change in it.
 #[derive(clap::Args)]
@@ -25,12 +25,7 @@ impl Source {
 
 fn assignment(text: &str) -> Result<(String, f64), String> {
     let (name, value) = text.split_once('=').ok_or("write it as NAME=VALUE, such as drive=0.5")?;
-    let value = value.parse::<Formula>().map_err(|error| error.to_string())?.evaluate(&|_| f64::NAN);
-    if value.is_finite() {
-        Ok((name.trim().into(), value))
-    } else {
-        Err("the value must be a finite number".into())
-    }
+    Ok((name.trim().into(), crate::parameter_value(value).map_err(|error| error.to_string())?))
 }
 
 /// Where the results and their page go, and in what form.
@@ -48,51 +43,23 @@ pub(super) struct Output {
 }
 
 impl Output {
-    fn format(&self) -> Format {
-        self.format.or(self.output.as_deref().map(Format::of)).unwrap_or_default()
-    }
-
-    /// The format, unless the output's extension promises one that is not written. A long run would
-    /// otherwise leave just a rounded summary under that name.
-    pub(super) fn checked_format(&self) -> Result<Format, Error> {
-        const OTHERS: [&str; 9] = ["tsv", "xlsx", "xls", "ods", "parquet", "jsonl", "gz", "html", "toml"];
-        let extension = self.output.as_deref().and_then(Path::extension).unwrap_or_default();
-        match OTHERS.iter().find(|other| self.format.is_none() && extension.eq_ignore_ascii_case(other)) {
-            Some(other) => Err(Error::bad_setting(
-                format!("results cannot be written as .{other}"),
-                "end the output's name in .csv, .json or .txt",
-            )),
-            None => Ok(self.format()),
-        }
-    }
-
     /// Opens the output and the page before the work. They may be none of `inputs`.
     pub(super) fn open(&self, inputs: &[PathBuf]) -> Result<Delivery, Error> {
-        Ok(Delivery {
-            destination: Destination::open(self.output.as_deref(), inputs)?,
-            format: self.checked_format()?,
-            page: self.open_page(inputs)?,
-            hides_remarks: self.hides_remarks(),
-        })
-    }
-
-    /// Opens the page alone, for a command that writes its own rows.
-    pub(super) fn open_page(&self, inputs: &[PathBuf]) -> Result<Page, Error> {
-        self.report.open(inputs, self.output.as_deref())
-    }
-
-    /// Whether the user will not see the remarks under the table, unless they go to standard error.
-    pub(super) fn hides_remarks(&self) -> bool {
-        self.output.is_some() || self.format() == Format::Csv
+        let output = self.output.as_deref();
+        let destination = Destination::open(output, inputs)?;
+        let format = Format::choose(self.format, output)?;
+        let hides_remarks = !destination.is_standard_output() || format == Format::Csv;
+        Ok(Delivery { destination, format, page: self.report.open(inputs, output)?, hides_remarks })
     }
 }
 
 /// An output that waits for its result.
 pub(super) struct Delivery {
-    destination: Destination,
-    format: Format,
-    page: Page,
-    hides_remarks: bool,
+    pub(super) destination: Destination,
+    pub(super) format: Format,
+    pub(super) page: Page,
+    /// Whether the user will not see the remarks under the table, unless they go to standard error.
+    pub(super) hides_remarks: bool,
 }
 
 impl Delivery {
@@ -103,10 +70,33 @@ impl Delivery {
         remarks: &[String],
         report: impl FnOnce() -> Report,
     ) -> Result<(), Error> {
-        self.destination.write(|out| result.render(self.format, out))?;
-        if self.hides_remarks {
+        let written = self.destination.write(|out| result.render(self.format, out));
+        if self.hides_remarks && written.is_ok() {
             tell(&remarks.join("\n"));
         }
-        self.page.write(report)
+        // The page is written even if the rows could not be, as when `head` has closed their pipe.
+        self.page.write(report).and(written)
     }
+}
+
+/// Writes a net that a command has built, and describes it: on standard output, unless the net went there.
+pub(super) fn write_net(
+    destination: Destination,
+    document: &Document,
+    summary: &impl Render,
+    format: Option<Format>,
+) -> Result<(), Error> {
+    let (format, is_standard_output) = (format.unwrap_or_default(), destination.is_standard_output());
+    destination.write(|out| out.write_all(document.to_toml().as_bytes()))?;
+    if !is_standard_output {
+        return Destination::open(None, &[])?.write(|out| summary.render(format, out));
+    }
+    // If standard error is closed, nobody is left to tell.
+    let _ = summary.render(format, &mut std::io::stderr());
+    Ok(())
+}
+
+/// Writes to standard output.
+pub(super) fn print(text: impl AsRef<[u8]>) -> Result<Status, Error> {
+    Destination::open(None, &[])?.write(|out| out.write_all(text.as_ref()).map(|()| Status::Done))
 }

@@ -1,7 +1,8 @@
 //! The `predict` command.
 
 use super::options::{Output, Source};
-use super::{Status, stopped, watch::labelled};
+use super::status::{Status, stopped};
+use super::watch::labelled;
 use crate::train::read_data_with;
 use crate::{Error, PredictOptions, Report, Settings};
 use std::path::PathBuf;

@@ -12,21 +12,14 @@ pub(super) struct ReportFile {
     report: Option<PathBuf>,
 }
 
-/// The file that a path means, also if it does not exist yet.
-fn resolved(path: &Path) -> Option<PathBuf> {
-    let folder = || std::path::absolute(path).ok()?.parent()?.canonicalize().ok();
-    path.canonicalize().ok().or_else(|| Some(folder()?.join(path.file_name()?)))
-}
-
 impl ReportFile {
     /// Opens the page before the work. It may be none of `inputs`, nor the command's `output`.
     pub(super) fn open(&self, inputs: &[PathBuf], output: Option<&Path>) -> Result<Page, Error> {
-        let Some(path) = self.report.as_deref() else { return Ok(Page(None)) };
-        if resolved(path).is_some_and(|real| Some(real) == resolved(output.unwrap_or("-".as_ref()))) {
-            let cause = format!("the results already go to {}", path.display());
-            return Err(Error::conflict(cause, "choose another name for the report"));
-        }
-        Ok(Page(Some(Destination::open(Some(path), inputs)?)))
+        self.report
+            .as_deref()
+            .map(|path| Destination::open_report(path, output, inputs))
+            .transpose()
+            .map(Page)
     }
 }
 

@@ -34,7 +34,8 @@ fn keeping_ignored_signals(install: impl FnOnce()) {
     use nix::sys::signal::{SigHandler, SigSet, SigmaskHow, Signal, signal};
 
     // SAFETY: ignoring a signal installs no code, and the former handler is compared but never called.
-    let ignore = |&which: &Signal| matches!(unsafe { signal(which, SigHandler::SigIgn) }, Ok(SigHandler::SigIgn));
+    let ignore =
+        |&which: &Signal| matches!(unsafe { signal(which, SigHandler::SigIgn) }, Ok(SigHandler::SigIgn));
     let signals = [Signal::SIGINT, Signal::SIGTERM, Signal::SIGHUP];
     // A signal that arrives meanwhile is held back until its final treatment is in place.
     let mask = SigSet::from_iter(signals).thread_swap_mask(SigmaskHow::SIG_BLOCK);

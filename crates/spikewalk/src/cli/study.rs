@@ -1,7 +1,8 @@
 //! The `run`, `solve` and `validate` commands.
 
 use super::options::{Output, Source};
-use super::{Status, stopped, watch::watched};
+use super::status::{Status, stopped};
+use super::watch::watched;
 use crate::scenario::Grid;
 use crate::{Control, Error, Expectation, FrontEnd, Mode, Report, Settings, Study};
 use spikewalk_study::threads::with_threads;

@@ -1,12 +1,12 @@
 //! The `sweep` command.
 
-use super::options::{Output, Source};
-use super::watch::{Bar, INTERRUPT, stop_gracefully};
-use super::{Status, tell};
-use crate::{Control, Destination, Error, Progress, Report, Settings, Sweep, SweepOptions};
+use super::options::{Delivery, Output, Source};
+use super::signals::{INTERRUPT, stop_gracefully};
+use super::status::{Status, tell};
+use super::watch::Bar;
+use crate::{Control, Error, Progress, Report, Settings, Sweep, SweepOptions};
 use spikewalk_report::SweepExcerpt;
-use std::io::{self, LineWriter, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::OnceLock;
 use std::time::Instant;
 
@@ -32,7 +32,7 @@ impl Args {
         self.options.points =
             self.points.as_deref().map(|path| Sweep::read_points(&scenario, path)).transpose()?;
         let sweep = Sweep::new(&scenario, &self.source.set, &self.settings, &self.options)?;
-        let page = self.output.open_page(&inputs)?;
+        let Delivery { destination, format, page, hides_remarks } = self.output.open(&inputs)?;
         let mut excerpt = SweepExcerpt::new(&sweep);
         let see = |point: &_| {
             if page.is_wanted() {
@@ -48,20 +48,12 @@ impl Args {
             let left = std::time::Duration::try_from_secs_f64(left).map(indicatif::HumanDuration);
             bar.show(fraction, || left.map_or(String::new(), |left| format!("about {left} left")));
         };
-        let (control, format) =
-            (Control { interrupt: &INTERRUPT, progress: &progress }, self.output.checked_format()?);
-        let summary = match self.output.output.as_deref() {
-            // There is no resuming into a pipe or a device.
-            Some(path) if path != Path::new("-") && (path.is_file() || !path.exists()) => {
-                sweep.save(path, format, &inputs, control, see)
-            }
-            path => Destination::open(path, &inputs)?.write(|out| {
-                Ok(sweep.stream(format, &mut LineWriter::new(Beside { bar: &bar, out }), control, see))
-            })?,
-        }?;
+        let control = Control { interrupt: &INTERRUPT, progress: &progress };
+        let summary =
+            sweep.write(destination.wrap_stream(|out| bar.share_with(out)), format, control, see)?;
         drop(bar);
 
-        if self.output.hides_remarks() {
+        if hides_remarks {
             tell(&summary.remarks().join("\n"));
         }
         // A sweep that was suspended has written no rows, and an earlier page stays like the earlier rows.
@@ -75,21 +67,5 @@ impl Args {
             Some(failure) => Err(Error::failed(failure)),
             None => Ok(summary.verdict.into()),
         }
-    }
-}
-
-/// An output that may share its terminal with the progress bar.
-struct Beside<'a> {
-    bar: &'a Bar,
-    out: &'a mut (dyn Write + Send),
-}
-
-impl Write for Beside<'_> {
-    fn write(&mut self, lines: &[u8]) -> io::Result<usize> {
-        self.bar.aside(|| self.out.write_all(lines).and_then(|()| self.out.flush())).map(|()| lines.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
     }
 }

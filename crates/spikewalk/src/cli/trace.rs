@@ -2,7 +2,8 @@
 
 use super::options::Source;
 use super::report::ReportFile;
-use super::{Status, stopped, tell, watch::watched};
+use super::status::{Status, stopped, tell};
+use super::watch::watched;
 use crate::{Destination, Error, Excerpt, Report, Trace, TraceOptions};
 use std::path::PathBuf;
 

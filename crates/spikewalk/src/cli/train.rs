@@ -1,7 +1,9 @@
 //! The `train` command.
 
+use super::options::write_net;
 use super::report::ReportFile;
-use super::{Status, summarize, tell, watch::labelled};
+use super::status::{Status, tell};
+use super::watch::labelled;
 use crate::train::{Options, read_data_with};
 use crate::{Destination, Error, Format, FrontEnd, Report, Scenario};
 use std::path::PathBuf;
@@ -65,8 +67,7 @@ impl Args {
         let net = labelled("training", |control| {
             crate::train(scenario.as_ref(), &data, test.as_ref(), &self.options, control)
         })?;
-        destination.write(|out| out.write_all(net.document.to_toml().as_bytes()))?;
-        summarize(&net, self.format, self.output.as_deref())?;
+        write_net(destination, &net.document, &net, self.format)?;
         if self.format == Some(Format::Csv) {
             net.notes.iter().for_each(|note| tell(&format!("note: {note}")));
         }

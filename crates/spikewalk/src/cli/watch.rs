@@ -1,32 +1,13 @@
-//! Ctrl-C and the progress bar.
+//! The progress bar.
 
-use super::{Status, tell};
+use super::signals::{INTERRUPT, stop_gracefully};
+use super::status::tell;
 use crate::scenario::rounded;
-use crate::{Control, Interrupt, Phase, Progress};
+use crate::{Control, Phase, Progress};
 use indicatif::{ProgressBar, ProgressStyle};
+use std::io::{self, LineWriter, Write};
 use std::sync::Once;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
-
-/// Raised by the first Ctrl-C after [`stop_gracefully`].
-pub(super) static INTERRUPT: Interrupt = Interrupt::new();
-static GRACEFUL: AtomicBool = AtomicBool::new(false);
-
-/// Makes Ctrl-C and SIGTERM end the process at once, until there are results to save.
-pub(super) fn catch_signals() {
-    // A host that has a handler of its own keeps it.
-    let _ = ctrlc::set_handler(|| {
-        if !GRACEFUL.load(Ordering::Relaxed) || INTERRUPT.check().is_err() {
-            std::process::exit(Status::Interrupted as i32);
-        }
-        INTERRUPT.raise();
-    });
-}
-
-/// From now on the first Ctrl-C only raises [`INTERRUPT`], and the work must look at it.
-pub(super) fn stop_gracefully() {
-    GRACEFUL.store(true, Ordering::Relaxed);
-}
 
 /// A progress bar on a terminal's standard error. It appears once the work has taken a while, and
 /// goes when it is dropped.
@@ -44,9 +25,9 @@ impl Bar {
         Self { bar: ProgressBar::new(Self::STEPS).with_style(style), start: Instant::now() }
     }
 
-    /// Takes the bar off the terminal while `print` runs.
-    pub(super) fn aside<T>(&self, print: impl FnOnce() -> T) -> T {
-        if self.bar.position() > 0 { self.bar.suspend(print) } else { print() }
+    /// Wraps an output that may share its terminal with the bar, so that their lines do not mix.
+    pub(super) fn share_with<W: Write>(&self, out: W) -> impl Write + use<W> {
+        LineWriter::new(SharedTerminal { bar: self.bar.clone(), out })
     }
 
     pub(super) fn show(&self, fraction: f64, message: impl FnOnce() -> String) {
@@ -54,6 +35,27 @@ impl Bar {
             self.bar.set_position((fraction * Self::STEPS as f64) as u64);
             self.bar.set_message(message());
         }
+    }
+}
+
+/// Takes the bar off the terminal while `print` runs. A bar that has not appeared yet stays hidden.
+fn suspend<T>(bar: &ProgressBar, print: impl FnOnce() -> T) -> T {
+    if bar.position() > 0 { bar.suspend(print) } else { print() }
+}
+
+struct SharedTerminal<W> {
+    bar: ProgressBar,
+    out: W,
+}
+
+impl<W: Write> Write for SharedTerminal<W> {
+    fn write(&mut self, lines: &[u8]) -> io::Result<usize> {
+        suspend(&self.bar, || self.out.write_all(lines).and_then(|()| self.out.flush()))?;
+        Ok(lines.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }
 
@@ -77,12 +79,12 @@ pub(super) fn watched<T>(work: impl FnOnce(Control) -> T) -> T {
     let warned = Once::new();
     let progress = |Progress { phase, fraction, events, growing }| {
         stop_gracefully();
-        // A short run says it soon enough in its results.
+        // A run of under a second needs no warning, since its results will report the overload.
         if growing > 0 && bar.start.elapsed() > Duration::from_secs(1) {
             let warning = format!(
                 "warning: the net seems overloaded, with {growing} of its potentials growing steadily"
             );
-            warned.call_once(|| bar.aside(|| tell(&warning)));
+            warned.call_once(|| suspend(&bar.bar, || tell(&warning)));
         }
         let doing = if phase == Phase::WarmingUp { "warming up" } else { "measuring" };
         bar.show(fraction, || format!("{doing}, {} events", rounded(events as f64, 2)));

@@ -50,7 +50,9 @@ pub(crate) struct Width {
 
 /// A seed for a user who gave none. It is short enough to retype.
 pub fn fresh_seed() -> u64 {
-    rand::random_range(1..1_000_000_000)
+    use rand::{RngExt, rand_core::UnwrapErr, rngs::SysRng};
+    // The system is asked each time: forked processes would all inherit one state of `rand::rng()`.
+    UnwrapErr(SysRng).random_range(1..1_000_000_000)
 }
 
 fn check(key: &'static str, value: Option<f64>, least: f64, most: f64) -> Result<(), Error> {
