@@ -4,6 +4,7 @@ use crate::remedy::{FrontEnd, Remedy};
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use spikewalk_model::Fault;
 use std::{fmt, ops::Range};
+use unicode_normalization::UnicodeNormalization;
 
 /// The most characters of a user's text that a message repeats.
 const QUOTED: usize = 60;
@@ -90,6 +91,12 @@ impl Error {
         Self::new(format!("the name {} is used twice", quote(name)), "rename one of the two")
     }
 
+    /// Adds another thing to try to the remedy.
+    pub(crate) fn or_else(self, advice: &str) -> Self {
+        let remedy = Remedy::any_of([self.0.remedy.clone(), advice.into()]);
+        self.with_remedy(remedy)
+    }
+
     /// Gives the error a place, unless it has one.
     pub(crate) fn at(mut self, place: Place) -> Self {
         if self.0.place == Place::Nowhere {
@@ -156,7 +163,7 @@ pub(crate) fn quote(word: &str) -> String {
 /// The remedy for an unknown `word`: the nearest of the `known` ones, or else a list of them.
 pub fn suggest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     const LISTED: usize = 16;
-    let folded = |word: &str| word.chars().take(QUOTED).flat_map(char::to_lowercase).collect::<String>();
+    let folded = |word: &str| word.nfkc().take(QUOTED).flat_map(char::to_lowercase).collect::<String>();
     let word = folded(word);
     let (mut listed, mut nearest) = (Vec::new(), (0.5, None));
     for candidate in known {

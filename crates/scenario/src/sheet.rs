@@ -4,7 +4,7 @@ use crate::{
     error::Error,
     expression::{Call, Expression, evaluate},
     format::{Kind, Section},
-    table::{Column, Table},
+    table::{Column, Table, explain_non_number},
 };
 use spikewalk_model::{Names, Shortest, formula::Formula};
 
@@ -58,7 +58,14 @@ impl Parsed {
                     table
                         .check_formula(word)
                         .and_then(|()| Expression::parse(word, key.kind, parameters))
-                        .map_err(|error| table.blame(error, key.name, word))
+                        .map_err(|error| {
+                            let is_numeric = matches!(key.kind, Kind::Number(_));
+                            table.blame(
+                                explain_non_number(word).filter(|_| is_numeric).unwrap_or(error),
+                                key.name,
+                                word,
+                            )
+                        })
                 };
                 parsed.push((key.name, column.vocabulary().map(parse).collect::<Result<_, _>>()?));
             }

@@ -3,7 +3,7 @@
 use crate::{
     document::{Document, with_wiring_remedy},
     error::{Error, quote},
-    table::{Column, HeaderRow, Origin, Spot, is_usual_end},
+    table::{Column, HeaderRow, Origin, Spot, is_usual_end, spreadsheet_error},
 };
 use spikewalk_model::Names;
 use std::sync::Arc;
@@ -41,10 +41,12 @@ pub(super) fn check(document: &mut Document) -> Result<(), Error> {
         }
     }
     let edges = document.table("edges");
-    for name in document.edge_ends() {
+    for (end, name) in ["source", "target"].into_iter().zip(document.edge_ends()) {
         let column = edges.require(name)?;
         if let Some(row) = (0..edges.rows()).find(|&row| column.word(row).is_none()) {
-            return Err(edges.missing(row, name));
+            let remedy =
+                "give it one or, if the row is a title, start it with `# ` and put it above the table";
+            return Err(edges.error(row, name, format!("this edge has no {end}"), remedy));
         }
     }
     check_unread_weights(document)?;
@@ -132,6 +134,9 @@ pub(super) fn add_neurons(document: &Document, neurons: &mut Arc<Names>) -> Resu
         for name in edges.require(end)?.vocabulary() {
             if neurons.find(name).is_some() {
                 continue;
+            }
+            if let Some(error) = spreadsheet_error(name) {
+                return Err(edges.blame(error, end, name));
             }
             if is_shortened_number(name) {
                 let cause = format!("the name {} is a long number that may have lost digits", quote(name));

@@ -3,7 +3,7 @@
 use super::{
     cell::Cell,
     column::Column,
-    header::{Columns, Header},
+    header::{Columns, FENCE, Header},
     number::Marks,
     split::{OpenQuote, SPACES, Splitter},
 };
@@ -128,6 +128,7 @@ impl<'a> Parser<'a> {
         loop {
             match splitter.next_row(&mut cells) {
                 Ok(None) => return Ok(filler.finish(None)),
+                Ok(Some(_)) if matches!(&cells[..], [only] if only == FENCE) => {}
                 Ok(Some(row)) => {
                     if self.header.delimiter == SPACES && ![0, self.fields.len()].contains(&cells.len()) {
                         return Err(refuse(Flaw::Uneven, row.line, self.fields.len()));

@@ -5,6 +5,7 @@ use super::{
     column::Column,
     number::{self, constant},
     origin::{Origin, Spot},
+    placeholder::explain_non_number,
 };
 use crate::error::{Error, quote, suggest};
 use serde::{Deserialize, Serialize};
@@ -102,8 +103,12 @@ impl Table {
         if number.is_finite() {
             return Ok(Some(number));
         }
-        let cause = format!("{} in column {} is not a number", quote(&cell.to_string()), quote(name));
-        Err(self.error(row, name, cause, "write a finite number, without units"))
+        let text = cell.to_string();
+        let error = explain_non_number(&text).unwrap_or_else(|| {
+            let cause = format!("{} in column {} is not a number", quote(&text), quote(name));
+            Error::new(cause, "write a finite number, without units")
+        });
+        Err(self.locate(error, Spot::Cell(row, name)))
     }
 
     /// Refuses the text of a cell that would be misread as a formula, such as a date in a CSV file.
@@ -132,7 +137,20 @@ impl Table {
 
     /// Places an error at a part of the table, unless it already has a place.
     pub(crate) fn locate(&self, error: Error, spot: Spot) -> Error {
+        let error = match spot {
+            Spot::Cell(0, _) if self.may_start_with_units() => {
+                error.or_else("if this row holds units, delete it")
+            }
+            _ => error,
+        };
         error.at(self.origin.place(&self.header, spot))
+    }
+
+    /// Whether the first row of a CSV file holds no number, though it has text above one in the second.
+    fn may_start_with_units(&self) -> bool {
+        matches!(self.origin, Origin::Csv(_))
+            && self.columns.iter().all(|column| column.number(0).is_none())
+            && self.columns.iter().any(|column| column.text(0).is_some() && column.number(1).is_some())
     }
 
     /// Turns the numbers in a column of names or labels into their text, if the table has that column.

@@ -10,6 +10,8 @@ use crate::{
 };
 use std::borrow::Cow;
 
+/// What stands above and below a table that was copied from a Markdown page.
+pub(super) const FENCE: &str = "```";
 /// How many rows from the top may be the header.
 const SEARCHED: usize = 50;
 /// The delimiters that a cell seldom holds. [`SPACES`] is tried only where none of these splits the rows.
@@ -180,9 +182,14 @@ impl Header {
 }
 
 /// Whether a line above a table without a header is a comment, as in the edge lists of SNAP and KONECT. The
-/// mark must stand apart, since `#python` may be a name.
+/// mark must stand apart, since `#python` may be a name. Excel's `sep=;` and a Markdown fence count too.
 fn is_comment_or_blank(line: &str) -> bool {
-    line.split_whitespace().next().is_none_or(|first| first == "%" || first.bytes().all(|byte| byte == b'#'))
+    line.split_whitespace().next().is_none_or(|first| {
+        first == "%"
+            || first.starts_with("sep=")
+            || first.starts_with(FENCE)
+            || first.bytes().all(|byte| byte == b'#')
+    })
 }
 
 /// Whether a cell is really several that spaces separate: it holds two numbers, or a dict of networkx's.

@@ -7,6 +7,7 @@ use super::{
     header::{Columns, Header, HeaderRow},
     number::is_number,
     origin::Spot,
+    placeholder::spreadsheet_error,
 };
 use crate::error::Error;
 
@@ -77,7 +78,10 @@ pub(super) fn check_comments(table: &Table) -> Result<(), Error> {
     let Some((name, column)) = first_column else { return Ok(()) };
     let first_row = |marked| (0..table.rows()).find(|&row| column.text(row).is_some_and(is_marked) == marked);
     match (first_row(true), first_row(false)) {
-        (Some(row), Some(_)) => Err(table.locate(Flaw::Comment.error(), Spot::Cell(row, name))),
+        (Some(row), Some(_)) => {
+            let error = column.text(row).and_then(spreadsheet_error).unwrap_or_else(|| Flaw::Comment.error());
+            Err(table.locate(error, Spot::Cell(row, name)))
+        }
         _ => Ok(()),
     }
 }

@@ -60,16 +60,12 @@ impl<'a> Splitter<'a> {
         }
         cells.clear();
         loop {
-            self.skip_padding();
-            if self.text.as_bytes()[self.next.byte] == b'"' {
-                let open = |may_continue| OpenQuote { row, field: cells.len(), may_continue };
-                cells.push(self.quoted_cell().map_err(open)?);
+            // Nearly every cell starts with a letter or a digit, and then needs none of the other cases.
+            if matches!(self.text.as_bytes()[self.next.byte], b'#'..=b'z') {
+                cells.push(Cow::Borrowed(self.cell_until(self.delimiter)));
             } else {
-                let cell = self.bare_cell();
-                // Where spaces are the delimiter, those at the end of a line start no further cell.
-                if self.delimiter != SPACES || !cell.is_empty() {
-                    cells.push(Cow::Borrowed(cell));
-                }
+                let open = |may_continue| OpenQuote { row, field: cells.len(), may_continue };
+                cells.extend(self.any_cell().map_err(open)?);
             }
             if self.text.as_bytes()[self.next.byte - 1] == b'\n' {
                 self.next.line += 1;
@@ -78,25 +74,35 @@ impl<'a> Splitter<'a> {
         }
     }
 
+    /// Reads a cell, and the delimiter or line break after it. Where spaces are the delimiter, those at the
+    /// end of a line give `None`. The error is [`OpenQuote::may_continue`].
+    fn any_cell(&mut self) -> Result<Option<Cow<'a, str>>, bool> {
+        self.skip_padding();
+        let cell = match self.text.as_bytes()[self.next.byte] {
+            b'"' => return self.quoted_cell().map(Some),
+            // networkx ends each edge with a Python dict, such as `{'weight': 2}`, that holds spaces.
+            b'{' if self.delimiter == SPACES => self.cell_until(b'\n'),
+            _ => self.cell_until(self.delimiter),
+        };
+        Ok((self.delimiter != SPACES || !cell.is_empty()).then_some(Cow::Borrowed(cell)))
+    }
+
+    /// Reads a cell without quotes, and the `delimiter` or line break after it.
     #[inline(always)]
+    fn cell_until(&mut self, delimiter: u8) -> &'a str {
+        let (start, bytes) = (self.next.byte, self.text.as_bytes());
+        let end =
+            start + memchr::memchr2(delimiter, b'\n', &bytes[start..]).expect("a line break ends the text");
+        self.next.byte = end + 1;
+        trim(&self.text[start..end])
+    }
+
     fn skip_padding(&mut self) {
         while let byte @ (b' ' | b'\t') = self.text.as_bytes()[self.next.byte]
             && (byte == b' ' || self.delimiter != b'\t')
         {
             self.next.byte += 1;
         }
-    }
-
-    /// Reads a cell without quotes, and the delimiter or line break after it.
-    #[inline(always)]
-    fn bare_cell(&mut self) -> &'a str {
-        let rest = &self.text[self.next.byte..];
-        // networkx ends each edge with a Python dict, such as `{'weight': 2}`, that holds spaces.
-        let is_dict = self.delimiter == SPACES && rest.starts_with('{');
-        let delimiter = if is_dict { b'\n' } else { self.delimiter };
-        let length = memchr::memchr2(delimiter, b'\n', rest.as_bytes()).expect("a line break ends the text");
-        self.next.byte += length + 1;
-        trim(&rest[..length])
     }
 
     /// Reads a cell that starts with a quote, and the delimiter or line break after it. The error is
@@ -140,9 +146,7 @@ pub(super) fn span_of(line: &str, delimiter: u8, field: usize) -> Option<Range<u
         }
         splitter.skip_padding();
         let start = splitter.next.byte;
-        if !text[start..].starts_with('"') {
-            splitter.bare_cell();
-        } else if splitter.quoted_cell().is_err() {
+        if splitter.any_cell().is_err() {
             splitter.next.byte = text.len();
         }
         Some(start..splitter.next.byte - 1)

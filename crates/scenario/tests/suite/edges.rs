@@ -121,6 +121,8 @@ fn a_list_without_a_header_has_numbered_columns() {
         "0\t1\n1\t02\n",
         "0,1\r\n1,02",
         "0; 1\n1; 02\n",
+        "sep=;\n0;1\n1;02\n",
+        "```\n0 1\n1 02\n```\n",
         "# Directed graph, 3 nodes\n# FromNodeId\tToNodeId\n0\t1\n1\t02\n",
         "% asym unweighted\n  0   1 \n  1  02\n",
         "0 1 {}\n1 02 {'color': 'red', 'kind': 2}\n",
@@ -163,6 +165,8 @@ fn no_edge_is_lost_as_a_header_and_no_header_becomes_an_edge() {
 #[test]
 fn names_and_labels_that_were_altered_on_the_way_are_refused() {
     for (keys, edges, parts) in [
+        ("", "from,to\na,#N/A\n", ["e.csv:2:3", "spreadsheet's error"]),
+        ("header = false", "Trial 3,\na,b\nb,c\n", ["e.csv:1:", "a title"]),
         ("", "from,to\n1,2\n2.0,3\n", ["differ only by `.0`", "spell them alike"]),
         ("", "from,to\n7.20576E+17,a\n", ["e.csv:2:1", "lost digits"]),
         ("keep = { kind = 'Send' }", "from,to,kind\na,b,Send\nb,c,Send.\n", ["e.csv:3:5", "almost `Send`"]),

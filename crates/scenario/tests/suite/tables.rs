@@ -28,6 +28,7 @@ fn every_variant_gives_the_same_cells() {
         "# name,firing_rate,Notes,#old\n007,0.25,new,1\n,,checked\n=é,-1.5\n",
         "name firing_rate\n007 0.25\n=é   -1.5 \r\n",
         "Trial 3, by hand\n# name \"firing rate\"\n \"007\" 0,25\n=é -1,5\n",
+        "```csv\nname,firing_rate\n007,0.25\n=é,-1.5\n```\n",
         ",name,firing_rate\n0,007,0.25\n1,=é,-1.5\n",
     ];
     for bytes in texts.map(Vec::from).into_iter().chain([utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)]) {
@@ -191,4 +192,34 @@ fn a_first_row_of_data_is_not_taken_for_a_header() {
         assert_eq!(read(text, target, HeaderRow::Unstated).unwrap().rows(), 1);
     }
     assert_eq!(read("0,1\n0.5,2\n", "y", HeaderRow::Present).unwrap().numbers("1"), Ok(vec![2.0]));
+}
+
+#[test]
+fn a_cell_that_stands_in_for_a_number_is_explained() {
+    for (cell, cause) in [
+        ("n/a", "a missing value"),
+        ("—", "a missing value"),
+        ("#DIV/0!", "a spreadsheet's error"),
+        ("２", "full-width digits"),
+        ("0.75-", "minus sign at the end"),
+    ] {
+        let rows = format!("rate,name\n1,a\n{cell},b\n");
+        assert_says(
+            &build("gelenbe", "neurons = 'n.csv'", &[("n.csv", &rows)]).unwrap_err(),
+            &[":3:1", cause],
+        );
+        let data = Table::parse("t.csv", &rows, Columns::default()).and_then(|table| table.numbers("rate"));
+        assert_says(&data.unwrap_err(), &[":3:1", cause]);
+    }
+    let formula =
+        gelenbe("neurons = 'n.csv'\nparameters = { n = 6, a = 2 }", &[("n.csv", "name,rate\nx,n/a\n")]);
+    assert_eq!(formula.neurons()[0].rate, 3.0);
+}
+
+#[test]
+fn a_row_of_units_is_named_as_the_likely_cause() {
+    for rows in ["name,rate\n,1/s\na,2\n", "name,rate\n-,Hz\na,2\n"] {
+        let error = build("gelenbe", "neurons = 'n.csv'", &[("n.csv", rows)]).unwrap_err();
+        assert_says(&error, &["n.csv:2:", "if this row holds units"]);
+    }
 }
