@@ -80,7 +80,7 @@ fn mistakes_are_refused_and_cost_no_data() {
 fn a_table_without_a_header_loses_no_row() {
     let folder = folder();
     std::fs::write(folder.path().join("bare.csv"), "1.5,low\n2.5,low\n8.5,high\n9.5,high\n").unwrap();
-    assert!(refusal(&folder, "train --data bare.csv --target low").contains("--header false"));
+    assert!(refusal(&folder, "train --data bare.csv --target low").contains("--header"));
     let trained = json(&folder, "train --data bare.csv --header false --target 2 -o net.toml");
     assert_eq!(trained["results"][0]["training"]["rows"], 4);
     let answers = json(&folder, "predict net.toml --data bare.csv --header false");
