@@ -21,6 +21,7 @@ mod resuming;
 mod sensitivities;
 mod support;
 mod sweeps;
+mod theory;
 mod traces;
 #[path = "../../benches/calibration/trial.rs"]
 mod trial;

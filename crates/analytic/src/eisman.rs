@@ -2,15 +2,24 @@
 //!
 //! With independent pulses the frequencies follow df/dt = F(f) − f, where F is equation (1) and time is
 //! counted in memories. The prediction is the stable equilibrium that this flow reaches.
+//!
+//! Each module builds on those before it. `diagram` and `equation` compute F, and `field` applies it to a whole
+//! net, less its `symmetry`, and gives the `jacobian`. `flow` integrates, `refine` polishes the end, and `fate`
+//! judges it. Apart from these, `chain` is the exact Markov chain of a small net with a fixed memory.
 
 mod chain;
 mod diagram;
 mod equation;
+mod error;
 mod fate;
 mod field;
 mod flow;
 mod jacobian;
+mod level;
 mod linear;
+mod refine;
+mod scatter;
+mod symmetry;
 #[cfg(test)]
 mod tests;
 
@@ -18,15 +27,6 @@ pub use chain::MemoryChain;
 pub(crate) use diagram::Semiring;
 pub use equation::Equations;
 pub(crate) use equation::Origin;
+pub use error::Error;
 pub use fate::{Equilibrium, Fate};
-
-/// Why the theory gave no answer.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-pub enum Error {
-    /// The caller asked to stop.
-    #[error("interrupted")]
-    Interrupted,
-    /// The convolution does not fit in memory; it ran out at the named neuron.
-    #[error("the weights into {0:?} have too many distinct sums to solve; round them to smaller numbers")]
-    TooManySums(String),
-}
+pub use level::Level;

@@ -1,14 +1,16 @@
 //! Why a theory gives no answer.
 
+use spikewalk_model::gelenbe::Extension;
+
 /// Why a theory gives no answer. No solver in this crate returns a doubtful number instead.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 pub enum Error {
-    /// The equations were not solved to the accuracy of floating point.
-    #[error("the equations of the steady state did not converge (relative error {residual:.1e})")]
-    Unconverged {
-        /// The relative error that was left.
-        residual: f64,
-    },
+    /// A rate is periodic or arrivals are replayed, so the net has time averages only.
+    #[error("the net has no steady state, because a rate is periodic or arrivals are replayed")]
+    NoSteadyState,
+    /// Different runs end in different sets of states, so no long-run law describes them all.
+    #[error("the net has no single steady state, because chance decides where its units are caught")]
+    NotErgodic,
     /// Units that the net starts with can be caught for ever, so their number decides the steady state.
     #[error(
         "units can stay for ever at or around neuron {neuron:?} with none arriving, so the steady state \
@@ -18,15 +20,76 @@ pub enum Error {
         /// A neuron that holds or passes on such units.
         neuron: String,
     },
+    /// The net is closed, so only its exact chain could solve it, and that failed too.
+    #[error(
+        "units can stay for ever at or around neuron {neuron:?}, so the product form does not apply, and \
+         {cause}"
+    )]
+    ClosedWithoutChain {
+        /// A neuron that holds or passes on such units.
+        neuron: String,
+        /// Why the chain failed.
+        cause: Box<Error>,
+    },
+    /// The potentials do not form a Markov chain.
+    #[error("no exact chain covers neuron {neuron:?}, which has {}", extension.description())]
+    NotMarkov {
+        /// The neuron that stands in the way.
+        neuron: String,
+        /// What that neuron has.
+        extension: Extension,
+    },
+    /// The number of caught units depends on rates that change, which a steady chain cannot follow.
+    #[error("the number of such units may depend on rates that change with time")]
+    ScheduledStart,
     /// An exact chain is past one of its limits.
-    #[error("the exact chain needs more than {limit} {what}")]
+    #[error("the exact chain needs more than {limit} {resource}")]
     TooLarge {
         /// The limit.
         limit: u64,
         /// What it counts.
-        what: &'static str,
+        resource: Resource,
     },
-    /// The theory does not cover the net; the text says why.
-    #[error("{0}")]
-    Inapplicable(String),
+    /// The equations were not solved to the accuracy of floating point.
+    #[error("the equations of the steady state did not converge (relative error {residual:.1e})")]
+    Unconverged {
+        /// The relative error that was left.
+        residual: f64,
+    },
+    /// A chain passes between two sets of states so rarely that the chance underflows in both directions.
+    #[error("the exact chain switches between its states more rarely than floating point can express")]
+    Underflow,
+    /// The times of a transient are out of order, negative or infinite.
+    #[error("the times must rise, and none may be negative")]
+    BadTimes,
+}
+
+/// What a limit on an exact chain counts.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Resource {
+    /// The chain's states.
+    States,
+    /// Its transitions.
+    Transitions,
+    /// The neurons whose potentials make up one state.
+    Neurons,
+    /// The arithmetic of solving it.
+    Multiplications,
+}
+
+impl std::fmt::Display for Resource {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(match self {
+            Self::States => "states",
+            Self::Transitions => "transitions",
+            Self::Neurons => "neurons",
+            Self::Multiplications => "multiplications",
+        })
+    }
+}
+
+impl Error {
+    pub(crate) fn too_large(limit: usize, resource: Resource) -> Self {
+        Self::TooLarge { limit: limit as u64, resource }
+    }
 }

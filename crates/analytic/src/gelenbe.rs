@@ -1,5 +1,12 @@
 //! Theory for Gelenbe's random neural network.
 //!
+//! [`predict`] gives each neuron the best theory that applies to it. There are two main ones:
+//!
+//! - The *product form* solves the traffic equations (`traffic`, by way of `sweep`, `tiles` and `newton`), in
+//!   which each neuron has the `response` of a queue with Poisson signals. `gradient` differentiates them.
+//! - The *exact chain* (`chain`) lists every state of a few neurons. It serves where a capacity or a `closed`
+//!   loop breaks the product form, and for transients.
+//!
 //! ```
 //! use spikewalk_analytic::gelenbe::product_form;
 //! use spikewalk_model::{Names, gelenbe::{Link, Network, Neuron}};
@@ -11,19 +18,25 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod chain;
 mod closed;
-mod exact;
+mod finite_queue;
+mod forecast;
 mod gradient;
 mod newton;
+mod open;
 mod predict;
 mod response;
+mod sweep;
 #[cfg(test)]
 mod tests;
 mod tiles;
 mod traffic;
+mod upstream;
 
-pub use exact::{ExactLaw, MAX_STATES, exact_law, transient};
+pub use chain::{ExactLaw, exact_law, transient};
+pub use forecast::{Forecast, Mean, Method, Obstacle, Prediction};
 pub use gradient::{Gradient, Slopes};
-pub use predict::{Forecast, Method, Prediction, predict};
+pub use predict::{asymptotic_variance, predict};
 pub use response::{NeuronState, Rates};
 pub use traffic::{SteadyState, Traffic, product_form};

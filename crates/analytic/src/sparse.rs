@@ -1,5 +1,6 @@
 //! Sparse linear systems: elimination where the band is narrow, and BiCGSTAB where it would fill in.
 
+use crate::vector::{add, dot};
 use std::ops::Range;
 
 /// The most multiplications spent on an exact factorization, per entry of the matrix.
@@ -110,13 +111,16 @@ impl Matrix {
 /// negative, as holds for balance equations: there is no pivoting.
 pub(crate) struct System {
     matrix: Matrix,
-    /// L and U together, with whatever falls outside their pattern dropped.
+    /// The factors L and U in one matrix. Unless they are `exact`, entries outside the pattern of `matrix`
+    /// are dropped. That is the incomplete factorization ILU(0), which serves as a preconditioner.
     factors: Matrix,
+    /// Where each row's diagonal entry is stored in `factors`.
     diagonal: Vec<usize>,
     exact: bool,
 }
 
 impl System {
+    /// Factors the matrix: exactly if its band is narrow enough for that to be cheap, or else incompletely.
     pub(crate) fn new(matrix: Matrix) -> Self {
         let (size, band) = (matrix.size(), matrix.band());
         let work = size.saturating_mul(band.0 + 1).saturating_mul(band.1 + 1);
@@ -146,6 +150,7 @@ impl System {
         Self { matrix, factors, diagonal, exact }
     }
 
+    /// Solves with the factors in place, by forward and back substitution.
     fn substitute(&self, vector: &mut [f64]) {
         let factors = &self.factors;
         for (row, &diagonal) in self.diagonal.iter().enumerate() {
@@ -158,21 +163,31 @@ impl System {
     }
 
     /// The best solution found, and its residual as a share of `right`; 0 after exact elimination.
-    pub(crate) fn solve(&self, mut right: Vec<f64>) -> (Vec<f64>, f64) {
+    pub(crate) fn solve(&self, right: Vec<f64>) -> (Vec<f64>, f64) {
+        self.solve_while(right, || true)
+    }
+
+    /// Like [`Self::solve`], but asks `may_continue` before each iteration.
+    pub(crate) fn solve_while(
+        &self,
+        mut right: Vec<f64>,
+        may_continue: impl FnMut() -> bool,
+    ) -> (Vec<f64>, f64) {
         let scale = right.iter().fold(0.0, |most: f64, value| most.max(value.abs()));
         if self.exact || scale == 0.0 {
             self.substitute(&mut right);
             return (right, 0.0);
         }
         right.iter_mut().for_each(|value| *value /= scale);
-        let (mut solution, residual) = self.bicgstab(right);
+        let (mut solution, residual) = self.bicgstab(right, may_continue);
         solution.iter_mut().for_each(|value| *value *= scale);
         (solution, residual)
     }
 
     /// Van der Vorst's method, preconditioned on the right, and restarted when it nears a breakdown.
-    fn bicgstab(&self, mut residual: Vec<f64>) -> (Vec<f64>, f64) {
-        let [mut solution, mut step, mut image, mut turned] = [(); 4].map(|()| vec![0.0; residual.len()]);
+    fn bicgstab(&self, mut residual: Vec<f64>, mut may_continue: impl FnMut() -> bool) -> (Vec<f64>, f64) {
+        let [mut solution, mut step, mut image, mut second_image] =
+            [(); 4].map(|()| vec![0.0; residual.len()]);
         let (mut shadow, mut direction) = (residual.clone(), residual.clone());
         let mut rho = dot(&residual, &residual);
         let (start, mut best) = (rho, (solution.clone(), 1.0));
@@ -181,17 +196,17 @@ impl System {
             self.substitute(step);
             self.matrix.multiply(step, image);
         };
-        for _ in 0..MAX_ITERATIONS {
+        for _ in (0..MAX_ITERATIONS).take_while(|_| may_continue()) {
             advance(&direction, &mut step, &mut image);
             let alpha = rho / dot(&shadow, &image);
             add(&mut solution, alpha, &step);
             add(&mut residual, -alpha, &image);
             let mut omega = 0.0;
             if dot(&residual, &residual) > start * TOLERANCE.powi(2) {
-                advance(&residual, &mut step, &mut turned);
-                omega = dot(&turned, &residual) / dot(&turned, &turned);
+                advance(&residual, &mut step, &mut second_image);
+                omega = dot(&second_image, &residual) / dot(&second_image, &second_image);
                 add(&mut solution, omega, &step);
-                add(&mut residual, -omega, &turned);
+                add(&mut residual, -omega, &second_image);
             }
             let square = dot(&residual, &residual);
             let left = (square / start).sqrt();
@@ -216,13 +231,4 @@ impl System {
         }
         best
     }
-}
-
-pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
-}
-
-/// Adds `factor` times `vector` to `sum`.
-pub(crate) fn add(sum: &mut [f64], factor: f64, vector: &[f64]) {
-    sum.iter_mut().zip(vector).for_each(|(sum, value)| *sum += factor * value);
 }

@@ -8,7 +8,7 @@ pub(crate) struct Sum {
 }
 
 impl Sum {
-    /// Knuth's two-sum.
+    /// Adds a term, and keeps the rounding error of that addition (Knuth's two-sum).
     pub(crate) fn add(&mut self, term: f64) {
         let sum = self.rounded + term;
         let taken = sum - self.rounded;

@@ -9,11 +9,13 @@
 //! # Ok::<(), spikewalk_model::formula::SyntaxError>(())
 //! ```
 
+mod calculus;
 mod function;
 mod operators;
 mod parser;
 mod tree;
 
+pub use calculus::Inexact;
 pub use function::Function;
 pub use parser::{MAX_NESTING, MAX_OPERATORS, SyntaxError, is_identifier};
 pub use tree::{Formula, Operator, Symbol};

@@ -5,6 +5,9 @@ use crate::{Doubt, Rows, Settings};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
+/// A numerical error below this is mere rounding, and not worth a remark.
+const NEGLIGIBLE_ERROR: f64 = 1e-12;
+
 /// The nominal chance that a true theory is called "disagree". It is a fifth of the 1% that is
 /// promised, which leaves room for what the tests only approximate.
 pub const FALSE_ALARM_LEVEL: f64 = 0.002;
@@ -66,7 +69,7 @@ pub struct Theory {
     pub method: String,
     /// Whether it claims to be exact for this net.
     pub exact: bool,
-    /// The numerical error of its solution: a residual, or the mass that a truncation loses.
+    /// The greatest relative error of any `q`, from rounding, iteration and truncation.
     pub error: Option<f64>,
 }
 
@@ -201,7 +204,7 @@ impl Outcome {
             let kind = if theory.exact { "" } else { ", an approximation for this net" };
             let error = theory
                 .error
-                .filter(|&error| error > 0.0)
+                .filter(|&error| error > NEGLIGIBLE_ERROR)
                 .map(|error| format!(" (numerical error {})", rounded(error, 1)));
             lines.push(format!("theory: {}{kind}{}", theory.method, error.unwrap_or_default()));
         }

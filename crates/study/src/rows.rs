@@ -20,6 +20,9 @@ pub enum Mark {
     Undefined,
     /// Theory and estimate differ by more than chance explains.
     Differs,
+    /// The theory's value is not right to a relative 1e-7, as when a formula subtracts nearly equal numbers.
+    /// Only its known digits are given, and no value if there are none.
+    Imprecise,
 }
 
 impl Mark {
@@ -30,6 +33,7 @@ impl Mark {
             Self::Unsettled => "unsettled",
             Self::Undefined => "undefined",
             Self::Differs => "differs",
+            Self::Imprecise => "imprecise",
         }
     }
 }

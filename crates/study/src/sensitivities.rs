@@ -1,5 +1,6 @@
 //! The derivative of each predicted result by each parameter.
 
+use crate::prediction::Prediction;
 use crate::text::listed;
 use crate::threads::with_threads;
 use crate::{
@@ -7,7 +8,7 @@ use crate::{
 };
 use rayon::prelude::*;
 use serde::{Serialize, Serializer, ser::SerializeMap};
-use spikewalk_analytic::gelenbe::{Method, SteadyState, Traffic, predict, product_form};
+use spikewalk_analytic::gelenbe::{SteadyState, Traffic, predict, product_form};
 use spikewalk_model::{Network, Reading, gelenbe};
 
 /// The step in a parameter, as a share of its value. It is well above the rounding that a sum of
@@ -54,7 +55,9 @@ pub fn sensitivities(
             ));
         }
         let exact = product_form_of(&instance).filter(|_| settings.at.is_none());
-        let point = Point { scenario, overrides, study, control, outcome: &outcome, exact };
+        // The outcome holds only the digits that are known, and differences need them all.
+        let prediction = study.predict(&instance, &outcome.results.index, control)?;
+        let point = Point { scenario, overrides, study, control, outcome: &outcome, prediction, exact };
         let by = |(name, value): &(String, f64)| Ok((name.clone(), point.derivatives(name, *value)?));
         let derivatives: Vec<_> = instance.parameters.par_iter().map(by).collect::<Result<_, Error>>()?;
         let has_gap = |slopes: &[f64]| {
@@ -69,11 +72,7 @@ pub fn sensitivities(
 /// The equations and their solution, if the product form is exact.
 fn product_form_of(instance: &Instance) -> Option<(Traffic<'_>, &gelenbe::Network, SteadyState)> {
     let Network::Gelenbe(net) = &instance.network else { return None };
-    (predict(net).ok()?.method == Method::ProductForm).then_some((
-        Traffic::new(net),
-        net,
-        product_form(net).ok()?,
-    ))
+    (predict(net).ok()?.is_product_form()).then_some((Traffic::new(net), net, product_form(net).ok()?))
 }
 
 /// The point at which to differentiate.
@@ -83,6 +82,7 @@ struct Point<'a> {
     study: Study<'a>,
     control: Control<'a>,
     outcome: &'a Outcome,
+    prediction: Prediction,
     exact: Option<(Traffic<'a>, &'a gelenbe::Network, SteadyState)>,
 }
 
@@ -93,7 +93,7 @@ fn difference(at: f64, [one, two]: [f64; 2], step: f64) -> f64 {
 
 impl Point<'_> {
     fn value(&self, row: usize) -> f64 {
-        self.outcome.results.row(row).theory.unwrap_or(f64::NAN)
+        self.prediction.values[row]
     }
 
     /// The derivatives from both sides, where they agree; or from one, at the end of a range.
@@ -101,16 +101,24 @@ impl Point<'_> {
         let step = STEP * if value == 0.0 { 0.1 } else { value.abs() };
         let [above, below] = [step, -step].map(|step| self.one_sided(name, value, step));
         self.control.interrupt.check()?;
-        let error = self.outcome.theory.as_ref().and_then(|theory| theory.error).unwrap_or(0.0);
         let merge = |(row, (above, below)): (usize, (f64, f64))| {
-            let noise = 10.0 * (error + 1e-13 * (1.0 + self.value(row).abs())) / step;
+            let noise = 10.0 * (self.prediction.errors[row] + 1e-13 * (1.0 + self.value(row).abs())) / step;
             let smooth = (above - below).abs() <= noise + 1e-3 * above.abs().max(below.abs());
             if smooth { above.midpoint(below) } else { f64::NAN }
         };
-        Ok(match (above, below) {
+        let mut slopes: Vec<f64> = match (above, below) {
             (Some(above), Some(below)) => above.into_iter().zip(below).enumerate().map(merge).collect(),
             (above, below) => above.or(below).unwrap_or_else(|| vec![f64::NAN; self.outcome.results.len()]),
-        })
+        };
+        // Where a value is lost to rounding, so is a derivative that moves it by less than its error.
+        for (row, slope) in slopes.iter_mut().enumerate() {
+            if self.prediction.shown(row).is_nan()
+                && (*slope * step).abs() < 100.0 * self.prediction.errors[row]
+            {
+                *slope = f64::NAN;
+            }
+        }
+        Ok(slopes)
     }
 
     fn one_sided(&self, name: &str, value: f64, step: f64) -> Option<Vec<f64>> {
@@ -128,11 +136,12 @@ impl Point<'_> {
         if self.exact.is_some() {
             return self.by_tangent(&moved, step);
         }
-        let solved = moved.map(|instance| self.study.evaluate(&instance, self.control).ok());
+        let solved = moved
+            .map(|instance| self.study.predict(&instance, &self.outcome.results.index, self.control).ok());
         let [Some(one), Some(two)] = solved else { return None };
-        let values = |row| [&one, &two].map(|outcome| outcome.results.row(row).theory.unwrap_or(f64::NAN));
+        let values = |row| [&one, &two].map(|moved| moved.values[row]);
         let rows = 0..self.outcome.results.len();
-        (one.results.len() == rows.end)
+        (one.values.len() == rows.end)
             .then(|| rows.map(|row| difference(self.value(row), values(row), step)).collect())
     }
 

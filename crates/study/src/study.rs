@@ -163,7 +163,12 @@ impl<'a> Study<'a> {
         })
     }
 
-    fn predict(&self, instance: &Instance, index: &Index, control: Control) -> Result<Prediction, Error> {
+    pub(crate) fn predict(
+        &self,
+        instance: &Instance,
+        index: &Index,
+        control: Control,
+    ) -> Result<Prediction, Error> {
         let of_neurons = match (self.expectation, &instance.network) {
             (Some(expectation), _) => return expectation.predict(index),
             (None, Network::Gelenbe(net)) => gelenbe::predict(net, &index.times)?,
@@ -193,7 +198,7 @@ fn rows(
         let (mark, measured) = (measured.and_then(Result::err), measured.and_then(Result::ok));
         let (low, high) = measured.map_or((f64::NAN, f64::NAN), |measured| measured.interval());
         Cells {
-            theory: prediction.map_or(f64::NAN, |side| side.values[row]),
+            theory: prediction.map_or(f64::NAN, |side| side.shown(row)),
             estimate: measured.map_or(f64::NAN, |measured| measured.value()),
             low,
             high,

@@ -5,10 +5,10 @@ use super::equilibria::{Equilibrium, equilibria};
 use super::field::Field;
 use super::{Budget, MAX_NEURONS, Polynomial, Real, Refusal};
 use crate::eisman::Equations;
-use crate::graph::reach;
 use crate::structure::{Graph, sources};
 use serde::Serialize;
 use spikewalk_model::eisman::{Axon, Input, Network, Parts, Source};
+use spikewalk_model::graph::reachable;
 use std::sync::Arc;
 
 /// A growth rate this close to 0, per memory, is lost in rounding.
@@ -138,7 +138,7 @@ fn ratio(law: &[Polynomial], member: usize, field: Field) -> Result<Option<Polyn
 /// The net of just the units that can influence a neuron, and the neuron's index there.
 fn upstream(net: &Network, neuron: u32, input: fn(Input) -> Input) -> Result<(Network, u32), Refusal> {
     let (parts, unit) = (net.parts(), |neuron: u32| net.unit_of(neuron) as usize);
-    let feeds = reach(net.units().len(), [unit(neuron)].into_iter(), |reader| sources(net, reader));
+    let feeds = reachable(net.units().len(), [unit(neuron)].into_iter(), |reader| sources(net, reader));
     let kept: Vec<u32> = (0..parts.neurons.len() as u32).filter(|&neuron| feeds[unit(neuron)]).collect();
     if kept.len() > MAX_NEURONS {
         return Err(Refusal::Neurons);

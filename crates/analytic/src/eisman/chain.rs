@@ -2,12 +2,11 @@
 
 use super::equation::Equations;
 use super::field::Field;
-use crate::Error;
-use crate::markov::Chain;
+use super::level::Level;
+use crate::error::{Error, Resource};
+use crate::markov::{Chain, MAX_STATES, Transient, Work};
+use crate::vector::{add, normalize};
 use spikewalk_model::eisman::Update;
-
-/// The most states of an exact chain.
-const MAX_STATES: usize = 200_000;
 
 /// How often each unit remembers each pattern, laid out like a state of the [`Field`].
 type Counts = Vec<u32>;
@@ -16,7 +15,7 @@ type Counts = Vec<u32>;
 pub struct MemoryChain {
     chain: Chain,
     start: Vec<f64>,
-    /// Each state's level of each neuron.
+    /// For each state, each neuron's shares of zeros and of ones in turn.
     levels: Vec<Vec<f64>>,
 }
 
@@ -24,31 +23,38 @@ impl MemoryChain {
     /// Lists the states that the net can reach. At time 0 every remembered output is an independent draw.
     ///
     /// # Errors
-    /// [`Error::TooLarge`] past 200,000 states.
+    /// [`Error::TooLarge`] past [`MAX_STATES`].
     pub fn new(equations: &Equations, memory: u32) -> Result<Self, Error> {
         let (field, net) = (Field::new(equations), equations.net());
         let initial = field.independent(|neuron| net.parts().neurons[neuron].initial);
-        let start = jointly(field.units().map(|unit| multinomial(&initial[field.span(unit)], memory)))?;
+        let start = jointly(field.classes().map(|unit| multinomial(&initial[field.span(unit)], memory)))?;
         let shares =
             |counts: &Counts| counts.iter().map(|&n| f64::from(n) / f64::from(memory)).collect::<Vec<_>>();
         let mut failure = None;
-        let (chain, states) =
-            Chain::explore(start.iter().map(|s| s.0.clone()), MAX_STATES, |counts, moves| {
+        let (chain, states) = Chain::explore(
+            start.iter().map(|s| s.0.clone()),
+            MAX_STATES,
+            &mut Work::default(),
+            |counts, moves| {
+                if failure.is_some() {
+                    return;
+                }
                 let state = shares(counts);
                 let after =
                     |unit| readjustments(&counts[field.span(unit)], &field.respond(unit, &state), memory);
                 if net.parts().update == Update::Synchronous {
-                    jointly(field.units().map(|unit| Ok(after(unit))))
+                    jointly(field.classes().map(|unit| Ok(after(unit))))
                         .map_or_else(|e| failure = Some(e), |all| moves.extend(all));
                     return;
                 }
-                for unit in field.units() {
+                for unit in field.classes() {
                     let span = field.span(unit);
                     let whole = |own: Counts| [&counts[..span.start], &own, &counts[span.end..]].concat();
                     moves.extend(after(unit).into_iter().map(|(own, chance)| (whole(own), chance)));
                 }
-            })?;
-        let levels = |counts| field.marginals(&shares(counts)).iter().map(|shares| shares[1]).collect();
+            },
+        )?;
+        let levels = |counts| field.marginals(&shares(counts)).into_flattened();
         let (start, levels) =
             (start.iter().map(|state| state.1).collect(), states.iter().map(levels).collect());
         failure.map_or(Ok(Self { chain, start, levels }), Err)
@@ -59,32 +65,55 @@ impl MemoryChain {
     /// # Errors
     /// As for [`Chain::stationary`].
     pub fn stationary(&self) -> Result<Vec<f64>, Error> {
-        Ok(self.frequencies(&self.chain.stationary(&self.start)?.law))
+        let means = |law: &[f64]| self.shares(law);
+        let law = self.chain.stationary(&self.start, &means, &mut Work::default())?.law;
+        Ok(self.shares(&law).chunks(2).map(|shares| shares[1].min(1.0)).collect())
     }
 
     /// Each neuron's mean level at each of the rising `times`.
     ///
     /// # Errors
-    /// As for [`Chain::transient`].
-    pub fn transient(&self, times: &[f64]) -> Result<Vec<Vec<f64>>, Error> {
-        let (mut law, mut now) = (self.start.clone(), 0.0);
-        let at = |&time: &f64| {
-            (law, now) = (self.chain.transient(&law, time - now)?, time);
-            Ok(self.frequencies(&law))
-        };
-        times.iter().map(at).collect()
+    /// [`Error::TooLarge`] if the work runs out.
+    pub fn transient(&self, times: &[f64]) -> Result<Vec<Vec<Level>>, Error> {
+        let mut work = Work::default();
+        let (mut levels, mut finer) = self.follow(times, Transient::TOLERANCE, &mut work)?;
+        // If the work runs out on a finer attempt, the levels so far stand, with their errors.
+        while let Some(Ok(attempt)) = finer.map(|tolerance| self.follow(times, tolerance, &mut work)) {
+            (levels, finer) = attempt;
+        }
+        Ok(levels)
     }
 
-    fn frequencies(&self, law: &[f64]) -> Vec<f64> {
+    /// The levels at the `times`, and a smaller tolerance if some share is too small for this one.
+    fn follow(
+        &self,
+        times: &[f64],
+        tolerance: f64,
+        work: &mut Work,
+    ) -> Result<(Vec<Vec<Level>>, Option<f64>), Error> {
+        let (mut now, mut time) = (Transient::new(self.start.clone(), tolerance), 0.0);
+        let (mut course, mut finer) = (Vec::with_capacity(times.len()), None);
+        for &next in times {
+            now.advance(&self.chain, next - std::mem::replace(&mut time, next), work)?;
+            let shares = self.shares(&now.law);
+            finer = shares.iter().filter_map(|&share| now.tolerance_for(share)).chain(finer).reduce(f64::min);
+            let level = |&pair: &[f64; 2]| Level::new(pair, pair.map(|share| now.error(share, 1.0)));
+            course.push(shares.as_chunks().0.iter().map(level).collect());
+        }
+        Ok((course, finer))
+    }
+
+    /// Each neuron's mean shares of zeros and of ones in turn.
+    fn shares(&self, law: &[f64]) -> Vec<f64> {
         let mut means = vec![0.0; self.levels[0].len()];
-        law.iter().zip(&self.levels).for_each(|(&mass, levels)| crate::sparse::add(&mut means, mass, levels));
-        let total: f64 = law.iter().sum();
-        means.iter().map(|mean| (mean / total).min(1.0)).collect()
+        law.iter().zip(&self.levels).for_each(|(&mass, levels)| add(&mut means, mass, levels));
+        means.chunks_mut(2).for_each(normalize);
+        means
     }
 }
 
 fn within_limit(size: usize) -> Result<(), Error> {
-    if size > MAX_STATES { Err(Error::TooLarge { limit: MAX_STATES as u64, what: "states" }) } else { Ok(()) }
+    if size > MAX_STATES { Err(Error::too_large(MAX_STATES, Resource::States)) } else { Ok(()) }
 }
 
 /// A unit's counts after one readjustment whose output has the given `law`, each with its chance.

@@ -41,11 +41,15 @@ pub(super) struct Shape {
 struct Layer {
     first: usize,
     width: usize,
+    /// The same for neighbouring taps that add the same amounts, and so could swap their sources.
+    kind: u32,
     /// Per pattern that the tap may read, then per node: where it leads, among the nodes after the tap.
     arcs: Vec<u32>,
 }
 
-/// A node stands for what each member still lacks to fire. Sums that settle a member's output alike
+/// A node stands for the input that each member still lacks to reach its threshold.
+///
+/// Sums that settle a member's output alike
 /// share a node, so the size is at most the fan-in times the range of the sums.
 #[derive(Debug)]
 pub(super) struct Diagram {
@@ -71,7 +75,9 @@ impl Diagram {
         };
         let mut rest: Vec<(i64, i64)> = (0..members).map(total).collect();
         let (mut lacks, mut first, mut layers) = (shape.thresholds.clone(), 0, Vec::new());
-        for effects in &shape.effects {
+        let mut kind = 0;
+        for (tap, effects) in shape.effects.iter().enumerate() {
+            kind += u32::from(tap > 0 && *effects != shape.effects[tap - 1]);
             let (width, patterns) = (lacks.len() / members, effects.len() / members);
             room = room.checked_sub(width * patterns)?;
             for (member, rest) in rest.iter_mut().enumerate() {
@@ -79,7 +85,7 @@ impl Diagram {
                 *rest = (rest.0 - least, rest.1 - most);
             }
             let (arcs, next) = step(&lacks, effects, &rest);
-            layers.push(Layer { first, width, arcs });
+            layers.push(Layer { first, width, kind, arcs });
             (lacks, first) = (next, first + width);
         }
         let pattern = |lacks: &[i64]| lacks.iter().rfold(0, |bits, &lack| bits << 1 | usize::from(lack <= 0));
@@ -87,6 +93,12 @@ impl Diagram {
         Some(Self { layers, nodes: first + ends.len(), ends, patterns: 1 << members })
     }
 
+    /// A number that is the same for taps with the same weights.
+    pub(super) fn kind(&self, tap: usize) -> u32 {
+        self.layers[tap].kind
+    }
+
+    /// The size of the diagram.
     pub(super) fn arcs(&self) -> usize {
         self.layers.iter().map(|layer| layer.arcs.len()).sum()
     }
@@ -140,7 +152,7 @@ impl Diagram {
     }
 }
 
-/// The arcs of one tap, and the lacks at the nodes that they reach.
+/// The arcs of one tap, and what each member still lacks at the nodes that they reach.
 fn step(lacks: &[i64], effects: &[i64], rest: &[(i64, i64)]) -> (Vec<u32>, Vec<i64>) {
     let (mut known, mut arcs, mut next) = (HashMap::<Box<[i64]>, u32>::new(), Vec::new(), Vec::new());
     let mut after = vec![0; rest.len()];

@@ -1,7 +1,7 @@
 //! Eisman's equation (1): the law of a unit's output, given the laws of the pulses that it reads.
 
-use super::Error;
 use super::diagram::{Diagram, Semiring, Shape};
+use super::error::Error;
 use spikewalk_model::eisman::{Input, Network, Source, Tap};
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -10,7 +10,7 @@ use std::sync::Arc;
 const MAX_ARCS: usize = 1 << 26;
 
 /// Where a tap's pulses come from.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Origin {
     /// The input of this index.
     Input(usize),
@@ -46,8 +46,8 @@ impl<'a> Equations<'a> {
         for unit in net.units() {
             let mut taps: Vec<_> = unit.taps.iter().map(|tap| (effects(tap), origin(net, tap))).collect();
             // Heavy taps first: they settle the outcome early, which leaves few sums to track.
-            let heft = |effects: &[i64]| effects.iter().map(|effect| effect.abs()).max();
-            taps.sort_by(|(a, _), (b, _)| (heft(b), b).cmp(&(heft(a), a)));
+            let weight = |effects: &[i64]| effects.iter().map(|effect| effect.abs()).max();
+            taps.sort_by(|(a, _), (b, _)| (weight(b), b).cmp(&(weight(a), a)));
             let (effects, origins) = taps.into_iter().unzip();
             let threshold = |&member: &u32| parts.neurons[member as usize].threshold.into();
             let shape = Shape { thresholds: unit.members.iter().map(threshold).collect(), effects };

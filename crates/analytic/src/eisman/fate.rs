@@ -1,33 +1,50 @@
 //! The prediction: the stable equilibrium that a net reaches, or the reason why there is none.
 
-use super::Error;
 use super::equation::Equations;
+use super::error::Error;
 use super::field::Field;
 use super::flow::{End, Flow};
+use super::level::Level;
+use super::refine::refine;
+use super::scatter::scatter;
 use crate::structure::Graph;
+use crate::vector::normalize;
+use std::collections::BTreeSet;
 
 /// A growth rate this close to 0 is lost in rounding, so the equilibrium is tried by nudging it.
 const NEUTRAL: f64 = 1e-11;
+/// Equilibria whose shares differ by less than this share count as one.
+const ROUGH: f64 = 1e-4;
 /// How many other starts are tried, around an unstable equilibrium or in search of further stable ones.
 const TRIALS: usize = 6;
 
 /// A fixed point of equation (1).
 #[derive(Debug, Clone, PartialEq)]
 pub struct Equilibrium {
-    shares: Vec<[f64; 2]>,
+    levels: Vec<Level>,
     growth: f64,
 }
 
 impl Equilibrium {
+    /// The end of a flow as it stands, which is accurate enough to tell it from others.
+    fn rough(field: &Field, state: &[f64], growth: f64) -> Self {
+        let levels = field.marginals(state).into_iter().map(|shares| Level::new(shares, [ROUGH; 2]));
+        Self { levels: levels.collect(), growth }
+    }
+
+    /// Each neuron's level.
+    pub fn levels(&self) -> &[Level] {
+        &self.levels
+    }
+
     /// A neuron's share of ones.
     pub fn frequency(&self, neuron: usize) -> f64 {
-        self.shares[neuron][1]
+        self.levels[neuron].frequency()
     }
 
     /// A neuron's ones per zero; `None` at frequency 1.
     pub fn ratio(&self, neuron: usize) -> Option<f64> {
-        let [zeros, ones] = self.shares[neuron];
-        Some(ones / zeros).filter(|ratio| ratio.is_finite())
+        self.levels[neuron].ratio()
     }
 
     /// The rate, per memory, at which the slowest disturbance grows: negative if it dies away.
@@ -37,14 +54,16 @@ impl Equilibrium {
 
     /// The neurons whose frequency is exactly 0 or 1.
     pub fn frozen(&self) -> impl Iterator<Item = usize> {
-        (0..self.shares.len()).filter(|&neuron| self.shares[neuron].contains(&0.0))
+        (0..self.levels.len()).filter(|&neuron| self.levels[neuron].shares.contains(&0.0))
     }
 
     /// The neurons whose frequencies differ in `other`.
     pub fn differences(&self, other: &Self) -> impl Iterator<Item = usize> {
-        let apart = |(a, b): (&f64, &f64)| (a - b).abs() > 1e-4 * a.max(*b) + 1e-9;
-        let differs = move |&neuron: &usize| self.shares[neuron].iter().zip(&other.shares[neuron]).any(apart);
-        (0..self.shares.len()).filter(differs)
+        let apart = |(a, b): (&f64, &f64)| (a - b).abs() > ROUGH * a.max(*b) + 1e-9;
+        let differs = move |&neuron: &usize| {
+            self.levels[neuron].shares.iter().zip(&other.levels[neuron].shares).any(apart)
+        };
+        (0..self.levels.len()).filter(differs)
     }
 
     fn is(&self, other: &Self) -> bool {
@@ -61,6 +80,8 @@ pub enum Fate {
     Oscillates(Vec<u32>),
     /// At an equilibrium that is not stable, from which chance may lead to any of these.
     Undecided(Vec<Equilibrium>),
+    /// At one of a continuum of equilibria. Nothing pulls these neurons back, so chance moves them freely.
+    Neutral(Vec<u32>),
 }
 
 impl Equations<'_> {
@@ -69,23 +90,37 @@ impl Equations<'_> {
     /// # Errors
     /// [`Error::Interrupted`] once `stop` returns true.
     pub fn fate(&self, stop: &dyn Fn() -> bool) -> Result<Fate, Error> {
-        let field = Field::new(self);
-        let mut state = field.independent(|neuron| self.net().parts().neurons[neuron].initial);
+        let (field, mut state) =
+            Field::starting_at(self, |neuron| self.net().parts().neurons[neuron].initial);
         if let Some(order) = self.feedforward_order() {
-            for unit in order {
-                let law = field.respond(unit, &state);
-                let total: f64 = law.iter().sum();
-                state.splice(field.span(unit), law.iter().map(|share| share / total));
+            let mut done = vec![false; field.classes().len()];
+            for class in order.into_iter().map(|unit| field.class_of(unit)) {
+                if !std::mem::replace(&mut done[class], true) {
+                    let mut law = field.respond(class, &state);
+                    normalize(&mut law);
+                    state[field.span(class)].copy_from_slice(&law);
+                }
             }
-            return Ok(Fate::Settles(Equilibrium { shares: field.marginals(&state), growth: -1.0 }));
+            return Ok(Fate::Settles(Equilibrium { levels: refine(&field, state), growth: -1.0 }));
         }
         let flow = Flow::from(&field, &state, stop);
         let state = match flow.follow(state)? {
             End::Rest(state) => state,
             End::Swings(neurons) => return Ok(Fate::Oscillates(neurons)),
         };
-        let reached = equilibrium(&flow, &state);
-        if reached.growth < -NEUTRAL { Ok(Fate::Settles(reached)) } else { disturbed(&flow, &state) }
+        let growth = flow.growth(&state);
+        if growth < -NEUTRAL {
+            return Ok(Fate::Settles(Equilibrium { levels: refine(&field, state), growth }));
+        }
+        // Nudges that keep alike units alike are cheap, and settle the matter if they lead to different ends.
+        if field.is_lumped()
+            && let Fate::Undecided(ends) = disturbed(&flow, &state)?
+            && ends.len() > 1
+        {
+            return Ok(Fate::Undecided(ends));
+        }
+        let whole = Field::new(self);
+        disturbed(&Flow { field: &whole, live: field.expand(&flow.live), ..flow }, &field.expand(&state))
     }
 
     /// Stable equilibria other than `known` that the flow reaches from a few scattered starts. There may
@@ -94,19 +129,20 @@ impl Equations<'_> {
     /// # Errors
     /// [`Error::Interrupted`] once `stop` returns true.
     pub fn rivals(&self, known: &Equilibrium, stop: &dyn Fn() -> bool) -> Result<Vec<Equilibrium>, Error> {
-        let (field, mut found) = (Field::new(self), Vec::<Equilibrium>::new());
+        let mut found = Vec::<Equilibrium>::new();
         let trials = match self.feedforward_order() {
             Some(_) => 0,
             None if self.net().parts().axons.len() > 20_000 => 2,
             None => TRIALS,
         };
         for trial in 0..trials {
+            // The first two starts are all low and all high, and the others a mixture.
             let lean = |neuron| if trial < 2 { [-1.0, 1.0][trial] } else { scatter(trial, neuron).signum() };
-            let start = field.independent(|neuron| 0.5 + 0.49 * lean(neuron));
+            let (field, start) = Field::starting_at(self, |neuron| 0.5 + 0.49 * lean(neuron));
             // It does not matter which basin a start lies in, so a rough path will do.
             let flow = Flow { tolerance: 0.02, ..Flow::from(&field, &start, stop) };
             let End::Rest(state) = flow.follow(start)? else { continue };
-            let end = Equilibrium { shares: field.marginals(&state), growth: 0.0 };
+            let end = Equilibrium::rough(&field, &state, 0.0);
             if !found.iter().chain([known]).any(|other| other.is(&end)) {
                 found.extend(Some(equilibrium(&flow, &state)).filter(|end| end.growth < -NEUTRAL));
             }
@@ -130,12 +166,13 @@ impl Equations<'_> {
 }
 
 fn equilibrium(flow: &Flow, state: &[f64]) -> Equilibrium {
-    Equilibrium { shares: flow.field.marginals(state), growth: flow.growth(state) }
+    Equilibrium::rough(flow.field, state, flow.growth(state))
 }
 
-/// The fate of a net that has come to rest at a `state` which noise will not let it keep.
+/// The fate of a net that has come to rest at a `state` which noise may not let it keep. The state is nudged in
+/// several directions, and the flow is followed from each.
 fn disturbed(flow: &Flow, state: &[f64]) -> Result<Fate, Error> {
-    let (mut ends, mut swinging) = (Vec::<Equilibrium>::new(), None);
+    let (mut ends, mut first_state, mut swinging) = (Vec::<Equilibrium>::new(), Vec::new(), None);
     for trial in 0..TRIALS {
         let nudge = |place: usize| state[place].max(1e-4) * (1.0 + 0.02 * scatter(trial, place));
         let mut start: Vec<f64> =
@@ -150,20 +187,28 @@ fn disturbed(flow: &Flow, state: &[f64]) -> Result<Fate, Error> {
                 if end.growth > NEUTRAL {
                     swinging.get_or_insert_default();
                 } else if !ends.iter().any(|other| other.is(&end)) {
+                    if ends.is_empty() {
+                        first_state = state;
+                    }
                     ends.push(end);
                 }
             }
         }
     }
+    // Ends that nothing pulls at are merely where the nudges left the net.
+    let neutral: Vec<_> = ends.iter().filter(|end| end.growth >= -NEUTRAL).collect();
+    if let [first, others @ ..] = &neutral[..]
+        && !others.is_empty()
+    {
+        let neurons: BTreeSet<u32> =
+            others.iter().flat_map(|end| first.differences(end)).map(|at| at as u32).collect();
+        return Ok(Fate::Neutral(neurons.into_iter().collect()));
+    }
     Ok(match (ends.len(), swinging) {
         (0, Some(neurons)) => Fate::Oscillates(neurons),
-        (1, None) => Fate::Settles(ends.remove(0)),
+        (1, None) => {
+            Fate::Settles(Equilibrium { levels: refine(flow.field, first_state), growth: ends[0].growth })
+        }
         _ => Fate::Undecided(ends),
     })
-}
-
-/// A number between −1 and 1 that follows no symmetry of a net. Each odd trial mirrors the one before.
-pub(super) fn scatter(trial: usize, index: usize) -> f64 {
-    let turn = (index as f64 + 1.0).powi(2) * ((trial / 2) as f64 + 0.618_033_988_749_895).sqrt();
-    (2.0 * turn.fract() - 1.0) * if trial.is_multiple_of(2) { 1.0 } else { -1.0 }
 }

@@ -3,13 +3,13 @@
 use super::diagram::Semiring;
 use super::equation::{Equations, Origin};
 use super::jacobian::Jacobian;
-use crate::markov::normalize;
-use crate::sparse::add;
+use super::symmetry::Classes;
+use crate::vector::{add, normalize};
 use rayon::prelude::*;
 use std::ops::Range;
 
 /// The fewest units that are worth a thread.
-const GRAIN: usize = 128;
+const UNITS_PER_THREAD: usize = 128;
 
 /// Whether a pattern can occur at all.
 impl Semiring for bool {
@@ -26,59 +26,107 @@ impl Semiring for bool {
     }
 }
 
-/// A *state* is the laws of all units, one after another. It holds the share of zeros beside the share
-/// of ones, so that a ratio of 10⁸ is as accurate as one of 10⁻⁸.
+/// A *state* is the laws of all classes of alike units, one after another. It holds the share of zeros beside
+/// the share of ones, so that a ratio of 10⁸ is as accurate as one of 10⁻⁸.
 pub(super) struct Field<'a> {
-    pub equations: &'a Equations<'a>,
+    equations: &'a Equations<'a>,
+    classes: Classes,
     starts: Vec<usize>,
 }
 
+/// One derivative of a unit's law: that of the pattern `output`, by the share of `pattern` at a `tap`.
+struct Slope {
+    output: usize,
+    tap: usize,
+    pattern: usize,
+    value: f64,
+}
+
 impl<'a> Field<'a> {
+    /// The field in which every unit is a class of its own, so that it has a place for any state of the net.
     pub(super) fn new(equations: &'a Equations<'a>) -> Self {
+        Self::of(equations, Classes::separate(equations))
+    }
+
+    /// The smallest field that holds the flow from these frequencies, and its state at them.
+    pub(super) fn starting_at(
+        equations: &'a Equations<'a>,
+        frequency: impl Fn(usize) -> f64,
+    ) -> (Self, Vec<f64>) {
+        let field = Self::of(equations, Classes::alike(equations, &frequency));
+        let state = field.independent(frequency);
+        (field, state)
+    }
+
+    fn of(equations: &'a Equations<'a>, classes: Classes) -> Self {
         let mut starts = vec![0];
-        for unit in equations.net().units() {
-            starts.push(starts[starts.len() - 1] + (1 << unit.members.len()));
+        for &unit in &classes.representatives {
+            starts.push(starts[starts.len() - 1] + (1 << equations.net().units()[unit].members.len()));
         }
-        Self { equations, starts }
+        Self { equations, classes, starts }
     }
 
-    /// The place of a unit's law in a state.
-    pub(super) fn span(&self, unit: usize) -> Range<usize> {
-        self.starts[unit]..self.starts[unit + 1]
+    /// The place of a class's law in a state.
+    pub(super) fn span(&self, class: usize) -> Range<usize> {
+        self.starts[class]..self.starts[class + 1]
     }
 
-    pub(super) fn units(&self) -> Range<usize> {
+    pub(super) fn classes(&self) -> Range<usize> {
         0..self.starts.len() - 1
+    }
+
+    pub(super) fn class_of(&self, unit: usize) -> usize {
+        self.classes.of_unit[unit]
+    }
+
+    /// Whether some class has several units.
+    pub(super) fn is_lumped(&self) -> bool {
+        self.classes().len() < self.classes.of_unit.len()
+    }
+
+    /// What a state, or anything laid out like one, becomes when every unit is a class of its own.
+    pub(super) fn expand<T: Copy>(&self, state: &[T]) -> Vec<T> {
+        self.classes.of_unit.iter().flat_map(|&class| &state[self.span(class)]).copied().collect()
     }
 
     /// The state in which all neurons are independent, each at its `frequency`.
     pub(super) fn independent(&self, frequency: impl Fn(usize) -> f64) -> Vec<f64> {
-        self.units().flat_map(|unit| self.equations.independent(unit, &frequency)).collect()
+        self.classes
+            .representatives
+            .iter()
+            .flat_map(|&unit| self.equations.independent(unit, &frequency))
+            .collect()
     }
 
-    /// Equation (1) for one unit.
-    pub(super) fn respond(&self, unit: usize, state: &[f64]) -> Vec<f64> {
-        self.equations.respond(unit, |origin| self.law(origin, state))
+    /// Equation (1) for one class.
+    pub(super) fn respond(&self, class: usize, state: &[f64]) -> Vec<f64> {
+        self.equations.respond(self.classes.representatives[class], |origin| self.law(origin, state))
+    }
+
+    /// The rounding error of each share in F, to which every tap adds at random.
+    pub(super) fn rounding(&self, state: &[f64]) -> Vec<f64> {
+        let of_class = |(class, &unit): (usize, &usize)| {
+            let relative = f64::EPSILON * (1.0 + self.equations.origins(unit).len() as f64).sqrt();
+            state[self.span(class)].iter().map(move |share| relative * share)
+        };
+        self.classes.representatives.iter().enumerate().flat_map(of_class).collect()
     }
 
     /// F(x) − x.
     pub(super) fn drift(&self, state: &[f64]) -> Vec<f64> {
-        let responses =
-            self.units().into_par_iter().with_min_len(GRAIN).flat_map_iter(|unit| self.respond(unit, state));
-        let mut drift: Vec<f64> = responses.collect();
+        let classes = self.classes().into_par_iter().with_min_len(UNITS_PER_THREAD);
+        let mut drift: Vec<f64> = classes.flat_map_iter(|class| self.respond(class, state)).collect();
         add(&mut drift, -1.0, state);
         drift
     }
 
     fn law<'r>(&'r self, origin: Origin, state: &'r [f64]) -> &'r [f64] {
-        self.equations.law(origin, |unit| &state[self.span(unit)])
+        self.equations.law(origin, |unit| &state[self.span(self.class_of(unit))])
     }
 
-    /// Scales each unit's law to a sum of 1.
+    /// Scales each class's law to a sum of 1.
     pub(super) fn normalize(&self, state: &mut [f64]) {
-        for unit in self.units() {
-            normalize(&mut state[self.span(unit)]);
-        }
+        self.classes().for_each(|class| normalize(&mut state[self.span(class)]));
     }
 
     /// The patterns that can ever occur if at first only those marked in `live` do.
@@ -87,13 +135,13 @@ impl<'a> Field<'a> {
         let inputs: Vec<Vec<bool>> = (0..self.equations.net().parts().inputs.len()).map(possible).collect();
         loop {
             let mut grew = false;
-            for unit in self.units() {
-                if live[self.span(unit)].contains(&false) {
+            for (class, &unit) in self.classes.representatives.iter().enumerate() {
+                if live[self.span(class)].contains(&false) {
                     let outputs = self.equations.respond(unit, |origin| match origin {
                         Origin::Input(input) => &inputs[input][..],
-                        Origin::Unit(source) => &live[self.span(source)],
+                        Origin::Unit(source) => &live[self.span(self.class_of(source))],
                     });
-                    for (live, output) in live[self.span(unit)].iter_mut().zip(outputs) {
+                    for (live, output) in live[self.span(class)].iter_mut().zip(outputs) {
                         grew |= output && !*live;
                         *live |= output;
                     }
@@ -105,42 +153,91 @@ impl<'a> Field<'a> {
         }
     }
 
-    /// The place of each unit's likeliest pattern. Its share is what the others leave of 1, which
-    /// loses no accuracy.
+    /// The place of each class's *pivot*, its likeliest pattern. That share is taken as what the others leave
+    /// of 1, which loses no accuracy.
     pub(super) fn pivots(&self, state: &[f64]) -> Vec<usize> {
-        let likeliest = |unit| self.span(unit).max_by(|&a, &b| state[a].total_cmp(&state[b]));
-        self.units().filter_map(likeliest).collect()
+        let likeliest = |class| self.span(class).max_by(|&a, &b| state[a].total_cmp(&state[b]));
+        self.classes().filter_map(likeliest).collect()
     }
 
     /// Sets each pivot's share to what the other patterns leave.
     pub(super) fn balance(&self, state: &mut [f64], pivots: &[usize]) {
-        for (unit, &pivot) in pivots.iter().enumerate() {
+        for (class, &pivot) in pivots.iter().enumerate() {
             state[pivot] = 0.0;
-            state[pivot] = 1.0 - state[self.span(unit)].iter().sum::<f64>();
+            state[pivot] = 1.0 - state[self.span(class)].iter().sum::<f64>();
         }
     }
 
     /// The derivative of F by the `live` shares other than the pivots. All other rows and columns are empty.
     pub(super) fn jacobian(&self, state: &[f64], pivots: &[usize], live: &[bool]) -> Jacobian {
-        let free = |unit: usize| {
-            self.span(unit).enumerate().filter(move |&(_, place)| live[place] && place != pivots[unit])
-        };
-        let rows = self.units().into_par_iter().with_min_len(GRAIN).flat_map_iter(|unit| {
-            let mut rows = vec![Vec::new(); self.span(unit).len()];
-            let (diagram, origins) = (self.equations.diagram(unit), self.equations.origins(unit));
-            let law = |tap: usize| self.law(origins[tap], state);
-            let masses = diagram.masses(law);
-            for (output, _) in free(unit) {
-                diagram.conditionals(output, &masses, law, |tap, given| {
-                    let Origin::Unit(source) = origins[tap] else { return };
-                    let base = given[pivots[source] - self.starts[source]];
-                    let slopes = free(source).map(|(pattern, column)| (column, given[pattern] - base));
-                    rows[output].extend(slopes.filter(|&(_, slope)| slope != 0.0));
-                });
-            }
-            rows
+        let rows = self.classes().into_par_iter().with_min_len(UNITS_PER_THREAD).flat_map_iter(|class| {
+            let origins = self.equations.origins(self.classes.representatives[class]);
+            self.rows(class, &self.slopes(class, state, pivots, live), |tap| origins[tap])
         });
         Jacobian::new(rows.collect())
+    }
+
+    /// The same derivative with every unit on its own, which also shows whether alike units will stay alike
+    /// when they are disturbed. Each class's slopes are still computed only once.
+    pub(super) fn whole_jacobian(&self, state: &[f64], pivots: &[usize], live: &[bool]) -> Jacobian {
+        if !self.is_lumped() {
+            return self.jacobian(state, pivots, live);
+        }
+        let (equations, whole) = (self.equations, Self::new(self.equations));
+        let of_class = |(class, &unit): (usize, &usize)| {
+            (self.slopes(class, state, pivots, live), self.classes.taps(equations, unit))
+        };
+        let shared: Vec<_> = self.classes.representatives.iter().enumerate().map(of_class).collect();
+        let rows = whole.classes().flat_map(|unit| {
+            let ((slopes, taps), mut origins) =
+                (&shared[self.class_of(unit)], equations.origins(unit).to_vec());
+            for ((_, theirs), (_, own)) in taps.iter().zip(self.classes.taps(equations, unit)) {
+                origins[*theirs] = equations.origins(unit)[own];
+            }
+            whole.rows(unit, slopes, |tap| origins[tap])
+        });
+        Jacobian::new(rows.collect())
+    }
+
+    /// The derivatives of a class's law by what its taps read. A pattern gains what its pivot loses.
+    fn slopes(&self, class: usize, state: &[f64], pivots: &[usize], live: &[bool]) -> Vec<Slope> {
+        let free = |class: usize| {
+            let places = self.span(class).enumerate();
+            places
+                .filter(move |&(_, place)| live[place] && place != pivots[class])
+                .map(|(pattern, _)| pattern)
+        };
+        let unit = self.classes.representatives[class];
+        let (diagram, origins) = (self.equations.diagram(unit), self.equations.origins(unit));
+        let law = |tap: usize| self.law(origins[tap], state);
+        let (masses, mut slopes) = (diagram.masses(law), Vec::new());
+        for output in free(class) {
+            diagram.conditionals(output, &masses, law, |tap, given| {
+                let Origin::Unit(source) = origins[tap] else { return };
+                let source = self.class_of(source);
+                let base = given[pivots[source] - self.starts[source]];
+                let all =
+                    free(source).map(|pattern| Slope { output, tap, pattern, value: given[pattern] - base });
+                slopes.extend(all.filter(|slope| slope.value != 0.0));
+            });
+        }
+        slopes
+    }
+
+    /// A class's rows of the Jacobian, if each tap reads from its `origin`.
+    fn rows(
+        &self,
+        class: usize,
+        slopes: &[Slope],
+        origin: impl Fn(usize) -> Origin,
+    ) -> Vec<Vec<(usize, f64)>> {
+        let mut rows = vec![Vec::new(); self.span(class).len()];
+        for slope in slopes {
+            if let Origin::Unit(source) = origin(slope.tap) {
+                rows[slope.output].push((self.starts[self.class_of(source)] + slope.pattern, slope.value));
+            }
+        }
+        rows
     }
 
     /// Each neuron's shares of zeros and of ones.
@@ -148,7 +245,7 @@ impl<'a> Field<'a> {
         let net = self.equations.net();
         let mut shares = vec![[0.0; 2]; net.names().len()];
         for (index, unit) in net.units().iter().enumerate() {
-            for (pattern, share) in state[self.span(index)].iter().enumerate() {
+            for (pattern, share) in state[self.span(self.class_of(index))].iter().enumerate() {
                 for (bit, &member) in unit.members.iter().enumerate() {
                     shares[member as usize][pattern >> bit & 1] += share;
                 }

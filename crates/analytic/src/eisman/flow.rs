@@ -1,8 +1,8 @@
 //! Follows df/dt = F(f) − f to its end, however stiff it is.
 
-use super::Error;
+use super::error::Error;
 use super::field::Field;
-use crate::sparse::add;
+use crate::vector::add;
 
 /// The error allowed in one step, relative to each share. It only has to keep the flow in the right
 /// basin: the last, enormous steps are Newton's method and converge to rounding error.
@@ -31,8 +31,11 @@ pub(super) enum End {
 /// The flow of a field among the patterns that can occur.
 pub(super) struct Flow<'a> {
     pub field: &'a Field<'a>,
+    /// Whether each pattern can occur at all.
     pub live: Vec<bool>,
+    /// The relative error allowed in one step.
     pub tolerance: f64,
+    /// Asked at every step whether to give up.
     pub stop: &'a dyn Fn() -> bool,
 }
 
@@ -66,9 +69,10 @@ impl<'a> Flow<'a> {
 
     /// The largest real part among the eigenvalues of the flow at `state`.
     pub(super) fn growth(&self, state: &[f64]) -> f64 {
-        self.field.jacobian(state, &self.field.pivots(state), &self.live).abscissa()
+        self.field.whole_jacobian(state, &self.field.pivots(state), &self.live).abscissa()
     }
 
+    /// Takes steps of adaptive length, in stretches of ever more steps, until the state rests or its swings last.
     fn integrate(&self, mut state: Vec<f64>) -> Result<End, Error> {
         let (mut time, mut step, mut stretch) = (0.0, 0.05, STRETCHES[0]);
         let mut earlier: Option<Swings> = None;
@@ -141,6 +145,7 @@ fn combine(mut base: Vec<f64>, weights: &[f64], factor: f64, stages: &[Vec<f64>]
 /// How each neuron's frequency moved over a stretch of the flow.
 struct Swings(Vec<Swing>);
 
+/// One frequency's latest value, its range, and the total distance that it has moved.
 struct Swing {
     last: f64,
     low: f64,

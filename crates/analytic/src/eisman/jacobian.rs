@@ -1,12 +1,15 @@
 //! The derivative of equation (1), cut into strongly connected sections that are handled one by one.
 
-use super::fate::scatter;
 use super::linear::{Lu, gmres};
-use crate::graph::Components;
-use crate::sparse::{add, dot};
+use super::scatter::scatter;
+use crate::vector::{add, dot};
+use spikewalk_model::graph::Components;
 
 /// Sections up to this size are handled as dense matrices.
 const DENSE: usize = 160;
+
+/// The most distinct eigenvalues that are sought in a larger section.
+const FEW_EIGENVALUES: usize = 16;
 
 /// A sparse square matrix J.
 pub(super) struct Jacobian {
@@ -54,12 +57,13 @@ impl Jacobian {
         Resolvent { jacobian: self, shift, scale, factors: self.sections.iter().map(factor).collect() }
     }
 
-    /// The largest real part among the eigenvalues of J − I.
+    /// The spectral abscissa of J − I: the largest real part among its eigenvalues.
     pub(super) fn abscissa(&self) -> f64 {
         self.sections.iter().map(Section::abscissa).fold(f64::NEG_INFINITY, f64::max)
     }
 }
 
+/// A matrix (1 + shift)·I − J that is ready to solve with. Small sections are factored, and large ones iterated.
 pub(super) struct Resolvent<'a> {
     jacobian: &'a Jacobian,
     shift: f64,
@@ -115,6 +119,9 @@ impl Section {
         if size == 1 {
             return self.entries.iter().map(|entry| entry.2).sum::<f64>() - 1.0;
         }
+        if let Some(projected) = (size > DENSE).then(|| self.projection()).flatten() {
+            return projected.abscissa();
+        }
         let mut sums = vec![1.0; size];
         self.entries.iter().for_each(|&(row, _, slope)| sums[row] += slope.abs());
         let step = 1.0 / sums.into_iter().fold(0.0, f64::max);
@@ -140,6 +147,32 @@ impl Section {
             }
         }
         rate
+    }
+
+    /// A small matrix with the same eigenvalues, if J has only a few distinct ones, as in a net wired all to all.
+    /// The powers of J then span a small space from any start (Arnoldi's method).
+    fn projection(&self) -> Option<Self> {
+        let mut start: Vec<f64> = (0..self.members.len()).map(|index| scatter(0, index)).collect();
+        normalize(&mut start);
+        let (mut basis, mut entries, mut norm) = (vec![start], Vec::new(), 0.0_f64);
+        for column in 0..FEW_EIGENVALUES {
+            let mut next = vec![0.0; self.members.len()];
+            self.entries.iter().for_each(|&(row, at, slope)| next[row] += slope * basis[column][at]);
+            norm = norm.max(dot(&next, &next).sqrt());
+            // The second pass removes what rounding left of the first. Entries in the same place add up.
+            for (row, vector) in basis.iter().enumerate().chain(basis.iter().enumerate()) {
+                let along = dot(&next, vector);
+                add(&mut next, -along, vector);
+                entries.push((row, column, along));
+            }
+            let across = normalize(&mut next).exp();
+            if across <= 1e-11 * norm {
+                return Some(Self { members: (0..=column).collect(), entries });
+            }
+            entries.push((column + 1, column, across));
+            basis.push(next);
+        }
+        None
     }
 
     /// exp(`time`·(J − I))·`start`, by its power series up to `order`.

@@ -1,6 +1,6 @@
 //! Linear solvers for a Jacobian, whose pivots may have any sign, unlike those of balance equations.
 
-use crate::sparse::{add, dot};
+use crate::vector::{add, dot};
 
 /// The factors of a dense matrix, with partial pivoting.
 pub(super) struct Lu {
@@ -38,7 +38,9 @@ impl Lu {
     }
 }
 
-/// The best solution within `limit` products, or the first whose relative residual is below `tolerance`.
+/// GMRES (Saad and Schultz, 1986), where `apply` multiplies by the matrix.
+///
+/// It gives the best solution within `limit` products, or the first whose relative residual is below `tolerance`.
 pub(super) fn gmres(
     apply: impl Fn(&[f64], &mut [f64]),
     side: &[f64],
@@ -46,8 +48,11 @@ pub(super) fn gmres(
     limit: usize,
 ) -> Vec<f64> {
     let length = dot(side, side).sqrt();
+    // The Krylov `basis` is orthonormal. In it the matrix is Hessenberg, and Givens `rotations` turn that into
+    // the triangle held in `columns`. `rest` is the right-hand side, rotated alike; it ends with the residual.
     let mut basis = vec![side.iter().map(|x| x / length).collect::<Vec<f64>>()];
-    let (mut columns, mut turns, mut rest) = (Vec::<Vec<f64>>::new(), Vec::<(f64, f64)>::new(), vec![length]);
+    let (mut columns, mut rotations, mut rest) =
+        (Vec::<Vec<f64>>::new(), Vec::<(f64, f64)>::new(), vec![length]);
     while columns.len() < limit && rest[columns.len()].abs() > tolerance * length {
         let (k, mut next) = (columns.len(), vec![0.0; side.len()]);
         apply(&basis[k], &mut next);
@@ -59,7 +64,7 @@ pub(super) fn gmres(
         }
         let across = dot(&next, &next).sqrt();
         basis.push(next.iter().map(|x| x / across).collect());
-        for (i, &(cos, sin)) in turns.iter().enumerate() {
+        for (i, &(cos, sin)) in rotations.iter().enumerate() {
             (column[i], column[i + 1]) =
                 (cos * column[i] + sin * column[i + 1], cos * column[i + 1] - sin * column[i]);
         }
@@ -68,7 +73,7 @@ pub(super) fn gmres(
         column[k] = radius;
         rest.push(-sin * rest[k]);
         rest[k] *= cos;
-        turns.push((cos, sin));
+        rotations.push((cos, sin));
         columns.push(column);
     }
     let mut solution = vec![0.0; side.len()];

@@ -145,10 +145,10 @@ fn the_start_chooses_among_equilibria() {
 }
 
 #[test]
-fn a_neuron_that_only_copies_itself_is_undecided() {
+fn a_neuron_that_only_copies_itself_is_neutral() {
     let mut net = Sketch::default();
     net.neuron(1, &[(Source::Neuron(0), 1)]);
-    assert!(matches!(fate(&net.finish().unwrap()), Fate::Undecided(_)));
+    assert_eq!(fate(&net.finish().unwrap()), Fate::Neutral(vec![0]));
 }
 
 #[test]
@@ -186,7 +186,67 @@ fn a_relay_forgets_its_start_in_one_memory() {
     let net = net.finish().unwrap();
     let equations = Equations::new(&net).unwrap();
     let levels = MemoryChain::new(&equations, 5).unwrap().transient(&[0.0, 5.0]).unwrap();
-    close(levels[0][0], 0.2, 1e-10);
-    close(levels[1][0], 0.9 - 0.7 / std::f64::consts::E, 1e-10);
+    close(levels[0][0].frequency(), 0.2, 1e-10);
+    close(levels[1][0].frequency(), 0.9 - 0.7 / std::f64::consts::E, 1e-10);
     assert!(MemoryChain::new(&equations, 1000).is_err());
+}
+
+#[test]
+fn a_tiny_root_is_right_to_its_stated_error() {
+    for exponent in (2..=60).step_by(2) {
+        let mut net = Sketch::default();
+        let x = net.input(Input::Ratio(10f64.powi(-exponent)));
+        root(&mut net, x);
+        let level = settled(&net.finish().unwrap()).levels()[0];
+        let (found, wanted) = (level.ratio().unwrap(), 10f64.powi(-exponent / 2));
+        assert!((found - wanted).abs() <= level.ratio_error() * found, "{exponent}: {level:?}");
+        assert!(exponent > 14 || level.ratio_error() < crate::ACCURACY, "{exponent}: {level:?}");
+    }
+}
+
+#[test]
+fn tiny_and_huge_products_keep_their_digits() {
+    for ratio in [1e-120, 1e-40, 1e-9, 1e9, 1e40] {
+        let mut net = Sketch::default();
+        let x = net.input(Input::Ratio(ratio));
+        let y = net.input(Input::Ratio(3.0));
+        let once = product(&mut net, x, y);
+        product(&mut net, once, x);
+        let level = settled(&net.finish().unwrap()).levels()[1];
+        close(level.ratio().unwrap(), 3.0 * ratio * ratio, 1e-12);
+        assert!(level.ratio_error() < 1e-12, "{level:?}");
+    }
+}
+
+fn all_to_all(size: u32, threshold: i32, weight: i32) -> Network {
+    let mut net = Sketch::default();
+    for neuron in 0..size {
+        let others = (0..size).filter(|&other| other != neuron).map(|other| (Source::Neuron(other), weight));
+        net.neuron(threshold, &others.collect::<Vec<_>>());
+    }
+    net.finish().unwrap()
+}
+
+#[test]
+fn alike_neurons_are_followed_as_one_and_still_judged_apart() {
+    // Each fires when at most one other does. A disturbance that sums to 0 feels the slope of a single axon.
+    let equilibrium = settled(&all_to_all(300, -1, -1));
+    let (f, g) = (equilibrium.frequency(7), 1.0 - equilibrium.frequency(7));
+    close(f, g.powi(299) + 299.0 * f * g.powi(298), 1e-11);
+    close(equilibrium.growth(), 298.0 * f * g.powi(297) - 1.0, 1e-3);
+
+    let Fate::Undecided(ends) = fate(&all_to_all(300, 150, 1)) else { panic!("a majority vote is on edge") };
+    assert_eq!(ends[0].frequency(0) + ends[1].frequency(0), 1.0);
+}
+
+#[test]
+fn a_transient_keeps_the_digits_of_a_level_near_0_or_1() {
+    let mut net = Sketch::default();
+    let (never, always) = (net.input(Input::Frequency(0.0)), net.input(Input::Frequency(1.0)));
+    net.neuron(1, &[(never, 1)]);
+    net.neuron(1, &[(always, 1)]);
+    let net = net.finish().unwrap();
+    let levels = MemoryChain::new(&Equations::new(&net).unwrap(), 2).unwrap().transient(&[400.0]).unwrap();
+    close(levels[0][0].frequency(), 0.5 * (-200f64).exp(), 1e-9);
+    close(levels[0][1].ratio().unwrap(), 2.0 * 200f64.exp(), 1e-9);
 }

@@ -1,8 +1,11 @@
-//! Finds where units that no steady stream brings can be caught for ever.
+//! Finds the closed parts of a net, where units circulate for ever and no new ones arrive.
+//!
+//! The steady state of such a part depends on how many units it was *seeded* with: by initial potentials, or
+//! by a stream that later stops. The traffic equations know nothing of that number.
 
 use super::response::{Rates, Response};
-use crate::graph::{Components, reach};
 use spikewalk_model::gelenbe::{Effect, Network, Neuron, Timing};
+use spikewalk_model::graph::{Components, reachable};
 
 /// Whether a neuron starts with units, or may get some from a stream that stops.
 pub(super) fn is_seeded(neuron: &Neuron) -> bool {
@@ -40,16 +43,16 @@ fn moves(net: &Network, neuron: usize, fires: bool, lowered: bool) -> impl Itera
     synapses.map(|synapse| synapse.target).chain(pulled.map(|trigger| trigger.target))
 }
 
-/// A neuron in a set that seeded units can reach, that none can leave, and that no stream feeds.
-pub(super) fn closed_neuron(net: &Network, rates: &[Rates]) -> Option<usize> {
+/// The neurons of every set that seeded units can reach, that no unit can leave, and that no stream feeds.
+pub(super) fn caught_neurons(net: &Network, rates: &[Rates]) -> Vec<usize> {
     let (neurons, streams) = (net.neurons(), streams(net, rates));
     if streams.iter().all(|&[fed, _]| fed) {
-        return None;
+        return Vec::new();
     }
     let fires = |neuron: usize| rates[neuron].firing > 0.0;
     let ever_fires = |neuron: usize| fires(neuron) || !neurons[neuron].features().firing.is_poisson();
     let seeds = (0..neurons.len()).filter(|&neuron| is_seeded(&neurons[neuron]));
-    let seeded = reach(neurons.len(), seeds, |neuron| moves(net, neuron, ever_fires(neuron), true));
+    let seeded = reachable(neurons.len(), seeds, |neuron| moves(net, neuron, ever_fires(neuron), true));
 
     let onward = |neuron: usize| moves(net, neuron, fires(neuron), streams[neuron][1]);
     let components = Components::new(neurons.len(), onward);
@@ -63,6 +66,6 @@ pub(super) fn closed_neuron(net: &Network, rates: &[Rates]) -> Option<usize> {
         let leaks = (fires(neuron) && spends) || (lowered && removes);
         seeded[neuron] && !fed && !leaks && onward(neuron).all(|to| labels[to as usize] == labels[neuron])
     };
-    let closed = components.iter().find(|members| members.iter().all(|&neuron| keeps(neuron as usize)));
-    closed.map(|members| members[0] as usize)
+    let closed = components.iter().filter(|members| members.iter().all(|&neuron| keeps(neuron as usize)));
+    closed.flatten().map(|&neuron| neuron as usize).collect()
 }

@@ -1,13 +1,13 @@
 //! Exact derivatives of the product form, by the implicit function theorem.
 
 use super::{
-    NeuronState, Rates, SteadyState, Traffic,
     newton::{Block, Linear},
-    response::Response,
-    traffic::Flow,
+    response::{NeuronState, Rates, Response},
+    sweep::Flow,
+    traffic::{SteadyState, Traffic},
 };
 use crate::{
-    Error,
+    error::Error,
     sparse::{Matrix, System},
 };
 use spikewalk_model::gelenbe::{Effect, Network};
@@ -73,7 +73,7 @@ impl Traffic<'_> {
                 adjoint.spread(members, &[adjoint.worth(members[0] as usize)]);
                 continue;
             }
-            // The worths are affine in themselves: at zero the map gives its constant term.
+            // In a loop the worths depend on each other, as w = b + Jᵀw. Setting them to 0 gives b.
             adjoint.spread(members, &vec![0.0; members.len()]);
             let neurons = || members.iter().map(|&neuron| neuron as usize);
             let linear: Vec<_> = neurons().map(|i| linearize(self.net, i, &state.neurons[i])).collect();
@@ -122,7 +122,8 @@ impl Traffic<'_> {
     }
 }
 
-/// The backward pass, from the last block to the first.
+/// The backward pass, from the last block to the first. A neuron's *worth* is its adjoint variable: the
+/// derivative of the objective by its q, with everything downstream responding.
 struct Adjoint<'a> {
     net: &'a Network,
     states: &'a [NeuronState],

@@ -1,16 +1,18 @@
-//! Newton's method for a recurrent block in which sweeps swing or crawl.
+//! Newton's method for a recurrent block in which sweeps oscillate or converge too slowly.
 
 use super::{
     response::Response,
-    traffic::{Flow, LOWER, RAISE, TINY, relative},
+    sweep::{Flow, LOWER, RAISE},
 };
 use crate::{
-    Error,
+    error::Error,
     sparse::{Matrix, System},
     sum::Sum,
+    vector::{UNDERFLOW, relative_change},
 };
 use spikewalk_model::gelenbe::{Effect, Network};
 
+/// The most Newton steps for one block.
 const MAX_STEPS: usize = 400;
 
 /// One neuron's balance, linearized.
@@ -116,7 +118,8 @@ impl<'a> Block<'a> {
         let scales: Vec<_> = self.neurons().map(|(_, neuron)| flow.q[neuron].max(floor)).collect();
         let rows = self.neurons().zip(self.imbalance(flow)).map(|((place, neuron), surplus)| {
             let (q, response) = (flow.q[neuron], flow.response(neuron, flow.arrivals(neuron)));
-            // A load of exactly 1 counts as free, or a level stretch would be freed one neuron a step.
+            // A load of exactly 1 counts as not saturated. Otherwise a row of neurons at that load would
+            // leave saturation one neuron per step.
             let saturated = response.load() > 1.0 + 4.0 * f64::EPSILON;
             let linear = Linear::new(response, q, saturated);
             let shortfall = if saturated { 1.0 - q } else { surplus.value() * linear.gains[RAISE] };
@@ -132,8 +135,8 @@ impl<'a> Block<'a> {
         (step, residual < 0.1)
     }
 
-    /// Fills a block that takes in more than it could lose even then. From below its equations would
-    /// be singular, or nearly so, until the first neuron saturated.
+    /// Starts a block at q = 1 if it takes in more units than it can lose even at q = 1. Approached from
+    /// below, its equations would be singular, or nearly so, until the first neuron saturated.
     fn fill_if_overloaded(&self, flow: &mut Flow) {
         let before: Vec<_> = self.neurons().map(|(_, neuron)| flow.q[neuron]).collect();
         self.neurons().for_each(|(_, neuron)| flow.q[neuron] = flow.q[neuron].ceil());
@@ -147,6 +150,8 @@ impl<'a> Block<'a> {
 
     /// Solves the block, from the q that `flow` holds.
     pub(super) fn converge(&self, flow: &mut Flow) -> Result<(), Error> {
+        // `unsettled` is the greatest absolute step of a q that still moves. It sets the `floor` for the next
+        // step, so that ever smaller q are resolved, and a step that does not lower it counts as a stall.
         let (mut floor, mut before, mut least) = (1.0, f64::INFINITY, f64::INFINITY);
         let (mut stalls, mut failures) = (0, 0);
         self.fill_if_overloaded(flow);
@@ -158,19 +163,19 @@ impl<'a> Block<'a> {
             for ((_, neuron), step) in self.neurons().zip(step) {
                 let q = flow.q[neuron];
                 let goal = if step.is_nan() { q } else { (q + step).clamp(0.0, 1.0) };
-                change = change.max(if step.is_nan() { 1.0 } else { relative(goal, q) });
-                if relative(goal, q) > 1e-12 {
+                change = change.max(if step.is_nan() { 1.0 } else { relative_change(goal, q) });
+                if relative_change(goal, q) > 1e-12 {
                     unsettled = unsettled.max((goal - q).abs());
                 }
                 flow.q[neuron] = q + length * (goal - q);
             }
-            // The sweep restores tiny values, and puts each q back on its own curve.
+            // A sweep subtracts nothing, so it restores tiny values that the step lost to rounding.
             let swept = flow.polish(self.members);
             if solved && swept < 1e-12 && (change < 1e-14 || (change < 1e-12 && change > before / 2.0)) {
                 return Ok(());
             }
             stalls = if unsettled < 0.9 * least { 0 } else { stalls + 1 };
-            (floor, before, least) = (unsettled.max(TINY), change.max(swept), least.min(unsettled));
+            (floor, before, least) = (unsettled.max(UNDERFLOW), change.max(swept), least.min(unsettled));
             failures += u32::from(!solved);
             if failures > 8 {
                 break;

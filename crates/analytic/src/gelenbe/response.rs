@@ -1,9 +1,9 @@
 //! One neuron's steady state, given the rates at which signals reach it.
 
-use spikewalk_model::gelenbe::{Batch, Network, Neuron};
+use spikewalk_model::gelenbe::{Batch, Features, Network, Neuron};
 
 /// A load this close to 1 is 1, to within the rounding of the rates that it comes from.
-const SATURATION: f64 = 1.0 - 1e-13;
+pub(super) const SATURATION: f64 = 1.0 - 1e-13;
 
 /// The rates of a neuron's three clocks.
 #[derive(Debug, Clone, Copy, PartialEq, Default)]
@@ -58,16 +58,23 @@ pub(super) struct Response<'a> {
     pub(super) rates: Rates,
     /// The chance that a lowering signal pulls a trigger.
     triggered: f64,
+    /// The chance that it removes a batch instead.
+    untriggered: f64,
     batch: &'a Batch,
 }
 
 impl<'a> Response<'a> {
     #[inline]
     pub(super) fn new(neuron: &'a Neuron, rates: Rates) -> Self {
-        let features = neuron.features();
-        let total: f64 = features.triggers.iter().map(|trigger| trigger.probability).sum();
-        let rounding = f64::EPSILON * features.triggers.len() as f64;
-        Self { rates, triggered: if 1.0 - total > rounding { total } else { 1.0 }, batch: &features.batch }
+        // Every feature is named, so that a new one must be given its part in the balance. The clocks count
+        // only by their rates, and a capacity is left to the exact chain.
+        let features @ Features { batch, triggers, capacity: _, firing: _, excitation: _, inhibition: _ } =
+            neuron.features();
+        let (triggered, untriggered) = match &triggers[..] {
+            [] => (0.0, 1.0),
+            triggers => (triggers.iter().map(|trigger| trigger.probability).sum(), features.untriggered()),
+        };
+        Self { rates, triggered, untriggered, batch }
     }
 
     /// The rate of the events that take one unit.
@@ -77,7 +84,7 @@ impl<'a> Response<'a> {
 
     /// The rate of the signals that take a batch.
     pub(super) fn batched(&self) -> f64 {
-        self.rates.lowering * (1.0 - self.triggered)
+        self.rates.lowering * self.untriggered
     }
 
     /// The units per unit of time that batches remove.
@@ -98,7 +105,7 @@ impl<'a> Response<'a> {
     /// The derivatives of the outflow of units by q and by the rate of lowering signals.
     pub(super) fn slopes(&self, q: f64) -> (f64, f64) {
         let (units, slope) = found(self.batch, q);
-        (self.single() + self.batched() * slope, self.triggered * q + (1.0 - self.triggered) * units)
+        (self.single() + self.batched() * slope, self.triggered * q + self.untriggered * units)
     }
 
     /// The q that balances, or past saturation the ratio of inflow to the greatest outflow.
@@ -131,16 +138,30 @@ impl<'a> Response<'a> {
         }
     }
 
-    /// The root of a quadratic, which stays accurate where 1 − q would not.
+    /// The mean potential of a neuron that gets catastrophes, and so never saturates. Its balance is a
+    /// quadratic in that mean, whose root stays accurate where q rounds to 1.
     fn potential_under_catastrophes(&self) -> Option<f64> {
         let (raising, batched) = (self.rates.raising, self.batched());
         (*self.batch == Batch::All && batched > 0.0).then(|| {
-            let spare = self.single() - raising + batched;
-            let root = spare.hypot(2.0 * batched.sqrt() * raising.sqrt());
-            if spare > 0.0 { 2.0 * raising / (spare + root) } else { (root - spare) / (2.0 * batched) }
+            let margin = self.single() - raising + batched;
+            let root = margin.hypot(2.0 * batched.sqrt() * raising.sqrt());
+            if margin > 0.0 { 2.0 * raising / (margin + root) } else { (root - margin) / (2.0 * batched) }
         })
     }
 
+    /// The factor by which a relative error in the rates grows in the mean `potential`. Near saturation that
+    /// mean is a quotient by a small difference of rates.
+    pub(super) fn potential_condition(&self, potential: f64) -> f64 {
+        if potential > 0.0 && self.potential_under_catastrophes().is_some() {
+            // The derivative of the outflow, single·k/(1 + k) + batched·k, by the mean potential k.
+            let slope = self.single() / (1.0 + potential).powi(2) + self.batched();
+            (self.rates.raising / (slope * potential)).max(1.0)
+        } else {
+            1.0 + potential
+        }
+    }
+
+    /// The neuron's steady state.
     pub(super) fn state(&self) -> NeuronState {
         let (rates, load) = (self.rates, self.load());
         let potential = self.potential_under_catastrophes().or_else(|| {

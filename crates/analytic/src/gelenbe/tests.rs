@@ -1,5 +1,6 @@
 //! Builders that the tests of the Gelenbe theory share.
 
+mod accuracy;
 mod chain;
 mod derivatives;
 mod hard;

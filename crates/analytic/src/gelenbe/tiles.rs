@@ -1,15 +1,17 @@
 //! A big net's synapses, regrouped so that a sweep of the traffic equations stays in the cache.
 
-use super::traffic::{Arrivals, Flow, relative};
+use super::sweep::{Arrivals, Flow};
+use crate::vector::relative_change;
 use rayon::prelude::*;
 use spikewalk_model::gelenbe::Network;
 
 /// The neurons in a tile. Their arrivals take 256 KB.
 const TILE: usize = 1 << 14;
-/// So many tiles are swept side by side, and later ones see their new values. It is fixed, so that
+/// This many tiles are swept side by side, and later ones see their new values. It is fixed, so that
 /// the result does not depend on the threads.
-const ABREAST: usize = 8;
+const PARALLEL_TILES: usize = 8;
 
+/// A synapse as its target's tile stores it.
 #[derive(Debug, Clone, Copy)]
 struct Wire {
     probability: f64,
@@ -44,7 +46,7 @@ impl Tiles {
     /// `spikes` holds each neuron's q·r.
     pub(super) fn sweep(&self, flow: &mut Flow, spikes: &mut [f64]) -> f64 {
         let (mut q, mut change) = (std::mem::take(&mut flow.q), 0.0);
-        for (first, group) in (0..).step_by(ABREAST).zip(q.chunks_mut(ABREAST * TILE)) {
+        for (first, group) in (0..).step_by(PARALLEL_TILES).zip(q.chunks_mut(PARALLEL_TILES * TILE)) {
             let tiles = group.par_chunks_mut(TILE).enumerate();
             let changes = tiles.map(|(place, q)| self.update(first + place, q, flow, spikes));
             change = changes.reduce(|| change, f64::max);
@@ -62,7 +64,7 @@ impl Tiles {
         self.deliver(tile, spikes, &mut arrivals);
         let loads =
             (tile * TILE..).zip(arrivals).map(|(neuron, all)| flow.response(neuron, all).load().min(1.0));
-        loads.zip(q).map(|(load, q)| relative(load, std::mem::replace(q, load))).fold(0.0, f64::max)
+        loads.zip(q).map(|(load, q)| relative_change(load, std::mem::replace(q, load))).fold(0.0, f64::max)
     }
 
     /// Adds the signals of these `spikes` to every neuron's `arrivals`.

@@ -1,7 +1,7 @@
 //! A network's digraph, and its strongly connected sections in the order that signals cross them.
 
-use crate::graph::Components;
 use spikewalk_model::eisman::{Source, Tap};
+use spikewalk_model::graph::Components;
 use spikewalk_model::{eisman, gelenbe};
 
 /// A digraph that may have loops and parallel edges.

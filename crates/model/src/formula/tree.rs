@@ -24,6 +24,20 @@ pub enum Operator {
     Power,
 }
 
+impl Operator {
+    pub(super) fn apply(self, left: f64, right: f64) -> f64 {
+        match self {
+            Self::Add => left + right,
+            Self::Subtract => left - right,
+            Self::Multiply => left * right,
+            Self::Divide => left / right,
+            // `powf` takes NaN^0 and 1^NaN for 1.
+            Self::Power if left.is_nan() || right.is_nan() => f64::NAN,
+            Self::Power => left.powf(right),
+        }
+    }
+}
+
 /// A formula whose variables are of type `V`. Parsing gives [`Symbol`]s; [`Formula::bind`] resolves them.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Formula<V = Symbol> {
@@ -58,16 +72,7 @@ impl<V> Formula<V> {
             Self::Variable(variable) => value_of(variable),
             Self::Negate(inner) => -inner.evaluate(value_of),
             Self::Binary(operator, left, right) => {
-                let (left, right) = (left.evaluate(value_of), right.evaluate(value_of));
-                match operator {
-                    Operator::Add => left + right,
-                    Operator::Subtract => left - right,
-                    Operator::Multiply => left * right,
-                    Operator::Divide => left / right,
-                    // `powf` takes NaN^0 and 1^NaN for 1.
-                    Operator::Power if left.is_nan() || right.is_nan() => f64::NAN,
-                    Operator::Power => left.powf(right),
-                }
+                operator.apply(left.evaluate(value_of), right.evaluate(value_of))
             }
             Self::Call(function, arguments) => function.apply(arguments.iter().map(|a| a.evaluate(value_of))),
         }

@@ -5,7 +5,7 @@ use crate::prediction::{Alternatives, Prediction};
 use crate::rows::{Place, Subject};
 use crate::text::{quoted, rounded};
 use crate::{Control, Doubt, DoubtKind, Error, Mark, Quantity, RefusalKind, Theory};
-use spikewalk_analytic::eisman::{self, Equations, Equilibrium, Fate, MemoryChain};
+use spikewalk_analytic::eisman::{self, Equations, Equilibrium, Fate, Level, MemoryChain};
 use spikewalk_model::Reading;
 use spikewalk_model::eisman::{Memory, Network};
 
@@ -25,8 +25,7 @@ pub(crate) fn predict(net: &Network, times: &[f64], control: Control) -> Result<
         let levels =
             MemoryChain::new(&equations, fixed_memory(net)?).and_then(|chain| chain.transient(times));
         let levels = levels.map_err(Error::no_theory)?;
-        let readings = levels.concat().into_iter().map(|f| (f, (f < 1.0).then(|| f / (1.0 - f))));
-        return Ok(from_readings("exact chain", net, readings));
+        return Ok(from_levels("exact chain", net, &levels.concat()));
     }
     let doubt = match equations.fate(&stop)? {
         Fate::Settles(reached) => return Ok(settled(net, &reached, equations.rivals(&reached, &stop)?)),
@@ -38,16 +37,21 @@ pub(crate) fn predict(net: &Network, times: &[f64], control: Control) -> Result<
                 place.unwrap_or_default()
             )
         }
+        Fate::Neutral(neurons) => format!(
+            "in theory the net has a whole range of equilibria: nothing pulls {} towards any one frequency, so \
+             chance decides where the net ends",
+            named(net, neurons.iter().map(|&neuron| neuron as usize)).unwrap_or_default()
+        ),
         Fate::Undecided(ends) => format!(
             "in theory the net comes to an equilibrium that is not stable, and chance decides where it goes from \
              there{}; `initial` chooses among several equilibria",
             alternatives(net, &ends).map(|text| format!(" ({text})")).unwrap_or_default()
         ),
     };
-    let nothing = vec![f64::NAN; Quantity::EISMAN.len() * net.names().len()];
+    let nothing = std::iter::repeat_n(None, Quantity::EISMAN.len() * net.names().len());
     Ok(Prediction {
         doubt: Some(Doubt::new(DoubtKind::NothingPredicted, doubt, None)),
-        ..Prediction::new(theory(EQUILIBRIUM), nothing)
+        ..Prediction::of_neurons(theory(EQUILIBRIUM), nothing)
     })
 }
 
@@ -57,27 +61,25 @@ fn theory(method: &str) -> Theory {
     Theory { method: method.into(), exact: true, error: None }
 }
 
-/// A prediction of these frequencies and ratios.
-fn from_readings(
-    method: &str,
-    net: &Network,
-    readings: impl Iterator<Item = (f64, Option<f64>)>,
-) -> Prediction {
-    let values: Vec<f64> =
-        readings.flat_map(|(frequency, ratio)| [frequency, ratio.unwrap_or(f64::NAN)]).collect();
+/// A prediction of these levels, which are of each neuron at each instant.
+fn from_levels(method: &str, net: &Network, levels: &[Level]) -> Prediction {
+    let rows = levels.iter().flat_map(|level| {
+        [
+            Some((level.frequency(), level.frequency_error())),
+            level.ratio().map(|ratio| (ratio, level.ratio_error())),
+        ]
+    });
     let neurons = net.names().len();
     let undefined = |at: usize| {
         let reading = Reading { quantity: Quantity::Ratio, neuron: (at % neurons) as u32 };
         (Place { instant: at / neurons, subject: Subject::Neuron(reading) }, Mark::Undefined)
     };
-    let pairs = values.chunks(Quantity::EISMAN.len()).enumerate();
-    let marks = pairs.filter(|(_, pair)| pair[1].is_nan()).map(|(at, _)| undefined(at)).collect();
-    Prediction { marks, ..Prediction::new(theory(method), values) }
+    let marks = (0..levels.len()).filter(|&at| levels[at].ratio().is_none()).map(undefined).collect();
+    Prediction { marks, ..Prediction::of_neurons(theory(method), rows) }
 }
 
 fn settled(net: &Network, reached: &Equilibrium, rivals: Vec<Equilibrium>) -> Prediction {
-    let readings = (0..net.names().len()).map(|neuron| (reached.frequency(neuron), reached.ratio(neuron)));
-    let mut prediction = from_readings(EQUILIBRIUM, net, readings);
+    let mut prediction = from_levels(EQUILIBRIUM, net, reached.levels());
     for (has_ratio, words) in [(true, "0"), (false, "1, which has no ratio")] {
         let stuck =
             named(net, reached.frozen().filter(|&neuron| reached.ratio(neuron).is_some() == has_ratio));

@@ -4,7 +4,10 @@ use crate::prediction::Prediction;
 use crate::rows::Place;
 use crate::text::listed;
 use crate::{Error, Mark, Quantity, RefusalKind, Remedy, Theory};
-use spikewalk_analytic::{self as analytic, gelenbe::Method};
+use spikewalk_analytic::{
+    self as analytic,
+    gelenbe::{Forecast, Method},
+};
 use spikewalk_model::gelenbe::Network;
 
 /// The steady state, or with `times` the transient.
@@ -13,35 +16,82 @@ pub(crate) fn predict(net: &Network, times: &[f64]) -> Result<Prediction, Error>
         [] => analytic::gelenbe::predict(net).map(|steady| vec![steady]),
         _ => analytic::gelenbe::transient(net, times),
     };
-    let stages = stages.map_err(|error| refusal(&error, net, !times.is_empty()))?;
+    let stages = stages.map_err(|error| refusal(&error, !times.is_empty()))?;
     let last = &stages[stages.len() - 1];
-    let (method, inexact) = match &last.method {
-        Method::Approximation { reason } => {
-            (Method::ProductForm.to_string(), Some(format!("the product form is not exact here: {reason}")))
-        }
-        exact => (exact.to_string(), None),
+    let forecasts = || stages.iter().flat_map(|stage| &stage.neurons);
+    let theory = Theory {
+        method: method_names(&last.neurons),
+        exact: stages.iter().all(|stage| stage.is_exact()),
+        error: Some(forecasts().map(|forecast| forecast.q.error).fold(0.0, f64::max).min(1.0)),
     };
-    let theory = Theory { method, exact: last.method.is_exact(), error: Some(last.error) };
+    let inexact = approximation_note(net, &last.neurons).into_iter().chain(truncation_note(net, &stages));
 
-    let forecasts = stages.iter().flat_map(|stage| &stage.neurons);
-    let values = forecasts.flat_map(|of| Quantity::GELENBE.map(|what| of.value(what).unwrap_or(f64::NAN)));
-    let saturated = || (0..last.neurons.len()).filter(|&neuron| last.neurons[neuron].saturated);
+    let values = forecasts()
+        .flat_map(|of| Quantity::GELENBE.map(|what| of.mean(what).map(|mean| (mean.value, mean.error))));
+    let saturated = || (0..last.neurons.len()).filter(|&neuron| last.neurons[neuron].saturated());
     let growing = listed(saturated().map(|neuron| &net.names()[neuron]))
         .map(|names| format!("in theory, the potential grows without bound at {names}"));
     Ok(Prediction {
         marks: saturated()
             .map(|neuron| (Place::steady(Quantity::Potential, neuron), Mark::Saturated))
             .collect(),
-        product_law: last.geometric && last.independent,
-        notes: inexact.into_iter().chain(growing).collect(),
-        ..Prediction::new(theory, values.collect())
+        product_law: last.is_product_form(),
+        notes: inexact.chain(growing).collect(),
+        ..Prediction::of_neurons(theory, values)
     })
 }
 
-fn refusal(error: &analytic::Error, net: &Network, transient: bool) -> Error {
+/// The methods behind these forecasts, as one phrase.
+fn method_names(forecasts: &[Forecast]) -> String {
+    let (mut product_form, mut queue, mut largest_chain, mut truncated) = (false, false, None, false);
+    for forecast in forecasts {
+        match forecast.method {
+            Method::ProductForm | Method::Approximation { .. } => product_form = true,
+            Method::PollaczekKhinchine => queue = true,
+            Method::ExactChain { states } => largest_chain = largest_chain.max(Some(states)),
+            Method::TruncatedChain { states } => {
+                (largest_chain, truncated) = (largest_chain.max(Some(states)), true)
+            }
+        }
+    }
+    let kind = if truncated { "truncated" } else { "exact" };
+    let names = [
+        product_form.then(|| "product form".into()),
+        queue.then(|| "Pollaczek–Khinchine formula".into()),
+        largest_chain.map(|states| format!("{kind} Markov chain of {states} states")),
+    ];
+    names.into_iter().flatten().collect::<Vec<String>>().join(" and ")
+}
+
+/// Where the product form is only an approximation, and the first reason.
+fn approximation_note(net: &Network, forecasts: &[Forecast]) -> Option<String> {
+    let approximate = || {
+        forecasts.iter().zip(net.names().iter()).filter_map(|(forecast, name)| match &forecast.method {
+            Method::Approximation { reason } => Some((name, reason)),
+            _ => None,
+        })
+    };
+    let (_, reason) = approximate().next()?;
+    let place = match approximate().count() == forecasts.len() {
+        true => "here".into(),
+        false => format!("at {}", listed(approximate().map(|(name, _)| name))?),
+    };
+    Some(format!("the product form is not exact {place}: {reason}"))
+}
+
+/// Where a chain had to be cut short.
+fn truncation_note(net: &Network, stages: &[analytic::gelenbe::Prediction]) -> Option<String> {
+    let truncated = |&neuron: &usize| {
+        stages.iter().any(|stage| matches!(stage.neurons[neuron].method, Method::TruncatedChain { .. }))
+    };
+    let names = listed((0..net.names().len()).filter(truncated).map(|neuron| &net.names()[neuron]))?;
+    Some(format!("the chain of {names} is too large to be solved to full accuracy"))
+}
+
+fn refusal(error: &analytic::Error, transient: bool) -> Error {
     if transient {
         Error::no_theory(format!("no theory covers this transient: {error}"))
-    } else if net.steady_from().is_none() {
+    } else if *error == analytic::Error::NoSteadyState {
         let remedy = Remedy::adjust("simulate it with `run`, or choose times with", "at");
         Error::refused(RefusalKind::NoTheory, error, Some(remedy))
     } else {

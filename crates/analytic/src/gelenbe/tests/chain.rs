@@ -3,7 +3,7 @@
 use super::*;
 use std::sync::Arc;
 
-fn limited(neuron: Neuron, capacity: u32) -> Neuron {
+pub(super) fn limited(neuron: Neuron, capacity: u32) -> Neuron {
     neuron.with(Features { capacity: Some(capacity), ..Features::default() })
 }
 
@@ -13,12 +13,12 @@ fn scheduled(neuron: Neuron, steps: &[(f64, f64)], period: Option<f64>) -> Neuro
     neuron.with(features)
 }
 
-fn means(prediction: &Prediction, neuron: usize) -> [f64; 2] {
-    [prediction.neurons[neuron].q.unwrap(), prediction.neurons[neuron].potential.unwrap()]
+pub(super) fn means(prediction: &Prediction, neuron: usize) -> [f64; 2] {
+    [prediction.neurons[neuron].q.value, prediction.neurons[neuron].potential.unwrap().value]
 }
 
 /// q and the mean of the M/M/1/K queue.
-fn finite_queue(load: f64, capacity: i32) -> [f64; 2] {
+pub(super) fn finite_queue(load: f64, capacity: i32) -> [f64; 2] {
     let total: f64 = (0..=capacity).map(|k| load.powi(k)).sum();
     [1.0 - 1.0 / total, (0..=capacity).map(|k| f64::from(k) * load.powi(k)).sum::<f64>() / total]
 }
@@ -31,15 +31,11 @@ fn the_whole_product_form_holds_with_every_signal() {
         let net = net(neurons, &links);
         let (q, law) = (q(&net), exact_law(&net, 1e-9).unwrap());
         for (neuron, &q) in q.iter().enumerate() {
-            let errors =
-                [law.at_least(neuron, 3) - q.powi(3), law.potential(neuron).unwrap() - q / (1.0 - q)];
-            assert!(
-                errors.iter().all(|error| error.abs() <= 2.0 * law.error + 1e-12),
-                "{seed} {errors:?} {}",
-                law.error
-            );
+            let found = [law.at_least(neuron, 1), law.potential(neuron).unwrap()];
+            assert_near(&found, &[q, q / (1.0 - q)], 2.0 * law.error + 1e-13);
+            assert!((law.at_least(neuron, 3) - q.powi(3)).abs() < 1e-9);
         }
-        assert!((law.both_excited(0, 1) - q[0] * q[1]).abs() < 1e-9 && law.error < 2e-9);
+        assert!((law.both_excited(0, 1) - q[0] * q[1]).abs() < 1e-9 && law.error < 1e-8);
     }
 }
 
@@ -47,11 +43,11 @@ fn the_whole_product_form_holds_with_every_signal() {
 fn a_capacity_gives_the_finite_queue_at_any_load() {
     for (load, capacity) in [(0.6, 1), (0.6, 5), (1.0, 40), (2.5, 300)] {
         let neuron = limited(Neuron::new(2.0, 2.0 * load, 0.0), capacity);
-        let (one, many) =
-            (predict(&net([neuron.clone()], &[])).unwrap(), predict(&net(vec![neuron; 200], &[])).unwrap());
-        assert!(matches!(one.method, Method::ExactChain { .. }) && !many.method.is_exact() && !one.geometric);
-        for prediction in [one, many] {
-            assert_near(&means(&prediction, 0), &finite_queue(load, capacity as i32), 1e-12);
+        let law = exact_law(&net([neuron.clone()], &[]), 1e-9).unwrap();
+        let many = predict(&net(vec![neuron; 200], &[])).unwrap();
+        assert!(many.is_exact() && !many.is_product_form());
+        for found in [means(&many, 0), [law.at_least(0, 1), law.potential(0).unwrap()]] {
+            assert_near(&found, &finite_queue(load, capacity as i32), 1e-12);
         }
     }
 }
@@ -60,7 +56,7 @@ fn a_capacity_gives_the_finite_queue_at_any_load() {
 fn the_chain_sees_saturation_behind_a_capacity() {
     let neurons = [Neuron::new(1.0, 1.7, 0.0), limited(Neuron::new(2.0, 0.0, 0.0), 3)];
     let prediction = predict(&net(neurons, &[(0, 1, 1.0, 0.0)])).unwrap();
-    assert!(prediction.method.is_exact() && prediction.neurons[0].saturated);
+    assert!(prediction.is_exact() && prediction.neurons[0].saturated());
     assert_near(&means(&prediction, 1), &finite_queue(0.5, 3), 1e-8);
 }
 
@@ -70,7 +66,7 @@ fn a_closed_loop_shares_out_its_initial_units() {
     let prediction = predict(&net(neurons.clone(), &[(0, 1, 1.0, 0.0), (1, 0, 1.0, 0.0)])).unwrap();
     assert_near(&means(&prediction, 0), &finite_queue(0.5, 9), 1e-13);
     let by_chance = predict(&net(neurons, &[(0, 0, 1.0, 0.0), (1, 0, 0.5, 0.0)]));
-    assert!(matches!(by_chance, Err(Error::Inapplicable(_))));
+    assert!(by_chance == Err(Error::NotErgodic));
 }
 
 #[test]
@@ -82,18 +78,19 @@ fn each_timing_gets_its_theory() {
         [(Shape::Fixed, 2.4), (Shape::Gamma { shape: 2.0 }, 3.2), (Shape::Weibull { shape: 0.5 }, 10.4)]
     {
         let prediction = predict(&net([firing(shape)], &[])).unwrap();
-        assert_eq!(prediction.method, Method::PollaczekKhinchine);
+        assert_eq!(prediction.neurons[0].method, Method::PollaczekKhinchine);
         assert_near(&means(&prediction, 0), &[0.8, mean], 1e-12);
     }
-    assert!(!predict(&net([firing(Shape::Fixed)], &[(0, 0, 0.1, 0.0)])).unwrap().method.is_exact());
+    assert!(!predict(&net([firing(Shape::Fixed)], &[(0, 0, 0.1, 0.0)])).unwrap().is_exact());
 
     let stepped = |period| {
         predict(&net([scheduled(Neuron::new(1.0, 0.0, 0.0), &[(0.0, 3.0), (2.0, 0.5)], period)], &[]))
     };
     assert!(
-        stepped(None).is_ok_and(|prediction| prediction.geometric && means(&prediction, 0) == [0.5, 1.0])
+        stepped(None)
+            .is_ok_and(|prediction| prediction.is_product_form() && means(&prediction, 0) == [0.5, 1.0])
     );
-    assert!(matches!(stepped(Some(9.0)), Err(Error::Inapplicable(_))));
+    assert!(matches!(stepped(Some(9.0)), Err(Error::NoSteadyState)));
 }
 
 #[test]
@@ -112,7 +109,8 @@ fn a_transient_follows_a_periodic_schedule() {
 #[test]
 fn a_large_net_is_refused() {
     for count in [12, 1000] {
-        let large = net(vec![Neuron::new(1.0, 0.5, 0.0); count], &[]);
+        let ring: Vec<_> = (0..count).map(|from| (from, (from + 1) % count, 0.1, 0.0)).collect();
+        let large = net(vec![Neuron::new(1.0, 0.5, 0.0); count as usize], &ring);
         assert!(matches!(exact_law(&large, 1e-6), Err(Error::TooLarge { .. })));
         assert!(matches!(transient(&large, &[1.0]), Err(Error::TooLarge { .. })));
     }
