@@ -54,7 +54,10 @@ def same_as(command):
         for key in expected.keys() - {"timing"}:
             assert whole[key] == expected[key], key
             assert key == "results" or getattr(result, key) == expected[key], key
-        rows = pd.read_csv(io.StringIO(command(f"{line} --format csv")))
+        rows = pd.read_csv(
+            io.StringIO(command(f"{line} --format csv")),
+            dtype=dict.fromkeys(["note", "verdict", "remark"], str),
+        )
         pd.testing.assert_frame_equal(result.to_pandas(), rows, check_exact=True)
 
     return check

@@ -20,7 +20,7 @@ from spikewalk._options import Settings, Shared
         ("run", {"time": "long"}, TypeError, "`time`.*expected a number"),
         ("run", {"time": object()}, TypeError, "`time`"),
         ("run", {"time": float("nan")}, spikewalk.Error, "`time` must be finite"),
-        ("run", {"time": -1}, spikewalk.Error, "`time` must be from"),
+        ("run", {"time": -1}, spikewalk.BadSettingError, "`time` must be from"),
         ("run", {"seed": -1}, ValueError, "`seed`.*from 0 upward"),
         ("run", {"threads": 0}, ValueError, "`threads`"),
         ("run", {"engine": "fast"}, ValueError, "`engine`.*`queue`"),
@@ -30,8 +30,10 @@ from spikewalk._options import Settings, Shared
         ("run", {"set": "drive=1"}, TypeError, "`set` must be a dict"),
         ("run", {"format": "csv"}, TypeError, "needs `output`"),
         ("run", {"output": "x", "format": "xml"}, ValueError, "table, json or csv"),
-        ("run", {"output": "x", "report": "./x"}, ValueError, "same file"),
+        ("run", {"output": "x", "report": "./x"}, spikewalk.ConflictError, "same file"),
         ("run", {"output": "absent/rows.csv", "time": 1e15}, FileNotFoundError, "absent"),
+        ("run", {"output": "rows.xlsx"}, spikewalk.BadSettingError, "cannot be written as .xlsx"),
+        ("distribution", {"at": [1, 2]}, spikewalk.BadSettingError, "steady states; leave out `at`"),
         ("solve", {"time": 10}, TypeError, "`time`"),
         ("validate", {"expect": {"name": "c", "q": 0.5}}, spikewalk.ScenarioError, 'no neuron "c"'),
         ("predict", {"data": np.ones((3, 2))}, TypeError, "`data` must be a path, a data frame"),
@@ -90,3 +92,56 @@ def test_notes_are_not_lost_on_the_way_to_a_data_frame():
     result = spikewalk.example("saturated").solve()
     with pytest.warns(UserWarning, match="flooded"):
         result.to_pandas()
+
+
+def test_the_class_of_an_error_gives_its_kind():
+    net, pulses = spikewalk.load("net.toml"), spikewalk.example("square-root")
+    cells = np.arange(50)
+    no_theory = spikewalk.build(
+        "gelenbe",
+        neurons={"name": cells, "rate": 1, "excitation": 0.3, "firing_intervals": "fixed"},
+        synapses={"from": cells, "to": np.roll(cells, 1), "inhibit": 0.5},
+    )
+    for command, kind in (
+        (no_theory.solve, spikewalk.NoTheoryError),
+        (lambda: net.run(replicas=0), spikewalk.BadSettingError),
+        (lambda: pulses.trace(time=1), spikewalk.UnsupportedError),
+        (lambda: net.run(time=1e50), spikewalk.LimitError),
+        (lambda: net.solve(output="net.toml"), spikewalk.ConflictError),
+    ):
+        with pytest.raises(spikewalk.Error) as refusal:
+            command()
+        again = pickle.loads(pickle.dumps(refusal.value))
+        assert type(refusal.value) is type(again) is kind and "action" in again.remedy
+    assert spikewalk.Error("bare").remedy is None
+
+
+def test_an_inconclusive_run_gives_the_keywords_for_another_try():
+    net = spikewalk.load("net.toml")
+    result = net.validate(time=200, precision=0.02, seed=1, set={"drive": 0.5})
+    assert result.verdict == "inconclusive"
+    for _ in range(4):
+        if keywords := result.retry():
+            result = net.validate(**keywords)
+    assert result.verdict == "agree" and result.retry() is None
+    assert result.run["parameters"]["drive"] == 0.5 and result.run["seed"] == 1
+
+
+def test_no_message_names_a_flag():
+    net = spikewalk.load("net.toml")
+    wide = spikewalk.build("gelenbe", neurons={"name": np.arange(300), "rate": 2, "excitation": 1})
+    texts = [str(result) for result in (net.validate(time=5, seed=1), wide.solve(), wide.inspect())]
+    texts += net.sweep(vary={"drive": [1]}, time=5, seed=1).notes
+    for command in (
+        lambda: net.sweep(),
+        lambda: net.run(at=[1], time=1),
+        lambda: spikewalk.compile("cbrt(x)"),
+        lambda: spikewalk.compile(root="x^2 - 3*x + 2"),
+        lambda: spikewalk.train({"x": [1, 2]}),
+        lambda: spikewalk.fit("x"),
+        lambda: spikewalk.fit("x", domain={"x": (0, 1)}, threads=0),
+    ):
+        with pytest.raises(spikewalk.Error) as refusal:
+            command()
+        texts.append(str(refusal.value))
+    assert not [text for text in texts if re.search(r"--[a-z]", text)]

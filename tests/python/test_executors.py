@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import shutil
+import weakref
 from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from pathlib import Path
 
@@ -106,3 +107,79 @@ def test_dask_also_when_a_worker_dies(net, folder):
 
         assert content(net.sweep(executor=Mortal(), **SWEEP)) == local
         assert int(grave.read_text()) in workers
+
+
+class Immediate(Executor):
+    """Does each job as it is submitted, and breaks after `limit` of them."""
+
+    def __init__(self, limit=None):
+        self.limit, self.futures = limit, []
+
+    def submit(self, work, *arguments):
+        if len(self.futures) == self.limit:
+            raise OSError("no more workers")
+        future = Future()
+        future.set_result(work(*arguments))
+        self.futures.append(weakref.ref(future))
+        return future
+
+
+def test_a_finished_future_is_dropped_at_once():
+    """Dask computes a result again if its worker dies while the future is still held."""
+    from spikewalk._executors import farm_out
+
+    class Echo(Immediate):
+        def submit(self, work, packed, job, threads):
+            return super().submit(str, job)
+
+    executor = Echo()
+    for seen, _ in enumerate(farm_out(executor, 1, "", list("abcdef"))):
+        assert sum(future() is not None for future in executor.futures) == 6 - seen
+
+
+def test_with_an_output_a_stopped_sweep_resumes_on_any_executor(net):
+    plan = {**SWEEP, "seed": None, "output": "rows.csv"}
+    with pytest.raises(OSError, match="no more workers") as stop:
+        net.sweep(executor=Immediate(limit=5), **plan)
+    assert stop.value.partial.reason.startswith("5 of 18 points are kept") and not Path("rows.csv").exists()
+    with pytest.raises(spikewalk.ConflictError, match="another `time`"):
+        net.sweep(**{**plan, "time": 5})
+
+    executor = Immediate()
+    resumed = net.sweep(executor=executor, **plan)
+    assert len(executor.futures) == 13 and resumed.run["seed"] == stop.value.partial.run["seed"]
+    local = net.sweep(**{**SWEEP, "seed": resumed.run["seed"], "output": "local.csv"})
+    assert content(resumed) == content(local) and not Path("rows.csv.progress").exists()
+    assert Path("rows.csv").read_text() == Path("local.csv").read_text()
+
+
+def test_jobs_pass_over_the_points_that_an_earlier_version_kept():
+    shutil.copytree(Path(__file__).parents[1] / "stored/0.1.0", ".", dirs_exist_ok=True)
+    drive = [0.2, -1, 1.24, 0.4, 1.245, 0.3, 0.5, 0.6, 0.1, 0.7]
+    plan = {"vary": {"drive": drive}, "time": 3000, "output": "validate.csv"}
+    resumed = spikewalk.load("net.toml").sweep(executor=Immediate(), jobs=2, **plan)
+    assert resumed.counts["done"] == 10 and resumed.run["other_versions"] == {"0.1.0": 3}
+
+
+def fresh_seed(net):
+    return net.sweep(vary={"drive": [1]}, time=1, mode="run", executor=Immediate()).run["seed"]
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="the platform cannot fork")
+def test_forked_children_draw_seeds_of_their_own(net):
+    seeds = [fresh_seed(net)]
+    for _ in range(3):
+        with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as child:
+            seeds.append(child.submit(fresh_seed, net).result())
+    assert len(set(seeds)) == 4
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="the platform has no named pipes")
+@pytest.mark.parametrize("executor", [None, Immediate()])
+def test_a_sweep_streams_into_a_named_pipe(net, executor):
+    os.mkfifo("pipe")
+    with ThreadPoolExecutor(1) as reader:
+        text = reader.submit(Path("pipe").read_text)
+        result = net.sweep(executor=executor, output="pipe", format="csv", **SWEEP)
+    result.save("rows.csv")
+    assert text.result() == Path("rows.csv").read_text() and not Path("pipe.progress").exists()

@@ -197,7 +197,9 @@ mod system {
     use std::process::{Child, Command, Stdio};
 
     fn spawn(arguments: &[&str]) -> Child {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_spikewalk"));
+        // Tests that run as a background job ignore SIGINT, and the command would inherit that.
+        let mut command = Command::new("env");
+        command.args(["--default-signal=INT", env!("CARGO_BIN_EXE_spikewalk")]);
         command.args(arguments).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
     }
 

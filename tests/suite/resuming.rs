@@ -79,7 +79,7 @@ fn kills_at_random_moments_change_no_byte() {
 
 #[cfg(unix)]
 #[test]
-fn a_second_sweep_is_turned_away_and_ctrl_c_keeps_the_points() {
+fn a_second_sweep_is_turned_away_and_a_signal_keeps_the_points() {
     let folder = Folder::new();
     let mut first = folder.start(1);
     let pid = first.id();
@@ -88,7 +88,7 @@ fn a_second_sweep_is_turned_away_and_ctrl_c_keeps_the_points() {
     };
     signal("STOP");
     let second = spikewalk(&folder.root, &SWEEP).output().unwrap();
-    signal("INT");
+    signal("TERM");
     signal("CONT");
     assert_eq!(first.wait().unwrap().code(), Some(130));
     assert!(

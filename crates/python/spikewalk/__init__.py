@@ -10,18 +10,32 @@ keyword arguments.
 """
 
 from ._design import Design, compile, fit, train
-from ._native import VERSION, Error, ScenarioError
+from ._native import (
+    VERSION,
+    BadSettingError,
+    ConflictError,
+    Error,
+    LimitError,
+    NoTheoryError,
+    ScenarioError,
+    UnsupportedError,
+)
 from ._result import Figure, Result
 from ._scenario import Scenario, build, example, examples, load, parse
 
 __version__ = VERSION
 __all__ = [
+    "BadSettingError",
+    "ConflictError",
     "Design",
     "Error",
     "Figure",
+    "LimitError",
+    "NoTheoryError",
     "Result",
     "Scenario",
     "ScenarioError",
+    "UnsupportedError",
     "build",
     "compile",
     "example",

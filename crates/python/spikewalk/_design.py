@@ -7,7 +7,7 @@ from typing import Any, Unpack
 
 from . import _native, _tables
 from ._files import Files
-from ._options import Path, Training, encode, names, pairs, several
+from ._options import Path, Training, encode, names, number, pairs, several
 from ._result import Result
 from ._scenario import Scenario
 from ._tables import Table
@@ -20,11 +20,18 @@ class Design(Scenario):
         super().__init__(native, inputs)
         self.summary = summary
 
+    def __reduce__(self) -> tuple[Callable[..., Scenario], tuple[object, ...]]:
+        return _unpack, (self._native.pack(), self.summary, self._inputs)
+
     def __repr__(self) -> str:
         return repr(self.summary)
 
     def _repr_html_(self) -> str:
         return self.summary._repr_html_()
+
+
+def _unpack(packed: str, summary: Result, inputs: Sequence[Path]) -> Design:
+    return Design(_native.Scenario.unpack(packed), summary, inputs)
 
 
 def _design(
@@ -34,7 +41,7 @@ def _design(
 ) -> Design:
     """Build a net. Here `output` is the file for the scenario, and `report` is the page of its summary."""
     output, report = options.pop("output", None), options.pop("report", None)
-    file = None if output is None else _native.Destination(output, inputs, None)
+    file = None if output is None else _native.Destination(output, inputs)
     nets = []
 
     def summarize() -> _native.Answer:
@@ -44,14 +51,14 @@ def _design(
             file.write_text(net.to_toml())
         return summary
 
-    summary = Files(report=report).deliver(summarize, inputs, beside=_tables.files(output))
+    summary = Files(output, report=report).deliver(summarize, inputs, writes_output=True)
     return Design(nets[0], summary, inputs)
 
 
 def fit(
     function: str | Table | Path,
     *,
-    domain: Mapping[str, tuple[float, float]] | None = None,
+    domain: Mapping[str, tuple[float | str, float | str]] | None = None,
     **options: object,
 ) -> Design:
     """Build a Gelenbe net that approximates a formula or a table of samples.
@@ -62,7 +69,10 @@ def fit(
     sides = pairs("domain", domain, '{"x": (0, 1)}')
     if any(isinstance(ends, str) or not isinstance(ends, Sized) or len(ends) != 2 for _, ends in sides):
         raise TypeError('`domain` must give two numbers for each variable, as in {"x": (0, 1)}')
-    box = [{"name": name, "low": low, "high": high} for name, (low, high) in sides]
+    box = [
+        {"name": name, "low": number("domain", low), "high": number("domain", high)}
+        for name, (low, high) in sides
+    ]
     if isinstance(function, str):
         function = _native.samples_file(function) or function
     inputs = [] if isinstance(function, str) else _tables.files(function)
@@ -85,7 +95,14 @@ def train(data: Table | Path, scenario: Scenario | None = None, **options: Unpac
     rest |= {key: several(rest.get(key)) for key in ("hidden", "test_rows")}
     test = rest.pop("test", None)
     native, files = (None, []) if scenario is None else (scenario._native, scenario._inputs)
-    tables = _tables.data(data, "data"), None if test is None else _tables.data(test, "test")
+
+    def is_unused(column: str) -> bool:
+        return column in rest["ignore"] or (scenario is not None and column not in scenario.parameters)
+
+    tables = (
+        _tables.data(data, "data", is_unused),
+        None if test is None else _tables.data(test, "test", is_unused),
+    )
     net = _design(partial(_native.train, native, *tables), rest, [*_tables.files(data, test), *files])
     for note in net.summary.notes:
         warnings.warn(note, stacklevel=2)

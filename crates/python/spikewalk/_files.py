@@ -1,7 +1,6 @@
 """The keywords `output`, `format` and `report`, which send a result to files."""
 
-import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, Self
 
 from . import _native
@@ -24,29 +23,39 @@ class Files(NamedTuple):
             raise TypeError("`format` needs `output`; without a file, use to_pandas() or to_dict()")
         return files
 
+    def open_output(self, inputs: Sequence[Path]) -> tuple[_native.Destination, str] | None:
+        """The open output, if one is wanted, and the name of its format."""
+        if self.output is None:
+            return None
+        chosen = _native.output_format(self.output, self.format)
+        return _native.Destination(self.output, inputs), chosen
+
     def deliver(
-        self, command: Callable[[], _native.Answer], inputs: Sequence[Path], beside: Sequence[Path] = ()
+        self,
+        command: Callable[[], _native.Answer],
+        inputs: Sequence[Path],
+        *,
+        writes_output: bool = False,
+        given: Mapping[str, Any] | None = None,
     ) -> Result:
         """Do a command and write the files, which are opened first, so that a bad path costs no time.
 
-        No file may be among the `inputs`, nor among those that the command writes `beside` these.
+        No file may be among the `inputs`. A command that `writes_output` itself leaves only the report.
         """
-        paths = [os.path.realpath(path) for path in (self.output, self.report, *beside) if path is not None]
-        if len(set(paths)) < len(paths):
-            raise _native.Error("`output` and `report` are the same file; give each its own")
-        output = None if self.output is None else _native.Destination(self.output, inputs, self.format)
-        page = None if self.report is None else _native.Destination(self.report, inputs, None)
+        page = None if self.report is None else _native.Destination.report(self.report, self.output, inputs)
+        output = None if writes_output else self.open_output(inputs)
         answer = None
         try:
             answer = command()
-            result = Result(answer, inputs)
+            result = Result(answer, inputs, given)
             if output is not None:
-                output.write_answer(answer)
+                file, chosen = output
+                file.write_answer(answer, chosen)
             if page is not None:
                 page.write_text(result._page())
         except BaseException as stop:
             # Neither Ctrl-C nor a full disk loses what has been computed.
             if isinstance(partial := vars(stop).get("partial", answer), _native.Answer):
-                vars(stop)["partial"] = Result(partial, inputs)
+                vars(stop)["partial"] = Result(partial, inputs, given)
             raise
         return result

@@ -6,9 +6,10 @@ The types here are for editors and type checkers. It is the library that checks 
 import json
 import os
 from collections.abc import Iterable, Mapping
+from datetime import date, timedelta
 from typing import Any, Literal, TypeAlias, TypedDict
 
-from ._native import Error
+from ._native import BadSettingError, parameter_value
 
 Path: TypeAlias = str | os.PathLike[str]
 Format: TypeAlias = Literal["table", "json", "csv"]
@@ -20,7 +21,7 @@ Names: TypeAlias = Iterable[str | int] | str | int
 class Shared(TypedDict, total=False):
     """What every command on a scenario takes."""
 
-    set: Mapping[str, float] | None
+    set: Mapping[str, float | str] | None
     output: Path | None
     format: Format | None
     report: Path | None
@@ -67,24 +68,49 @@ def encode(options: Mapping[str, object]) -> str:
         try:
             entries.append(f"{json.dumps(key)}: {json.dumps(value, default=_plain, allow_nan=False)}")
         except ValueError:
-            raise Error(f"`{key}` must be finite") from None
+            raise BadSettingError(f"`{key}` must be finite") from None
         except TypeError as cause:
             raise TypeError(f"`{key}`: {cause}") from None
     return "{" + ", ".join(entries) + "}"
 
 
+def is_time(value: Any) -> bool:
+    """Whether this is a date or a duration, or an array of them. NumPy would make nanoseconds of it."""
+    dtype = getattr(value, "dtype", None)
+    dtype = getattr(getattr(dtype, "categories", None), "dtype", dtype)
+    return getattr(dtype, "kind", None) in ("m", "M") or isinstance(value, date | timedelta)
+
+
+TIME_ADVICE = (
+    "dates and durations have no unit in a model; divide durations by the unit that you mean, "
+    "as in `durations / pandas.Timedelta(seconds=1)`, after subtracting a start from any dates"
+)
+
+
 def _plain(value: Any) -> object:
+    if is_time(value):
+        raise TypeError(TIME_ADVICE)
     if hasattr(value, "tolist"):
         return value.tolist()
     return dict(value) if isinstance(value, Mapping) else list(value)
 
 
-def overrides(values: Mapping[str, float] | None) -> list[tuple[str, float]]:
+def overrides(values: Mapping[str, float | str] | None) -> list[tuple[str, float]]:
     """The argument `set`, as pairs."""
     items = pairs("set", values, '{"drive": 0.5}')
-    if not all(isinstance(name, str) and hasattr(value, "__float__") for name, value in items):
-        raise TypeError("`set` must give a number for each name")
-    return items
+    if not all(isinstance(name, str) for name, _ in items):
+        raise TypeError("each name in `set` must be a str")
+    return [(name, number("set", value)) for name, value in items]
+
+
+def number(key: str, value: Any) -> float:
+    """A number in an argument. As on the command line, it may be a formula such as "1/3"."""
+    if is_time(value):
+        raise TypeError(f"`{key}`: {TIME_ADVICE}")
+    try:
+        return parameter_value(value) if isinstance(value, str) else float(value)
+    except (BadSettingError, TypeError) as cause:
+        raise TypeError(f"`{key}` must give a number for each name: {cause}") from None
 
 
 def pairs(key: str, values: Mapping[str, Any] | None, example: str) -> list[tuple[str, Any]]:

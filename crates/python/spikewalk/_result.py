@@ -3,12 +3,13 @@
 import json
 import os
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from . import _native
 from ._options import Format, Path
+from ._snapshot import Snapshot
 
 if TYPE_CHECKING:
     import pandas
@@ -28,8 +29,10 @@ class Figure:
     def save(self, path: Path) -> None:
         """Write the picture to an SVG file."""
         if not os.fspath(path).lower().endswith(".svg"):
-            raise _native.Error(f"a figure is saved as SVG, so end the name {os.fspath(path)!r} with .svg")
-        _native.Destination(path, self._inputs, None).write_text(self.svg)
+            raise _native.BadSettingError(
+                f"a figure is saved as SVG, so end the name {os.fspath(path)!r} with .svg"
+            )
+        _native.Destination(path, self._inputs).write_text(self.svg)
 
     def __repr__(self) -> str:
         return f"<spikewalk.Figure: {self.title}>"
@@ -51,9 +54,21 @@ class Result:
     come from `to_pandas`.
     """
 
-    def __init__(self, answer: _native.Answer, inputs: Sequence[Path]) -> None:
+    def __init__(
+        self,
+        answer: _native.Answer | Snapshot,
+        inputs: Sequence[Path],
+        given: Mapping[str, Any] | None = None,
+    ) -> None:
         self._answer = answer
         self._inputs = inputs
+        # The keywords that said what to study, rather than how.
+        self._given = given or {}
+
+    def __reduce__(self) -> tuple[type["Result"], tuple[object, ...]]:
+        answer = self._answer
+        snapshot = answer if isinstance(answer, Snapshot) else Snapshot(answer, self._title)
+        return Result, (snapshot, self._inputs, self._given)
 
     @cached_property
     def _facts(self) -> dict[str, Any]:
@@ -79,17 +94,25 @@ class Result:
             for name, title, caption, svg in self._answer.figures()
         }
 
+    def retry(self) -> dict[str, Any] | None:
+        """The keywords for a `run` or `validate` that should remove this result's `doubts`.
+
+        It is `None` if there are no doubts, or no setting removes them. The keywords include the seed,
+        and any `set` and `expect` that were given.
+        """
+        settings = self._answer.retry()
+        if settings is None:
+            return None
+        keywords = {**json.loads(settings), **self._given}
+        return {key: value for key, value in keywords.items() if value is not None}
+
     def to_pandas(self) -> "pandas.DataFrame":
         """The rows, as in the CSV. A data frame has no place for the `notes`, so each is a warning."""
-        import numpy
         import pandas
 
         for note in self._facts.get("notes", ()):
             warnings.warn(note, stacklevel=2)
-        columns = {}
-        for name, dtype, cells, words in self._answer.columns():
-            values = numpy.frombuffer(cells, dtype=dtype)
-            columns[name] = numpy.array([*words, None], dtype=object)[values] if words else values
+        columns = {name: _column(dtype, cells, words) for name, dtype, cells, words in self._answer.columns()}
         return pandas.DataFrame(columns, copy=False)
 
     def to_dict(self) -> dict[str, Any]:
@@ -99,11 +122,16 @@ class Result:
 
     def save(self, path: Path, format: Format | None = None) -> None:
         """Write it to a file, by default in the format that the extension stands for."""
-        _native.Destination(path, self._inputs, format).write_answer(self._answer)
+        chosen = _native.output_format(path, format)
+        file = _native.Destination(path, self._inputs)
+        if isinstance(self._answer, Snapshot):
+            file.write_text(self._answer.text(chosen))
+        else:
+            file.write_answer(self._answer, chosen)
 
     def save_report(self, path: Path) -> None:
         """Write the page that `--report` gives: one HTML file with the verdict, figures and numbers."""
-        _native.Destination(path, self._inputs, None).write_text(self._page())
+        _native.Destination(path, self._inputs).write_text(self._page())
 
     def __str__(self) -> str:
         return self._answer.text("table").rstrip()
@@ -120,5 +148,22 @@ class Result:
 
         return f"<pre>{escape(repr(self))}</pre>" + "".join(f._repr_html_() for f in self.figures.values())
 
+    @property
+    def _title(self) -> str:
+        return os.path.basename(self._inputs[0]) if self._inputs else ""
+
     def _page(self) -> str:
-        return self._answer.html(os.path.basename(self._inputs[0]) if self._inputs else "")
+        return self._answer.html(self._title)
+
+
+def _column(dtype: str, cells: bytearray, words: list[str]) -> Any:
+    """A column of a data frame. In a `str` or `bool` column a cell is an index into `words`, or -1."""
+    import numpy
+    import pandas
+
+    if dtype in ("float64", "int64"):
+        return numpy.frombuffer(cells, dtype=dtype)
+    indices = numpy.frombuffer(cells, dtype="int64")
+    if dtype == "bool":
+        return numpy.array([*(word == "true" for word in words), False])[indices]
+    return pandas.Series(numpy.array([*words, None], dtype=object)[indices], dtype=str)

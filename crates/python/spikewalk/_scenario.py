@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, Literal, Unpack
+from typing import TYPE_CHECKING, Any, Literal, NoReturn, Unpack
 
 from . import _native, _tables
+from ._executors import farm_out
 from ._files import Files
 from ._options import Grid, Names, Path, Settings, Shared, Training, encode, names, overrides, pairs
 from ._result import Result
@@ -14,6 +15,18 @@ if TYPE_CHECKING:
     from concurrent.futures import Executor
 
     from ._design import Design
+
+
+class _Parameters(dict[str, float]):
+    """A dict that refuses changes, since they would not reach the scenario. A copy is an ordinary dict."""
+
+    def _refuse(self, *arguments: object, **keywords: object) -> NoReturn:
+        raise TypeError('a scenario never changes; give a command `set={"name": value}` instead')
+
+    __setitem__ = __delitem__ = __ior__ = clear = pop = popitem = setdefault = update = _refuse
+
+    def __reduce__(self) -> tuple[type[dict[str, float]], tuple[dict[str, float]]]:
+        return dict, (dict(self),)
 
 
 class Scenario:
@@ -33,8 +46,8 @@ class Scenario:
 
     @property
     def parameters(self) -> dict[str, float]:
-        """The parameters' own values, which `set` overrides."""
-        return dict(self._native.parameters())
+        """The parameters' own values. They are read-only: `set` overrides them for one command."""
+        return _Parameters(self._native.parameters())
 
     def run(self, **options: Unpack[Settings]) -> Result:
         """Simulate: estimates with 95% intervals. With `at`, the means at those times."""
@@ -66,7 +79,9 @@ class Scenario:
         column per quantity.
         """
         table = None if expect is None else _tables.data(expect, "expect")
-        return self._do(self._native.study, options, "validate", table, inputs=_tables.files(expect))
+        return self._do(
+            self._native.study, options, "validate", table, inputs=_tables.files(expect), expect=table
+        )
 
     def sweep(
         self,
@@ -96,14 +111,15 @@ class Scenario:
         sweep = _native.Sweep(self._native, values, encode(rest), axes, table)
         inputs = [*self._inputs, *_tables.files(points)]
         if jobs is not None and (executor is None or jobs < 1):
-            raise _native.Error("`jobs` must be at least 1, and needs an `executor`")
-        if executor is not None:
-            farm_out = partial(_farm_out, executor, rest.get("threads") or 1)
-            return files.deliver(partial(sweep.spread, farm_out, jobs), inputs)
-        if files.output is None:
-            return files.deliver(sweep.collect, inputs)
-        save = partial(sweep.save, files.output, inputs, files.format)
-        return Files(report=files.report).deliver(save, inputs, beside=[files.output])
+            raise _native.BadSettingError("`jobs` must be at least 1, and needs an `executor`")
+
+        def command() -> _native.Answer:
+            if executor is None:
+                return sweep.run(files.open_output(inputs))
+            elsewhere = partial(farm_out, executor, rest.get("threads") or 1)
+            return sweep.run_elsewhere(elsewhere, jobs, files.open_output(inputs))
+
+        return files.deliver(command, inputs, writes_output=True)
 
     def trace(
         self,
@@ -135,27 +151,27 @@ class Scenario:
 
     def predict(self, data: Table | Path, *, spikes: bool = False, **options: Unpack[Settings]) -> Result:
         """Give the outputs for each row of a table, from theory, and with `spikes` from simulation too."""
-        table = _tables.data(data, "data")
+        table = _tables.data(data, "data", is_unused=lambda column: column not in self.parameters)
         return self._do(self._native.predict, options, table, spikes, inputs=_tables.files(data))
 
     def to_toml(self) -> str:
         """The text of a scenario file, with every table inline."""
         return self._native.to_toml()
 
-    def to_dot(self, *, set: Mapping[str, float] | None = None) -> str:
+    def to_dot(self, *, set: Mapping[str, float | str] | None = None) -> str:
         """A drawing of the net, for Graphviz."""
         return self._native.to_dot(overrides(set))
 
     def save(self, path: Path) -> None:
         """Write the scenario file, with every table inline."""
-        _native.Destination(path, self._inputs, None).write_text(self.to_toml())
+        _native.Destination(path, self._inputs).write_text(self.to_toml())
 
     def __repr__(self) -> str:
         parameters = "".join(f", {name}={value:g}" for name, value in self.parameters.items())
         return f"<spikewalk.Scenario: {self.model}{parameters}>"
 
-    def __reduce__(self) -> tuple[Callable[[str], "Scenario"], tuple[str]]:
-        return _unpack, (self._native.pack(),)
+    def __reduce__(self) -> tuple[Callable[..., "Scenario"], tuple[object, ...]]:
+        return _unpack, (self._native.pack(), self._inputs)
 
     def _do(
         self,
@@ -163,29 +179,18 @@ class Scenario:
         options: Mapping[str, Any],
         *arguments: object,
         inputs: Sequence[Path] = (),
+        expect: object = None,
     ) -> Result:
         rest = dict(options)
         values, files = overrides(rest.pop("set", None)), Files.take(rest)
-        return files.deliver(partial(command, values, encode(rest), *arguments), [*self._inputs, *inputs])
+        given = {"set": dict(values) or None, "expect": expect}
+        return files.deliver(
+            partial(command, values, encode(rest), *arguments), [*self._inputs, *inputs], given=given
+        )
 
 
-def _farm_out(executor: "Executor", threads: int, packed: str, jobs: list[str], results: list[str]) -> None:
-    """Add the results of a sweep's jobs to `results`. Placing and retrying jobs is left to the executor."""
-    from concurrent.futures import as_completed
-
-    futures = []
-    try:
-        for job in jobs:
-            futures.append(executor.submit(_native.sweep_job, packed, job, threads))
-        for future in as_completed(futures):
-            future.result()
-    finally:
-        begun = [future for future in futures if not future.cancel()]
-        results.extend(future.result() for future in begun if future.done() and not future.exception())
-
-
-def _unpack(packed: str) -> Scenario:
-    return Scenario(_native.Scenario.unpack(packed))
+def _unpack(packed: str, inputs: Sequence[Path] = ()) -> Scenario:
+    return Scenario(_native.Scenario.unpack(packed), inputs)
 
 
 def load(path: Path) -> Scenario:

@@ -1,14 +1,13 @@
-//! Any command's result, and the files that it is written to.
+//! Any command's result.
 
-use crate::{errors, facts, series::Series, work};
+use crate::{errors::exception, facts, options::format_named, series::Series, work};
 use pyo3::prelude::*;
-use spikewalk::{Error, Figure, Format, Render, Report};
+use spikewalk::{Error, Figure, Format, RefusalKind, Render, Report, Settings};
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 /// [`Render`], for a result whose type is erased.
-trait Content: Send + Sync {
+pub(crate) trait Content: Send + Sync {
     fn write(&self, format: Format, out: &mut dyn Write) -> io::Result<()>;
     fn facts(&self) -> serde_json::Result<serde_json::Value>;
     fn columns(&self) -> Vec<Series>;
@@ -39,9 +38,11 @@ impl<R: Render + Send + Sync, D: Fn(&R) -> Report + Send + Sync> Content for Dra
 /// A result.
 #[pyclass(frozen, module = "spikewalk._native")]
 pub(crate) struct Answer {
-    content: Arc<dyn Content>,
-    /// The limit that cut the work short.
-    failure: Option<String>,
+    pub(crate) content: Arc<dyn Content>,
+    /// The error that ended the work, after it had this result.
+    failure: Option<Error>,
+    /// The settings for a run that should remove this one's doubts, as JSON.
+    retry: Option<String>,
 }
 
 impl Answer {
@@ -49,11 +50,23 @@ impl Answer {
         result: R,
         draw: impl Fn(&R) -> Report + Send + Sync + 'static,
     ) -> Self {
-        Self { content: Arc::new(Drawable(result, draw)), failure: None }
+        Self { content: Arc::new(Drawable(result, draw)), failure: None, retry: None }
     }
 
-    pub(crate) fn cut_short_by(self, failure: Option<String>) -> Self {
-        Self { failure, ..self }
+    /// The same result, as one that a limit may have cut short.
+    pub(crate) fn cut_short_by(self, limit: Option<String>) -> Self {
+        self.failed(limit.map(|limit| Error::refused(RefusalKind::Limit, limit, None)))
+    }
+
+    /// The same result, as one that may have ended in an error.
+    pub(crate) fn failed(self, error: Option<Error>) -> Self {
+        Self { failure: error, ..self }
+    }
+
+    /// The same result, with the settings for another try.
+    pub(crate) fn with_retry(self, settings: Option<Settings>) -> Self {
+        let json = |settings| serde_json::to_string(&settings).expect("settings have only text for keys");
+        Self { retry: settings.map(json), ..self }
     }
 
     /// The answer that the work gives.
@@ -63,8 +76,8 @@ impl Answer {
     }
 
     /// Itself, unless the work was cut short. The exception then holds it as `partial`.
-    pub(crate) fn unless(self, py: Python, stop: Option<PyErr>) -> PyResult<Self> {
-        let Some(stop) = stop.or(self.failure.clone().map(errors::Error::new_err)) else { return Ok(self) };
+    pub(crate) fn unless(mut self, py: Python, stop: Option<PyErr>) -> PyResult<Self> {
+        let Some(stop) = stop.or(self.failure.take().map(exception)) else { return Ok(self) };
         stop.value(py).setattr("partial", self)?;
         Err(stop)
     }
@@ -80,16 +93,6 @@ impl Answer {
     }
 }
 
-fn format_named(name: &str) -> PyResult<Format> {
-    let unknown = |_| errors::Error::new_err(format!("`format` is {name:?}; use table, json or csv"));
-    clap::ValueEnum::from_str(name, true).map_err(unknown)
-}
-
-/// The format of that name, or else the one that the extension stands for.
-pub(crate) fn format_of(path: &Path, name: Option<&str>) -> PyResult<Format> {
-    name.map_or(Ok(Format::of(path)), format_named)
-}
-
 #[pymethods]
 impl Answer {
     fn text(&self, py: Python, format: &str) -> PyResult<String> {
@@ -99,6 +102,10 @@ impl Answer {
             content.write(format, &mut bytes).expect("writing to memory does not fail");
             String::from_utf8(bytes).expect("every format is text")
         })
+    }
+
+    fn retry(&self) -> Option<&str> {
+        self.retry.as_deref()
     }
 
     /// The JSON, without the rows.
@@ -118,43 +125,5 @@ impl Answer {
 
     fn html(&self, py: Python, subject: String) -> PyResult<String> {
         self.view(py, |content| content.report().about(subject).html())
-    }
-}
-
-/// A file that is opened before the work, and replaced whole or not at all.
-#[pyclass(frozen, module = "spikewalk._native")]
-pub(crate) struct Destination {
-    file: Mutex<Option<spikewalk::Destination>>,
-    format: Format,
-}
-
-impl Destination {
-    fn write(
-        &self,
-        py: Python,
-        content: impl FnOnce(&mut (dyn Write + Send)) -> io::Result<()> + Send + 'static,
-    ) -> PyResult<()> {
-        let file = self.file.lock().ok().and_then(|mut file| file.take());
-        work::finish(py, Some(1), move |_| file.ok_or(Error::failed("the file is closed"))?.write(content))
-    }
-}
-
-#[pymethods]
-impl Destination {
-    /// Opens `path`, which may be none of `inputs`. By default its extension gives the format.
-    #[new]
-    fn open(path: PathBuf, inputs: Vec<PathBuf>, format: Option<&str>) -> PyResult<Self> {
-        let format = format_of(&path, format)?;
-        let file = spikewalk::Destination::open(Some(&path), &inputs).map_err(errors::exception)?;
-        Ok(Self { file: Some(file).into(), format })
-    }
-
-    fn write_answer(&self, py: Python, answer: &Answer) -> PyResult<()> {
-        let (content, format) = (answer.content.clone(), self.format);
-        self.write(py, move |out| content.write(format, out))
-    }
-
-    fn write_text(&self, py: Python, text: String) -> PyResult<()> {
-        self.write(py, move |out| out.write_all(text.as_bytes()))
     }
 }

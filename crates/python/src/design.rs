@@ -23,7 +23,8 @@ pub(crate) fn samples_file(function: &str) -> Option<PathBuf> {
 /// Fits a formula, which is a str, or else samples.
 #[pyfunction]
 pub(crate) fn fit(py: Python, function: &Bound<PyAny>, options: &str) -> PyResult<Design> {
-    let (options, formula) = (options::read(options)?, function.extract::<String>().ok());
+    let options: spikewalk::fit::Options = options::read(options)?;
+    let formula = function.extract::<String>().ok();
     let samples = formula.is_none().then(|| Data::new("samples", function)).transpose()?;
     work::finish(py, None, move |control| {
         let samples = samples.map(|data| data.or_read(|path| Table::read(path, Columns::default())));

@@ -1,10 +1,11 @@
 //! `spikewalk._native`, the private extension under the Python package in `../spikewalk`.
 //!
-//! It only carries things across. Options come in as JSON and tables as whole columns, the library
-//! works while the interpreter is free, and a result goes back as text or as whole columns.
+//! It only converts between Python and the library. Options come in as JSON, and tables as whole columns.
+//! The library works with the GIL released, and a result goes back as text or as whole columns.
 
 mod answer;
 mod design;
+mod destination;
 mod errors;
 mod facts;
 mod options;
@@ -20,9 +21,13 @@ mod work;
 mod _native {
     #[pymodule_export]
     use crate::{
-        answer::{Answer, Destination},
+        answer::Answer,
         design::{compile, fit, samples_file, train},
-        errors::{Error, ScenarioError},
+        destination::Destination,
+        errors::{
+            BadSettingError, ConflictError, Error, LimitError, NoTheoryError, ScenarioError, UnsupportedError,
+        },
+        options::{output_format, parameter_value},
         scenario::{Scenario, list_examples},
         sweep::{Sweep, sweep_job},
     };
@@ -30,6 +35,11 @@ mod _native {
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+    #[pymodule_init]
+    fn init(module: &Bound<PyModule>) -> PyResult<()> {
+        crate::errors::set_defaults(module.py())
+    }
 
     /// Runs the command line, and returns its exit status.
     #[pyfunction]

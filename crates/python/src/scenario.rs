@@ -110,8 +110,9 @@ impl Scenario {
             let (expectation, settings) = (expectation.transpose()?, settings.or(&instance.settings));
             let study = Study { expectation: expectation.as_ref(), ..Study::new(mode, &settings) };
             let outcome = study.execute(&instance, control)?;
-            let failure = outcome.failure.clone();
+            let (failure, retry) = (outcome.failure.clone(), outcome.retry());
             Ok(Answer::new(outcome, move |outcome| Report::of_outcome(outcome, &instance))
+                .with_retry(retry)
                 .cut_short_by(failure))
         })
     }

@@ -4,6 +4,12 @@ use pyo3::prelude::*;
 use pyo3::types::{PyByteArray, PyList};
 use spikewalk::{Cell, Render, model::Names};
 
+/// The columns that hold text, even in a result where all their cells are empty.
+const TEXT_COLUMNS: [&str; 8] =
+    ["name", "quantity", "statistic", "parameter", "event", "note", "verdict", "remark"];
+/// The columns that hold "true" or "false".
+const FLAG_COLUMNS: [&str; 1] = ["recurrent"];
+
 /// What a column holds. It takes the last of these that any of its cells needs.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Kind {
@@ -22,20 +28,50 @@ pub(crate) struct Series {
     words: Names,
 }
 
+/// What a column's cells ask of its [`Kind`].
+#[derive(Clone, Copy, Default)]
+struct Needs {
+    /// The last kind that a filled cell needs; `None` if no cell is filled.
+    filled: Option<Kind>,
+    has_gaps: bool,
+}
+
+impl Needs {
+    fn see(&mut self, cell: Cell) {
+        self.has_gaps |= cell == Cell::Empty;
+        self.filled = self.filled.max(match cell {
+            Cell::Empty => None,
+            Cell::Whole(_) => Some(Kind::Whole),
+            Cell::Number(_) => Some(Kind::Number),
+            Cell::Text(_) => Some(Kind::Text),
+        });
+    }
+
+    fn kind(self, column: &str) -> Kind {
+        match self.filled {
+            None if TEXT_COLUMNS.contains(&column) => Kind::Text,
+            None => Kind::Number,
+            Some(Kind::Whole) if self.has_gaps => Kind::Number,
+            Some(kind) => kind,
+        }
+    }
+}
+
 impl Series {
     /// The columns of a result.
     pub(crate) fn of(result: &impl Render) -> Vec<Self> {
-        let empty = |name| Self { name, kind: Kind::Whole, cells: Vec::new(), words: Names::default() };
-        let mut columns: Vec<_> = result.header().into_iter().map(empty).collect();
+        let header = result.header();
+        let mut needs = vec![Needs::default(); header.len()];
         for row in result.rows() {
-            for (column, cell) in columns.iter_mut().zip(row) {
-                column.kind = column.kind.max(match cell {
-                    Cell::Whole(_) => Kind::Whole,
-                    Cell::Number(_) | Cell::Empty => Kind::Number,
-                    Cell::Text(_) => Kind::Text,
-                });
-            }
+            needs.iter_mut().zip(row).for_each(|(needs, cell)| needs.see(cell));
         }
+        let empty = |(name, needs): (String, Needs)| Self {
+            kind: needs.kind(&name),
+            name,
+            cells: Vec::new(),
+            words: Names::default(),
+        };
+        let mut columns: Vec<_> = header.into_iter().zip(needs).map(empty).collect();
         for row in result.rows() {
             columns.iter_mut().zip(row).for_each(|(column, cell)| column.push(cell));
         }
@@ -56,9 +92,16 @@ impl Series {
         });
     }
 
-    /// The name, the NumPy type, the cells and the words.
+    /// The name, the type in pandas, the cells and the words. A `bool` column is coded like a `str` one.
     pub(crate) fn into_python(self, py: Python<'_>) -> PyResult<Bound<'_, PyAny>> {
-        let dtype = if self.kind == Kind::Number { "float64" } else { "int64" };
+        let is_flag = FLAG_COLUMNS.contains(&self.name.as_str())
+            && self.words.iter().all(|word| ["true", "false"].contains(&word));
+        let dtype = match self.kind {
+            Kind::Whole => "int64",
+            Kind::Number => "float64",
+            Kind::Text if is_flag => "bool",
+            Kind::Text => "str",
+        };
         let (cells, words) =
             (PyByteArray::new(py, self.cells.as_flattened()), PyList::new(py, self.words.iter())?);
         Ok((self.name, dtype, cells, words).into_pyobject(py)?.into_any())

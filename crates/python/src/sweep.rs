@@ -1,11 +1,11 @@
 //! Sweeps, here or as jobs that an executor does elsewhere.
 
-use crate::answer::{self, Answer};
 use crate::scenario::{Overrides, Scenario};
+use crate::{answer::Answer, destination::Destination};
 use crate::{errors::exception, options, tables::Data, work};
-use pyo3::{prelude::*, pybacked::PyBackedStr, types::PyList};
-use spikewalk::{Error, Report, Settings, SweepOptions, SweepOutcome};
-use std::{path::PathBuf, sync::Arc};
+use pyo3::prelude::*;
+use spikewalk::{Accept, Control, Error, Executor, Format, Report, Settings, SweepOptions};
+use std::sync::{Arc, OnceLock};
 
 /// By default a sweep is cut into this many jobs, which balances the load on any number of workers up to
 /// about as many.
@@ -30,9 +30,59 @@ impl Request {
     }
 }
 
-fn answer(outcome: SweepOutcome) -> Answer {
-    let failure = outcome.summary.failure();
-    Answer::new(outcome, Report::of_sweep).cut_short_by(failure)
+type Output = Option<(spikewalk::Destination, Format)>;
+
+fn take(output: Option<(PyRef<Destination>, String)>) -> PyResult<Output> {
+    output.map(|(file, format)| Ok((file.take()?, options::format_named(&format)?))).transpose()
+}
+
+/// Does a sweep and keeps its points in memory. With an output, it also does what the command line does.
+fn perform(sweep: spikewalk::Sweep, output: Output, control: Control) -> Result<Answer, Error> {
+    let outcome = match output {
+        None => sweep.collect(control)?,
+        Some((file, format)) => {
+            let mut outcome = sweep.merge([""; 0])?;
+            outcome.summary =
+                sweep.write(file, format, control, |point| outcome.points.push(point.clone()))?;
+            outcome
+        }
+    };
+    let failure = outcome.summary.failure().map(Error::failed);
+    Ok(Answer::new(outcome, Report::of_sweep).failed(failure))
+}
+
+/// A Python generator function that has jobs done, as the library's [`Executor`].
+#[derive(Debug)]
+struct PythonExecutor {
+    farm_out: Py<PyAny>,
+    packed: String,
+    jobs: usize,
+    /// The exception that stopped the jobs. It is raised again once the sweep has kept what it can.
+    raised: OnceLock<PyErr>,
+}
+
+impl Executor for PythonExecutor {
+    fn jobs(&self) -> usize {
+        self.jobs
+    }
+
+    fn execute(&self, jobs: Vec<String>, accept: &mut Accept) -> Result<(), Error> {
+        let ended = Python::attach(|py| -> PyResult<_> {
+            let results = self.farm_out.bind(py).call1((&self.packed, jobs))?;
+            for result in results.try_iter()? {
+                if let Err(error) = accept(result?.extract()?) {
+                    // Closing the generator cancels the jobs that have not begun.
+                    results.call_method0("close")?;
+                    return Ok(Err(error));
+                }
+            }
+            Ok(Ok(()))
+        });
+        ended.unwrap_or_else(|raised| {
+            self.raised.get_or_init(|| raised);
+            Ok(())
+        })
+    }
 }
 
 #[pymethods]
@@ -56,44 +106,29 @@ impl Sweep {
         })
     }
 
-    fn collect(&self, py: Python) -> PyResult<Answer> {
-        let request = self.0.clone();
-        Answer::of(py, request.settings.threads, move |control| request.plan()?.collect(control).map(answer))
+    /// Does the sweep on this machine. `output` is an open file and the name of its format.
+    fn run(&self, py: Python, output: Option<(PyRef<Destination>, String)>) -> PyResult<Answer> {
+        let (request, output) = (self.0.clone(), take(output)?);
+        Answer::of(py, request.settings.threads, move |control| perform(request.plan()?, output, control))
     }
 
-    /// Like `collect`, but it writes `path`, and keeps and takes up progress beside it.
-    fn save(
+    /// Like `run`, but elsewhere. `farm_out` is called with the packed scenario and the jobs, and yields
+    /// their results.
+    fn run_elsewhere(
         &self,
         py: Python,
-        path: PathBuf,
-        inputs: Vec<PathBuf>,
-        format: Option<&str>,
+        farm_out: Py<PyAny>,
+        jobs: Option<usize>,
+        output: Option<(PyRef<Destination>, String)>,
     ) -> PyResult<Answer> {
-        let (request, format) = (self.0.clone(), answer::format_of(&path, format)?);
-        Answer::of(py, request.settings.threads, move |control| {
-            let sweep = request.plan()?;
-            let mut outcome = sweep.merge([""; 0])?;
-            outcome.summary =
-                sweep.save(&path, format, &inputs, control, |point| outcome.points.push(point.clone()))?;
-            Ok(answer(outcome))
-        })
-    }
-
-    /// Calls `farm_out` with the packed scenario, the jobs and a list to put their results in, and merges
-    /// those even if it raises an exception.
-    fn spread(&self, py: Python, farm_out: &Bound<PyAny>, jobs: Option<usize>) -> PyResult<Answer> {
-        let scenario = self.0.scenario.clone();
+        let (scenario, output) = (self.0.scenario.clone(), take(output)?);
         let packed = work::finish(py, Some(1), move |_| Ok(scenario.pack()))?;
-        let sweep = py.detach(|| self.0.plan()).map_err(exception)?;
-        let (first, count) = (sweep.points().start, sweep.points().end - sweep.points().start);
-        let jobs = count.min(jobs.unwrap_or((SHIPPED_BYTES / packed.len()).clamp(1, JOBS)) as u64);
-        let start = |job: u64| first + count * job / jobs;
-        let jobs: Vec<_> = py.detach(|| (0..jobs).map(|job| sweep.job(start(job)..start(job + 1))).collect());
-
-        let results = PyList::empty(py);
-        let stop = farm_out.call1((packed, jobs, &results)).err();
-        let results: Vec<PyBackedStr> = results.extract()?;
-        answer(py.detach(|| sweep.merge(results)).map_err(exception)?).unless(py, stop)
+        let jobs = jobs.unwrap_or((SHIPPED_BYTES / packed.len()).clamp(1, JOBS));
+        let executor = PythonExecutor { farm_out, packed, jobs, raised: OnceLock::new() };
+        // This stays on the caller's thread, so that Ctrl-C reaches `farm_out` while it waits.
+        let answer =
+            py.detach(|| perform(self.0.plan()?.with_executor(&executor), output, Control::default()));
+        answer.map_err(exception)?.unless(py, executor.raised.into_inner())
     }
 }
 

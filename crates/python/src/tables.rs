@@ -101,10 +101,13 @@ fn cell<'a>(name: &str, value: &'a Bound<PyAny>) -> PyResult<Cell<'a>> {
         Ok(truth.is_true().to_string().into())
     } else if let Ok(whole) = value.extract::<i128>() {
         // A long identifier or a seed keeps all of its digits as text.
-        let exact = whole.unsigned_abs() <= 1 << f64::MANTISSA_DIGITS;
+        let exact = whole.unsigned_abs() < 1 << f64::MANTISSA_DIGITS;
         Ok(if exact { Cell::Number(whole as f64) } else { whole.to_string().into() })
     } else if let Ok(number) = value.extract::<f64>() {
         Ok(number.into())
+    } else if value.get_type().name()? == "NAType" {
+        // This is `pandas.NA`, known by name so that pandas need not be imported.
+        Ok(Cell::Empty)
     } else {
         let kind = value.get_type().name()?;
         Err(PyTypeError::new_err(format!("`{name}` holds a {kind}, where a number or a str should stand")))

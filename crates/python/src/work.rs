@@ -1,4 +1,4 @@
-//! Work on other threads, while the interpreter is free and Ctrl-C is heard.
+//! Work on other threads, with the GIL released and Python's signal handlers still running.
 
 use crate::errors::exception;
 use pyo3::exceptions::PyOSError;
@@ -12,9 +12,9 @@ use std::time::Duration;
 /// How often Python's signal handlers get a turn.
 const POLL: Duration = Duration::from_millis(50);
 /// How long interrupted work may take to hand in what it has. Work that never looks at the interrupt,
-/// such as reading a file, is then left to finish unseen.
+/// such as reading a file, then finishes in the background, and its result is dropped.
 const GRACE: Duration = Duration::from_millis(600);
-/// As much as the command line's main thread has.
+/// The stack of each thread: as much as the command line's main thread has.
 const STACK_BYTES: usize = 8 << 20;
 
 /// A call into the library, which may outlive its caller.
