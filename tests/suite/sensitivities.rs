@@ -43,3 +43,31 @@ fn other_theories_have_them_too_but_a_kink_or_a_count_has_none() {
         neurons = [{ name = 'a', rate = 'max(1, bend)', excitation = 'drive', capacity = 'room' }]";
     assert_derivatives(text, &[&[0.25; 3], &[f64::NAN; 3], &[f64::NAN; 3]]);
 }
+
+#[test]
+fn a_long_chain_of_parameters_follows_the_chain_rule() {
+    const LENGTH: i32 = 30_000;
+    let chain: String = (1..LENGTH).map(|at| format!("p{at} = 'p{} * 1.00001'\n", at - 1)).collect();
+    let text = format!(
+        "model = 'gelenbe'\nneurons = [{{ name = 'a', rate = 1, excitation = 'p{}' }}]\n[parameters]\np0 = 0.5\n{chain}",
+        LENGTH - 1
+    );
+    let found = spikewalk::sensitivities(&scenario(&text), &[], &Settings::default(), Control::default());
+    for ((name, slopes), later) in found.unwrap().derivatives.iter().zip((0..LENGTH).rev()) {
+        assert!((slopes[0] / 1.00001f64.powi(later) - 1.0).abs() < 1e-9, "{name}: {slopes:?}");
+    }
+}
+
+#[test]
+fn a_parameter_acts_through_all_that_use_it() {
+    let text = "model = 'gelenbe'
+        parameters = { x = 0.5, stay = 'x^2', leave = '1 - stay', unused = 3, y = 2, r = 'y', s = '2 * y' }
+        neurons = [{ name = 'a', rate = 'r', excitation = 0.3 }, { name = 'b', rate = 's' }]
+        synapses = [{ from = 'a', to = 'a', excite = 'stay' }, { from = 'a', to = 'b', excite = 'leave' }]";
+    // q(a) = 0.3 / (r·(1 − stay)) = 0.2, and q(b) = r·q(a)·leave / s = 0.075.
+    let rows = |a: f64, fired_a, b: f64, fired_b| [a, a / 0.64, fired_a, b, b / 0.925f64.powi(2), fired_b];
+    let by_stay = rows(0.2 / 0.75, 0.4 / 0.75, 0.0, 0.0);
+    let (by_r, by_s) = (rows(-0.1, 0.0, 0.0, 0.0), rows(0.0, 0.0, -0.075 / 4.0, 0.0));
+    let (by_leave, by_y) = (rows(0.0, 0.0, 0.1, 0.4), rows(-0.1, 0.0, -0.075 / 2.0, 0.0));
+    assert_derivatives(text, &[&by_stay, &by_stay, &by_leave, &[0.0; 6], &by_y, &by_r, &by_s]);
+}

@@ -43,7 +43,7 @@ pub enum Error {
     #[error("the number of such units may depend on rates that change with time")]
     ScheduledStart,
     /// An exact chain is past one of its limits.
-    #[error("the exact chain needs more than {limit} {resource}")]
+    #[error("the exact chain needs more than {}", resource.amount(*limit))]
     TooLarge {
         /// The limit.
         limit: u64,
@@ -77,14 +77,15 @@ pub enum Resource {
     Multiplications,
 }
 
-impl std::fmt::Display for Resource {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(match self {
-            Self::States => "states",
-            Self::Transitions => "transitions",
-            Self::Neurons => "neurons",
-            Self::Multiplications => "multiplications",
-        })
+impl Resource {
+    /// So much of the resource, in words.
+    fn amount(self, limit: u64) -> String {
+        match self {
+            Self::States => format!("{limit} states"),
+            Self::Transitions => format!("{limit} transitions"),
+            Self::Neurons => format!("{limit} neurons"),
+            Self::Multiplications => format!("its limit of about {limit:.0e} multiplications"),
+        }
     }
 }
 

@@ -51,6 +51,7 @@ pub use fingerprint::{digest, fingerprint};
 pub use format::Model;
 pub use grid::{Axis, Grid, MAX_POINTS};
 pub use instance::{Instance, ToInstance};
+pub use parameters::Dependency;
 pub use remedy::{Amount, FrontEnd, Remedy};
 pub use scenario::Scenario;
 pub use schema::schema;

@@ -9,6 +9,18 @@ use crate::{
 use spikewalk_model::{Names, formula::is_identifier};
 use std::ops::RangeInclusive;
 
+/// What depends on one parameter.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Dependency {
+    /// The parameter's position in the scenario's order.
+    pub parameter: usize,
+    /// Whether the network or an output reads it directly.
+    pub read: bool,
+    /// Each parameter whose formula reads it, with that formula's derivative by it. The derivative is NaN at a
+    /// jump or a kink.
+    pub users: Vec<(usize, f64)>,
+}
+
 #[derive(Debug)]
 pub(crate) struct Parameters {
     pub(crate) names: Names,
@@ -49,6 +61,36 @@ impl Parameters {
             )
         })?;
         Ok(Self { limits: limits(document.table("limits"), &names)?, names, formulas, order })
+    }
+
+    /// What depends on each parameter, users first. `read` lists those that the network or an output reads.
+    pub(crate) fn dependencies(
+        &self,
+        overrides: &[(String, f64)],
+        read: impl Iterator<Item = u32>,
+        document: &Document,
+    ) -> Result<Vec<Dependency>, Error> {
+        let values = self.values(overrides, document)?;
+        let (mut is_read, mut is_overridden) = (vec![false; values.len()], vec![false; values.len()]);
+        read.for_each(|index| is_read[index as usize] = true);
+        overrides
+            .iter()
+            .filter_map(|(name, _)| self.names.find(name))
+            .for_each(|index| is_overridden[index as usize] = true);
+        let mut users = vec![Vec::new(); values.len()];
+        for (user, formula) in self.formulas.iter().enumerate().filter(|(user, _)| !is_overridden[*user]) {
+            for &moved in formula.variables() {
+                let (_, slope) =
+                    formula.differentiate(&|&index| (values[index as usize], f64::from(index == moved)));
+                users[moved as usize].push((user, slope));
+            }
+        }
+        let dependency = |&parameter: &usize| Dependency {
+            parameter,
+            read: is_read[parameter],
+            users: std::mem::take(&mut users[parameter]),
+        };
+        Ok(self.order.iter().rev().map(dependency).collect())
     }
 
     /// Every parameter's value. An override also changes the parameters that depend on it.

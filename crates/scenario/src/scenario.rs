@@ -8,7 +8,7 @@ use crate::{
     fingerprint,
     grid::Axis,
     instance::{Instance, ToInstance},
-    parameters::Parameters,
+    parameters::{Dependency, Parameters},
     run::Run,
     settings::Settings,
     table::{Source, Spot, Table},
@@ -120,6 +120,14 @@ impl Scenario {
     /// The parameters with their own values, in the scenario's order.
     pub fn parameters(&self) -> impl ExactSizeIterator<Item = (&str, f64)> {
         self.parameters.names.iter().zip(self.defaults.iter().copied())
+    }
+
+    /// What depends on each parameter at these `overrides`. A parameter comes after those that use it.
+    ///
+    /// # Errors
+    /// An override that names no parameter, or a parameter outside its limits.
+    pub fn dependencies(&self, overrides: &[(String, f64)]) -> Result<Vec<Dependency>, Error> {
+        self.parameters.dependencies(overrides, self.plan.parameters_read(), &self.document)
     }
 
     /// Checks that `name` is a parameter.

@@ -13,6 +13,16 @@ use spikewalk_model::{Names, Shortest, formula::Formula};
 pub(crate) struct Parsed(Vec<(&'static str, Vec<Expression>)>);
 
 impl Parsed {
+    /// Every formula in the table, those inside forms included.
+    pub(crate) fn formulas(&self) -> impl Iterator<Item = &Formula<u32>> {
+        self.0.iter().flat_map(|(_, expressions)| expressions).flat_map(|expression| match expression {
+            Expression::Formula(formula) => vec![formula],
+            Expression::Call(Call { form: _, arguments, pairs }) => {
+                arguments.iter().flatten().chain(pairs.iter().flat_map(|(key, value)| [key, value])).collect()
+            }
+        })
+    }
+
     /// Checks all that does not depend on the parameters' values.
     pub(crate) fn new(table: &mut Table, section: &Section, parameters: &Names) -> Result<Self, Error> {
         for (name, column) in table.columns() {

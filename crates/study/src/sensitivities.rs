@@ -10,6 +10,7 @@ use rayon::prelude::*;
 use serde::{Serialize, Serializer, ser::SerializeMap};
 use spikewalk_analytic::gelenbe::{SteadyState, Traffic, predict, product_form};
 use spikewalk_model::{Network, Reading, gelenbe};
+use spikewalk_scenario::Dependency;
 
 /// The step in a parameter, as a share of its value. It is well above the rounding that a sum of
 /// probabilities is forgiven, so that a step past a sum of 1 is refused and not scaled back.
@@ -58,8 +59,9 @@ pub fn sensitivities(
         // The outcome holds only the digits that are known, and differences need them all.
         let prediction = study.predict(&instance, &outcome.results.index, control)?;
         let point = Point { scenario, overrides, study, control, outcome: &outcome, prediction, exact };
-        let by = |(name, value): &(String, f64)| Ok((name.clone(), point.derivatives(name, *value)?));
-        let derivatives: Vec<_> = instance.parameters.par_iter().map(by).collect::<Result<_, Error>>()?;
+        let slopes = point.by_every_parameter(&instance.parameters)?;
+        let derivatives: Vec<_> =
+            instance.parameters.iter().map(|(name, _)| name.clone()).zip(slopes).collect();
         let has_gap = |slopes: &[f64]| {
             outcome.results.iter().zip(slopes).any(|(row, d)| row.theory.is_some() && d.is_nan())
         };
@@ -86,6 +88,15 @@ struct Point<'a> {
     exact: Option<(Traffic<'a>, &'a gelenbe::Network, SteadyState)>,
 }
 
+/// The derivatives by one parameter.
+#[derive(Clone, Default)]
+struct Slopes {
+    /// That of each row; NaN where there is none.
+    rows: Vec<f64>,
+    /// Whether the parameter can move both ways, and no row has a jump or a kink.
+    smooth: bool,
+}
+
 /// The second-order difference of the values at 0, 1 and 2 steps.
 fn difference(at: f64, [one, two]: [f64; 2], step: f64) -> f64 {
     (2.0 * (one - at) - 0.5 * (two - at)) / step
@@ -96,8 +107,45 @@ impl Point<'_> {
         self.prediction.values[row]
     }
 
+    /// The derivatives of every row by each of the `parameters`.
+    ///
+    /// Only a parameter that the net reads has to be moved. One that merely enters the formulas of others gets
+    /// its derivatives from theirs, by the chain rule, so a long chain of parameters costs no more than its length.
+    fn by_every_parameter(&self, parameters: &[(String, f64)]) -> Result<Vec<Vec<f64>>, Error> {
+        let dependencies = self.scenario.dependencies(self.overrides)?;
+        let by_moving = |parameter: usize| self.by_moving(&parameters[parameter].0, parameters[parameter].1);
+        let read = dependencies.par_iter().filter(|dependency| dependency.read);
+        let moved = read.map(|dependency| Ok((dependency.parameter, by_moving(dependency.parameter)?)));
+        let mut found = vec![Slopes::default(); parameters.len()];
+        for (parameter, slopes) in moved.collect::<Result<Vec<_>, Error>>()? {
+            found[parameter] = slopes;
+        }
+        for Dependency { parameter, users, .. } in dependencies.iter().filter(|dependency| !dependency.read) {
+            found[*parameter] =
+                self.by_chain_rule(users, &found).map_or_else(|| by_moving(*parameter), Ok)?;
+        }
+        Ok(found.into_iter().map(|slopes| slopes.rows).collect())
+    }
+
+    /// The derivatives by a parameter that acts only through its `users`; `None` if the chain rule may fail.
+    fn by_chain_rule(&self, users: &[(usize, f64)], found: &[Slopes]) -> Option<Slopes> {
+        // Kinks along several users may cancel, and moving one user alone may not be allowed, as when they are
+        // probabilities that sum to 1. Moving a lone user is the same as moving the parameter.
+        let smooth = users.iter().all(|&(user, _)| found[user].smooth);
+        let lone = matches!(users, [(_, factor)] if *factor != 0.0);
+        if !(smooth || lone) || users.iter().any(|(_, factor)| !factor.is_finite()) {
+            return None;
+        }
+        let mut rows: Vec<f64> =
+            self.prediction.values.iter().map(|value| if value.is_nan() { f64::NAN } else { 0.0 }).collect();
+        for &(user, factor) in users {
+            rows.iter_mut().zip(&found[user].rows).for_each(|(sum, slope)| *sum += factor * slope);
+        }
+        Some(Slopes { rows, smooth })
+    }
+
     /// The derivatives from both sides, where they agree; or from one, at the end of a range.
-    fn derivatives(&self, name: &str, value: f64) -> Result<Vec<f64>, Error> {
+    fn by_moving(&self, name: &str, value: f64) -> Result<Slopes, Error> {
         let step = STEP * if value == 0.0 { 0.1 } else { value.abs() };
         let [above, below] = [step, -step].map(|step| self.one_sided(name, value, step));
         self.control.interrupt.check()?;
@@ -106,10 +154,13 @@ impl Point<'_> {
             let smooth = (above - below).abs() <= noise + 1e-3 * above.abs().max(below.abs());
             if smooth { above.midpoint(below) } else { f64::NAN }
         };
+        let two_sided = above.is_some() && below.is_some();
         let mut slopes: Vec<f64> = match (above, below) {
             (Some(above), Some(below)) => above.into_iter().zip(below).enumerate().map(merge).collect(),
             (above, below) => above.or(below).unwrap_or_else(|| vec![f64::NAN; self.outcome.results.len()]),
         };
+        let smooth = two_sided
+            && slopes.iter().enumerate().all(|(row, slope)| !slope.is_nan() || self.value(row).is_nan());
         // Where a value is lost to rounding, so is a derivative that moves it by less than its error.
         for (row, slope) in slopes.iter_mut().enumerate() {
             if self.prediction.shown(row).is_nan()
@@ -118,7 +169,7 @@ impl Point<'_> {
                 *slope = f64::NAN;
             }
         }
-        Ok(slopes)
+        Ok(Slopes { rows: slopes, smooth })
     }
 
     fn one_sided(&self, name: &str, value: f64, step: f64) -> Option<Vec<f64>> {

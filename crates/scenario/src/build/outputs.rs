@@ -14,7 +14,7 @@ use spikewalk_model::{
 };
 
 /// A variable of an output. A neuron keeps its name, as its index may depend on the populations' sizes.
-#[derive(Debug)]
+#[derive(Debug, PartialEq, Eq, Hash)]
 pub(super) enum Term {
     Parameter(u32),
     Reading(Quantity, String),

@@ -30,4 +30,14 @@ impl Plan {
         let outputs = outputs::plan(document, parameters, &listed)?;
         Ok(Self { parsed, listed, edges, outputs })
     }
+
+    /// The parameters that the network or an output reads, with repeats.
+    pub(crate) fn parameters_read(&self) -> impl Iterator<Item = u32> {
+        let Self { parsed, listed: _, edges: _, outputs } = self;
+        let in_outputs = outputs.iter().flat_map(Formula::variables).filter_map(|term| match term {
+            outputs::Term::Parameter(index) => Some(*index),
+            outputs::Term::Reading(..) => None,
+        });
+        parsed.iter().flat_map(Parsed::formulas).flat_map(Formula::variables).copied().chain(in_outputs)
+    }
 }
