@@ -41,8 +41,11 @@
 //! | `example` | [`examples::find`] | [`examples::Example`] |
 //!
 //! [`Render`] writes a result in any [`Format`], a [`Report`] draws it, and a [`Destination`] is a file
-//! that is replaced whole or not at all. To make a scenario in code, fill a [`scenario::Document`] and
-//! give it to [`Scenario::from_document`]. The nets themselves are in [`model`], and an
+//! that is replaced whole or not at all. To build a net in code, use a [`scenario::GelenbeBuilder`] or a
+//! [`scenario::EismanBuilder`]. For one with parameters, fill a [`scenario::Document`] and give it to
+//! [`Scenario::from_document`].
+//!
+//! The nets themselves are in [`model`], and an
 //! [`engine::Replica`] runs one by hand: step it, change it, copy it and watch its events.
 
 #![deny(unsafe_code)]
@@ -101,3 +104,8 @@ pub use spikewalk_synthesis::compile::Compiled;
 pub use sweep::Sweep;
 pub use trace::Trace;
 pub use train::train;
+
+/// Runs the examples of the Rust guide as tests.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/guides/rust.md")]
+struct Guide;
