@@ -1,6 +1,9 @@
 //! Turns what an engine does into the channels' averages.
 
-use crate::probes::{LEVELS, Probes};
+use crate::{
+    memory,
+    probes::{LEVELS, Probes},
+};
 
 /// Weighted sums of the channels over one stretch. They live in the caller's buffers, so a replica
 /// keeps no statistics between calls.
@@ -15,6 +18,9 @@ pub(crate) struct Averages<'a> {
     /// The tails, then the pairs.
     details: &'a mut [f64],
     counts: &'a mut [f64],
+    /// The quick neurons, each with its weighted sums of the potential, the excitation and the square.
+    quick: Vec<(usize, [f64; 3])>,
+    quick_weight: f64,
     /// The total weights given to [`Self::snapshot`] and to [`Self::detailed_snapshot`].
     weights: [f64; 2],
 }
@@ -27,13 +33,13 @@ impl<'a> Averages<'a> {
         let (potentials, rest) = means.split_at_mut(probes.state_variables);
         let (excited, rest) = rest.split_at_mut(probes.state_variables);
         let (details, counts) = rest.split_at_mut(probes.details());
-        Self { probes, potentials, excited, squares, details, counts, weights: [0.0; 2] }
+        Self { probes, potentials, excited, squares, details, counts, quick: Vec::new(), quick_weight: 0.0, weights: [0.0; 2] }
     }
 
     /// For a stretch of which nothing is wanted. It must not be finished.
     pub(crate) fn none(probes: &'a Probes) -> Self {
         let [excited, potentials, squares, details, counts] = Default::default();
-        Self { probes, potentials, excited, squares, details, counts, weights: [0.0; 2] }
+        Self { probes, potentials, excited, squares, details, counts, quick: Vec::new(), quick_weight: 0.0, weights: [0.0; 2] }
     }
 
     /// Whether anything is wanted of the stretch.
@@ -58,6 +64,30 @@ impl<'a> Averages<'a> {
             *excited += first;
             *sum += weighted - first;
             *square += potential * weighted - first;
+        }
+    }
+
+    /// Adds the potentials and excitations of some neurons, which must be the same in every call, with a
+    /// weight. Their averages then rest on these snapshots alone.
+    #[inline]
+    pub(crate) fn quick_snapshot(&mut self, neurons: &[usize], potentials: &[i64], weight: f64) {
+        if self.quick.is_empty() {
+            self.quick.extend(neurons.iter().map(|&neuron| (neuron, [0.0; 3])));
+        }
+        self.quick_weight += weight;
+        for (neuron, [sum, excited, square]) in &mut self.quick {
+            let potential = to_float(potentials[*neuron]);
+            *sum += potential * weight;
+            *excited += (potential * weight).min(weight);
+            *square += potential * potential * weight;
+        }
+    }
+
+    /// Starts to load the sums of a neuron that is about to change.
+    #[inline(always)]
+    pub(crate) fn prefetch(&self, neuron: usize) {
+        for sums in [&*self.excited, &*self.potentials, &*self.squares] {
+            memory::prefetch(sums.as_ptr().wrapping_add(neuron));
         }
     }
 
@@ -117,6 +147,10 @@ impl<'a> Averages<'a> {
             self.potentials.iter_mut().zip(values()).for_each(|(mean, value)| *mean = value);
             self.excited.iter_mut().zip(values()).for_each(|(mean, value)| *mean = value.min(1.0));
             self.squares.iter_mut().zip(values()).for_each(|(mean, value)| *mean = value * value);
+        }
+        for &(neuron, sums) in self.quick.iter().filter(|_| self.quick_weight > 0.0) {
+            [self.potentials[neuron], self.excited[neuron], self.squares[neuron]] =
+                sums.map(|sum| sum / self.quick_weight);
         }
         if self.weights[1] == 0.0 {
             self.detailed_snapshot(potentials, 1.0);

@@ -1,8 +1,8 @@
 //! Exact simulation of Gelenbe's random neural networks.
 //!
 //! A [`Simulation`] holds the read-only tables of one net for one engine, and hands out replicas.
-//! Every [`Kind`] of engine draws from the same law, so they differ only in speed and in which nets
-//! they accept. A [`Replica`] can be run by hand, with an [`Observer`] of its [`Event`]s. For the
+//! Every [`Kind`] of engine draws from the same law, so they differ only in
+//! speed. A [`Replica`] can be run by hand, with an [`Observer`] of its [`Event`]s. For the
 //! statistics a simulation has numbered channels: [`Probes`] says which holds which quantity, and an
 //! [`Instrument`] adds more.
 //!
@@ -23,17 +23,22 @@
 
 mod alias;
 mod averages;
+mod choice;
 mod episodes;
 mod event;
 mod measured;
 mod memory;
 mod outside;
-mod pilot;
 mod probes;
+mod process;
 mod queue;
 mod replica;
 mod signal;
 mod simulation;
+mod snapshots;
+mod tables;
+#[cfg(test)]
+mod tests;
 mod timed;
 mod timeline;
 mod uniform;
@@ -43,4 +48,4 @@ pub use event::{Cause, Event, FlightId, Observer, Origin, Spike};
 pub use measured::{Instrument, Instrumented, Recorder};
 pub use probes::Probes;
 pub use replica::Replica;
-pub use simulation::{Error, Kind, Simulation};
+pub use simulation::{Error, Kind, Setup, Simulation};

@@ -19,11 +19,11 @@ impl Simulator for Simulation {
     }
 
     fn total_rate(&self) -> f64 {
-        self.0.totals.rate
+        self.tables.totals.rate
     }
 
     fn episode_area(&self, channel: usize) -> f64 {
-        self.0.episode_area(channel)
+        self.tables.episode_area(channel)
     }
 
     fn variable_of(&self, channel: usize) -> Option<usize> {

@@ -6,7 +6,7 @@ use crate::{
     event::{Cause, Event, FlightId, Observer, Origin, Spike},
     outside,
     signal::{Change, Rules, State},
-    timed::{Clocks, Entry, FIRST_FLIGHT, Route, World},
+    timed::{Clocks, FIRST_FLIGHT, First, Route, World},
     timeline::Timeline,
     work::Work,
 };
@@ -15,6 +15,9 @@ use spikewalk_stats::{Generator, Halt, Interrupt};
 
 /// Steps between two checks of the interrupt and the budget.
 const POLL: u64 = 1 << 12;
+/// With more neurons than stay in the second-level cache, each is fetched so many events ahead.
+const CACHED_NEURONS: usize = 1 << 13;
+const AHEAD: usize = 6;
 
 /// Whom the engine tells of its events. The loop is compiled once for `()`, where no event is even
 /// made, and once for any [`Observer`].
@@ -63,29 +66,34 @@ impl Audience for Watched<'_> {
     }
 }
 
-/// A world while it runs through one stretch of time.
+/// A world while it runs through one stretch of time. The uniform engine uses it for all that involves
+/// the agenda.
 pub(crate) struct Stretch<'a, 'b, A> {
     pub(crate) clocks: &'a Clocks,
     pub(crate) world: &'a mut World,
     pub(crate) timeline: Timeline<'a, 'b>,
-    pub(crate) audience: A,
+    audience: A,
+    /// The net, if its outside streams may be stopped once they can no longer change anything.
+    may_rest: Option<&'a Network>,
 }
 
-impl<A: Audience> Stretch<'_, '_, A> {
+impl<'a, 'b, A: Audience> Stretch<'a, 'b, A> {
+    pub(crate) fn new(
+        clocks: &'a Clocks,
+        world: &'a mut World,
+        timeline: Timeline<'a, 'b>,
+        audience: A,
+        may_rest: Option<&'a Network>,
+    ) -> Self {
+        Self { clocks, world, timeline, audience, may_rest }
+    }
+
     /// Runs to the end of the stretch, unless the audience stops it first, and tells whether it got there.
-    /// If a `net` is given, its outside streams are stopped once they can no longer change anything.
-    pub(crate) fn run(
-        &mut self,
-        rules: &impl Rules,
-        net: Option<&Network>,
-        work: &mut Work,
-        interrupt: &Interrupt,
-    ) -> Result<bool, Halt> {
-        // Checking for rest may visit every neuron, so it is done once in as many steps.
-        let polls_per_rest = 1 + self.world.neurons as u64 / POLL;
+    pub(crate) fn run(&mut self, rules: &impl Rules, work: &mut Work, interrupt: &Interrupt) -> Result<bool, Halt> {
         loop {
+            self.poll(work, interrupt)?;
             // The checks come at the same steps however the run is cut into stretches.
-            for _ in work.effort.steps % POLL..POLL {
+            while work.effort.steps < work.next_poll {
                 let Some(is_event) = self.step(rules)? else {
                     self.timeline.close(&self.world.potentials);
                     self.world.clock.move_to_end(self.timeline.end);
@@ -97,14 +105,64 @@ impl<A: Audience> Stretch<'_, '_, A> {
                     return Ok(false);
                 }
             }
-            work.check(interrupt)?;
-            self.world.check_flights()?;
-            if (work.effort.steps / POLL).is_multiple_of(polls_per_rest)
-                && self.world.in_flight() == 0
-                && net.is_some_and(|net| outside::is_at_rest(net, &self.world.potentials))
-            {
-                self.world.stop_streams(self.clocks);
+        }
+    }
+
+    /// Does the checks and the upkeep that are due once in a few thousand steps. Returns `false` if it has
+    /// found that no potential can ever change again.
+    #[inline(always)]
+    pub(crate) fn poll(&mut self, work: &mut Work, interrupt: &Interrupt) -> Result<bool, Halt> {
+        if work.effort.steps < work.next_poll { Ok(true) } else { self.poll_now(work, interrupt) }
+    }
+
+    #[inline(never)]
+    fn poll_now(&mut self, work: &mut Work, interrupt: &Interrupt) -> Result<bool, Halt> {
+        work.check(interrupt)?;
+        self.world.check_flights()?;
+        self.world.review_agenda(self.clocks);
+        work.next_poll = (work.effort.steps / POLL + 1) * POLL;
+        // Checking for rest may visit every neuron, so it is done once in as many steps.
+        let is_at_rest = (work.effort.steps / POLL).is_multiple_of(1 + self.world.neurons as u64 / POLL)
+            && self.world.in_flight() == 0
+            && self.may_rest.is_some_and(|net| outside::is_at_rest(net, &self.world.potentials));
+        if is_at_rest {
+            self.world.stop_streams(self.clocks);
+        }
+        Ok(!is_at_rest)
+    }
+
+    /// The time up to which the uniform engine can take steps without regard to the agenda or the timeline.
+    pub(crate) fn next_stop(&mut self) -> f64 {
+        self.world.agenda.first(self.timeline.alarm).time.min(self.timeline.alarm)
+    }
+
+    /// Moves the clock to a time no later than [`Self::next_stop`], and does the first thing that is due
+    /// then. Returns `false`, and does nothing more, if that time is the end of the stretch.
+    pub(crate) fn stop_at(&mut self, time: f64, rules: &impl Rules, work: &mut Work) -> Result<bool, Halt> {
+        self.world.clock.now = time;
+        if time >= self.timeline.end {
+            return Ok(false);
+        }
+        // Each stop counts as a step, so that a run of stops alone still comes to its checks.
+        work.effort.steps += 1;
+        if self.world.agenda.first(time).time <= time {
+            work.effort.events += u64::from(self.step(rules)? == Some(true));
+        } else {
+            self.timeline.pass(time.next_up(), &self.world.potentials);
+            if time >= self.timeline.lap_end {
+                self.set_back()?;
             }
+        }
+        Ok(true)
+    }
+
+    /// Takes a step of the uniform engine now. Its source is an excited neuron or stands for the outside.
+    pub(crate) fn take_tick(&mut self, rules: &impl Rules, source: usize, route: Route) {
+        if source < self.world.neurons {
+            self.fire_along(source, route);
+        }
+        if let Some(signal) = route.signal() {
+            rules.deliver(self, signal, true);
         }
     }
 
@@ -112,16 +170,22 @@ impl<A: Audience> Stretch<'_, '_, A> {
     /// of a delayed spike does not, as its firing was counted.
     #[inline(always)]
     fn step(&mut self, rules: &impl Rules) -> Result<Option<bool>, Halt> {
-        let (first, (arrival, pooled)) = (self.world.agenda.first(), self.world.pooled);
-        let (route, is_event) = if arrival < first.time() {
+        let (arrival, pooled) = self.world.pooled;
+        let first = self.world.agenda.first(arrival);
+        let (route, is_event) = if arrival < first.time {
             if !self.move_to(arrival)? {
                 return Ok(None);
             }
             self.world.schedule_pool(self.clocks);
             self.audience.set_origin(Origin::Outside);
             (pooled, true)
-        } else if self.move_to(first.time())? {
-            (self.take(first), first.rank() < FIRST_FLIGHT)
+        } else if first.time <= self.timeline.alarm {
+            self.world.clock.now = first.time;
+            self.take(first)
+        } else if self.move_past_alarm(first.time)? {
+            // Setting the clock back moves the events.
+            let first = self.world.agenda.first(f64::INFINITY);
+            if first.time > self.world.clock.now { (Route::DEPARTURE, false) } else { self.take(first) }
         } else {
             return Ok(None);
         };
@@ -149,17 +213,30 @@ impl<A: Audience> Stretch<'_, '_, A> {
         self.world.clock.now = time;
         self.timeline.pass(time, &self.world.potentials);
         if time > self.timeline.lap_end {
-            let shift = self.world.set_back(self.clocks)?;
-            self.timeline.set_back(time, shift, &self.world.potentials);
+            self.set_back()?;
         }
         Ok(true)
     }
 
-    /// Does what an event from the agenda does at its source, and returns the route of its signal.
+    fn set_back(&mut self) -> Result<(), Halt> {
+        let now = self.world.clock.now;
+        let shift = self.world.set_back(self.clocks)?;
+        self.timeline.set_back(now, shift, &self.world.potentials);
+        Ok(())
+    }
+
+    /// Does what the first event on the agenda does at its source. Returns the route of its signal, and
+    /// whether it counts as an event.
     #[inline(always)]
-    fn take(&mut self, entry: Entry) -> Route {
-        let (route, rank) = (self.world.agenda.take(entry), entry.rank());
+    fn take(&mut self, first: First) -> (Route, bool) {
+        let (route, rank) = (self.world.agenda.take(first), first.rank);
+        if self.world.neurons > CACHED_NEURONS {
+            self.prefetch();
+        }
         if (rank as usize) < self.world.neurons {
+            if !self.world.end_interval(first) {
+                return (Route::DEPARTURE, false);
+            }
             self.fire_along(rank as usize, route);
         } else if rank < FIRST_FLIGHT {
             self.world.renew_stream(self.clocks, rank as usize - self.world.neurons);
@@ -168,7 +245,21 @@ impl<A: Audience> Stretch<'_, '_, A> {
             self.count_flights(-1);
             self.audience.set_origin(Origin::Flight(FlightId(rank - FIRST_FLIGHT)));
         }
-        route
+        (route, rank < FIRST_FLIGHT)
+    }
+
+    /// Starts to load what the calendar says will soon be needed, and what the pool's next signal needs.
+    #[inline(always)]
+    fn prefetch(&self) {
+        let Some(calendar) = &self.world.agenda.calendar else { return };
+        let soon = calendar.today[calendar.today.len().saturating_sub(AHEAD)];
+        let targets = [soon.route, self.world.pooled.1].map(|route| route.direct_signal().target);
+        for neuron in [soon.rank as usize, targets[0], targets[1]] {
+            // What is no neuron's index becomes the last one's, since a wild address is slow to refuse.
+            let neuron = neuron.min(self.world.neurons - 1);
+            self.world.prefetch(self.clocks, neuron);
+            self.timeline.averages.prefetch(neuron);
+        }
     }
 
     #[inline(always)]

@@ -3,13 +3,8 @@
 use crate::{
     averages::Averages,
     event::{Event, Observer},
-    queue::{Audience, Stretch, Watched},
-    signal::{Plain, Rules},
-    simulation::{Error, Kind, Simulation, Tables},
-    timed::World,
-    timeline::{Timeline, events_per_snapshot, snapshot_stream},
-    uniform::Ticker,
-    work::Work,
+    process::Process,
+    simulation::{Error, Kind, Simulation},
 };
 use rand::SeedableRng;
 use spikewalk_model::gelenbe::{Network, Neuron};
@@ -49,18 +44,9 @@ const HIGHEST_POTENTIAL: i64 = 1 << 50;
 #[derive(Debug, Clone)]
 pub struct Replica {
     simulation: Simulation,
-    state: State,
+    process: Process,
     /// The model time, and the rounding error that adding up durations has left in it.
     time: (f64, f64),
-}
-
-/// The part of a replica that an engine changes.
-#[derive(Debug, Clone)]
-struct State {
-    world: World,
-    ticker: Ticker,
-    snapshots: Generator,
-    work: Work,
 }
 
 impl Replica {
@@ -75,12 +61,10 @@ impl Replica {
     }
 
     /// A replica of a prepared net at time 0.
-    pub fn start(simulation: &Simulation, mut generator: Generator) -> Self {
-        let (tables, snapshots) = (&*simulation.0, snapshot_stream(&mut generator));
-        let potentials = tables.potentials(tables.net.neurons().iter().map(|n| i64::from(n.initial)));
-        let world = World::new(&tables.clocks, tables.net.neurons().len(), potentials, generator);
-        let state = State::new(tables, world, snapshots, Work::new());
-        Self { simulation: simulation.clone(), state, time: (0.0, 0.0) }
+    pub fn start(simulation: &Simulation, generator: Generator) -> Self {
+        let initial = simulation.net().neurons().iter().map(|neuron| i64::from(neuron.initial));
+        let process = Process::new(&simulation.tables, initial, generator);
+        Self { simulation: simulation.clone(), process, time: (0.0, 0.0) }
     }
 
     /// The net and the engine that it runs on.
@@ -95,23 +79,23 @@ impl Replica {
 
     /// The magnitude of each neuron's potential. That of a negative neuron is its opposite.
     pub fn potentials(&self) -> &[i64] {
-        &self.state.world.potentials[..self.state.world.neurons]
+        &self.process.world.potentials[..self.process.world.neurons]
     }
 
     /// The number of spikes that are crossing delayed synapses.
     pub fn spikes_in_flight(&self) -> usize {
-        self.state.world.in_flight()
+        self.process.world.in_flight()
     }
 
     /// The work done since time 0, that of the replicas from which it was copied included.
     pub fn effort(&self) -> Effort {
-        self.state.work.effort
+        self.process.work.effort
     }
 
     /// Makes it halt with [`Halt::Budget`] within a few thousand steps of when its effort reaches `most`
     /// steps, however long it was asked to run.
     pub fn limit_steps(&mut self, most: u64) {
-        self.state.work.budget = most;
+        self.process.work.budget = most;
     }
 
     /// Runs for a duration.
@@ -168,7 +152,7 @@ impl Replica {
     /// If there is no such neuron.
     pub fn set_potential(&mut self, neuron: usize, magnitude: u64) -> u64 {
         let magnitude = magnitude.min(capacity(&self.simulation.net().neurons()[neuron]) as u64);
-        self.state.world.set_potential(&self.simulation.0.clocks, neuron, magnitude as i64);
+        self.process.world.set_potential(&self.simulation.tables.clocks, neuron, magnitude as i64);
         magnitude
     }
 
@@ -203,23 +187,21 @@ impl Replica {
         if !std::sync::Arc::ptr_eq(old, new) && !old.iter().eq(new.iter()) {
             return Err(Error::OtherNeurons);
         }
-        // Spikes that are still in flight need an engine that keeps an agenda.
+        // The uniform engine may have planned for a net without any spike in flight.
         self.move_to(if self.spikes_in_flight() > 0 { simulation.queued() } else { simulation });
         Ok(())
     }
 
     fn move_to(&mut self, simulation: &Simulation) {
-        let generator = Generator::from_rng(&mut self.state.world.clock.generator);
+        let generator = Generator::from_rng(&mut self.process.world.clock.generator);
         *self = self.carried_over(simulation, generator);
     }
 
-    fn carried_over(&self, simulation: &Simulation, mut generator: Generator) -> Self {
-        let (old, new, snapshots) = (&*self.simulation.0, &*simulation.0, snapshot_stream(&mut generator));
+    fn carried_over(&self, simulation: &Simulation, generator: Generator) -> Self {
+        let (old, new) = (&*self.simulation.tables, &*simulation.tables);
         let kept = self.potentials().iter().zip(new.net.neurons()).map(|(&units, n)| units.min(capacity(n)));
-        let clocks = [&old.clocks, &new.clocks];
-        let world = self.state.world.carry_over(clocks, self.time(), new.potentials(kept), generator);
-        let state = State::new(new, world, snapshots, self.state.work);
-        Self { simulation: simulation.clone(), state, time: self.time }
+        let process = self.process.carry_over([old, new], self.time(), kept, generator);
+        Self { simulation: simulation.clone(), process, time: self.time }
     }
 
     /// The time after a duration, by compensated summation, so that many short runs end where one long
@@ -242,63 +224,25 @@ impl Replica {
         if observer.is_some() && self.simulation.kind() != Kind::Queue {
             self.move_to(&self.simulation.queued().clone());
         }
-        self.state.work.check(interrupt)?;
-        let (tables, state, start) = (&*self.simulation.0, &mut self.state, self.time.0);
+        self.process.work.check(interrupt)?;
+        let (tables, process, start) = (&*self.simulation.tables, &mut self.process, self.time.0);
         let until = if until.0 >= start { until } else { self.time };
         let (measured, span) = (channels.is_some(), [start, until.0]);
         let mut averages = match channels {
             Some([means, squares]) => Averages::new(&tables.probes, means, squares),
             None => Averages::none(&tables.probes),
         };
-        let reached = match (&tables.general, observer.map(Watched::new)) {
-            (None, None) => state.run(tables, &Plain, span, &mut averages, (), interrupt),
-            (None, Some(watched)) => state.run(tables, &Plain, span, &mut averages, watched, interrupt),
-            (Some(rules), None) => state.run(tables, rules, span, &mut averages, (), interrupt),
-            (Some(rules), Some(watched)) => state.run(tables, rules, span, &mut averages, watched, interrupt),
-        };
+        let reached = process.run(tables, span, &mut averages, observer, interrupt);
         if reached == Ok(true) && until.0.is_finite() {
             self.time = until;
         } else {
-            self.time = (state.world.clock.time(&tables.clocks.timebase).max(start), 0.0);
+            self.time = (process.world.clock.time(&tables.clocks.timebase).max(start), 0.0);
         }
         reached?;
         if measured {
-            averages.finish(&state.world.potentials, until.0 - start);
+            averages.finish(&process.world.potentials, until.0 - start);
         }
         Ok(())
-    }
-}
-
-impl State {
-    fn new(tables: &Tables, mut world: World, snapshots: Generator, work: Work) -> Self {
-        let ticker = tables.uniform.as_ref().map(|uniform| Ticker::new(uniform, &mut world.clock.generator));
-        Self { world, ticker: ticker.unwrap_or_default(), snapshots, work }
-    }
-
-    /// Runs from one model time to another, and tells whether it got there.
-    fn run(
-        &mut self,
-        tables: &Tables,
-        rules: &impl Rules,
-        [start, until]: [f64; 2],
-        averages: &mut Averages<'_>,
-        audience: impl Audience,
-        interrupt: &Interrupt,
-    ) -> Result<bool, Halt> {
-        let (Self { world, ticker, snapshots, work }, clocks) = (self, &tables.clocks);
-        let end = world.clock.reading_at(until, &clocks.timebase);
-        if let Some(uniform) = &tables.uniform {
-            return ticker.run((uniform, rules), (world, work), end, averages, interrupt).map(|()| true);
-        }
-        let seen_flow = if start > 0.0 { work.effort.events as f64 / start } else { 0.0 };
-        let events = (until - start) * tables.totals.least_flow.max(seen_flow);
-        // Stopping a timed stream loses its phase, which matters if the user may still inject units.
-        let may_rest = clocks.streams.is_empty() || averages.is_measuring();
-        let readings = [world.clock.now, end, clocks.timebase.lap_end()];
-        let timeline =
-            Timeline::new(averages, snapshots, readings, events / events_per_snapshot(&tables.probes));
-        let mut stretch = Stretch { clocks, world, timeline, audience };
-        stretch.run(rules, may_rest.then_some(&tables.net), work, interrupt)
     }
 }
 

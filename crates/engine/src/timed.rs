@@ -3,6 +3,8 @@
 //! [`Clocks`] holds the read-only tables of a net, and a [`World`] is the state of one replica, with
 //! the agenda of its pending events.
 
+mod agenda;
+mod calendar;
 mod carry;
 mod clock;
 mod clocks;
@@ -11,7 +13,9 @@ mod timebase;
 mod tournament;
 mod world;
 
+pub(crate) use agenda::First;
+pub(crate) use calendar::Pending;
 pub(crate) use clocks::{Clocks, Route};
+pub(crate) use law::Law;
 pub(crate) use timebase::Timebase;
-pub(crate) use tournament::Entry;
 pub(crate) use world::{FIRST_FLIGHT, World};

@@ -1,35 +1,35 @@
-//! Averages over a stretch in which the time of every event is known.
+//! Averages over a stretch in which the clock is known.
 //!
-//! Potentials and excitations are integrated exactly. For tails and pairs, the stretch is cut into
-//! equal strata, with one snapshot at a random moment in each. That is unbiased for any path, even a
-//! periodic one.
+//! The stretch is cut into equal strata, with one snapshot at a random moment in each. That is unbiased
+//! for any path, even a periodic one. The queue engine needs the snapshots only for tails and pairs, as it
+//! sees every change and integrates the potentials and excitations exactly.
 
-use crate::{averages::Averages, probes::Probes};
-use rand::{RngExt, SeedableRng};
+use crate::{
+    averages::Averages,
+    probes::Probes,
+    snapshots::{Cadence, Sampler},
+};
+use rand::RngExt;
 use spikewalk_stats::Generator;
 
 /// The most strata in a stretch, so that a position within one is still precise.
 const MOST_STRATA: f64 = (1u64 << 40) as f64;
 
-/// The events between two snapshots: one for each tail or pair, and a few for the snapshot itself.
+/// The queue engine's events between two snapshots: one for each tail or pair, and a few for the snapshot itself.
 pub(crate) fn events_per_snapshot(probes: &Probes) -> f64 {
     (probes.details() + 16) as f64
-}
-
-/// The random stream that picks the moments of snapshots. It is apart from the replica's own, so that
-/// how a run is cut into stretches does not change its path.
-pub(crate) fn snapshot_stream(generator: &mut Generator) -> Generator {
-    Generator::from_rng(generator)
 }
 
 /// One stretch of a replica's time. All times are readings of the replica's clock.
 pub(crate) struct Timeline<'a, 'b> {
     pub(crate) averages: &'a mut Averages<'b>,
     generator: &'a mut Generator,
+    /// `None` if every change is noted.
+    sampler: Option<Sampler<'a>>,
     /// When the stretch began and when it ends.
     start: f64,
     pub(crate) end: f64,
-    /// The time up to which the snapshots of the potentials reach.
+    /// The time up to which the exact integrals have been brought.
     covered: f64,
     strata: f64,
     /// The length of a stratum.
@@ -44,17 +44,20 @@ pub(crate) struct Timeline<'a, 'b> {
 }
 
 impl<'a, 'b> Timeline<'a, 'b> {
-    /// A stretch from `start` to `end`, with about so many `snapshots`.
+    /// A stretch from `start` to `end`, with about so many `snapshots`. With a `cadence`, all averages
+    /// rest on them.
     pub(crate) fn new(
         averages: &'a mut Averages<'b>,
         generator: &'a mut Generator,
         [start, end, lap_end]: [f64; 3],
         snapshots: f64,
+        cadence: Option<&'a Cadence>,
     ) -> Self {
         let strata = if averages.is_averaging() { snapshots.ceil().clamp(1.0, MOST_STRATA) } else { 0.0 };
         let (width, covered, due, alarm) = ((end - start) / strata, start, start, start);
+        let sampler = cadence.map(|cadence| Sampler::new(cadence, (strata as u64).max(1), generator));
         let mut timeline =
-            Self { averages, generator, start, end, covered, strata, width, seen: 0.0, due, lap_end, alarm };
+            Self { averages, generator, sampler, start, end, covered, strata, width, seen: 0.0, due, lap_end, alarm };
         timeline.plan(0.0);
         timeline
     }
@@ -62,7 +65,9 @@ impl<'a, 'b> Timeline<'a, 'b> {
     /// Notes a change of a potential.
     #[inline(always)]
     pub(crate) fn change(&mut self, neuron: usize, old: i64, new: i64, now: f64) {
-        self.averages.change(neuron, old, new, now - self.covered);
+        if self.sampler.is_none() {
+            self.averages.change(neuron, old, new, now - self.covered);
+        }
     }
 
     /// Takes the snapshots that are due before `time`, up to which the `potentials` hold.
@@ -73,7 +78,14 @@ impl<'a, 'b> Timeline<'a, 'b> {
             if self.due < time {
                 self.plan(self.seen + 1.0);
             }
-            self.averages.detailed_snapshot(potentials, self.seen - before);
+            self.take(self.seen - before, potentials);
+        }
+    }
+
+    fn take(&mut self, count: f64, potentials: &[i64]) {
+        match &mut self.sampler {
+            Some(sampler) => sampler.take(count as u64, self.averages, potentials),
+            None => self.averages.detailed_snapshot(potentials, count),
         }
     }
 
@@ -104,12 +116,12 @@ impl<'a, 'b> Timeline<'a, 'b> {
     pub(crate) fn close(&mut self, potentials: &[i64]) {
         self.cover(self.end, potentials);
         if self.seen < self.strata {
-            self.averages.detailed_snapshot(potentials, self.strata - self.seen);
+            self.take(self.strata - self.seen, potentials);
         }
     }
 
     fn cover(&mut self, now: f64, potentials: &[i64]) {
-        if self.averages.is_averaging() {
+        if self.averages.is_averaging() && self.sampler.is_none() {
             self.averages.snapshot(potentials, now - self.covered);
         }
         self.covered = now;

@@ -1,59 +1,104 @@
-//! Uniformization: every clock ticks all the time, and a tick of an empty neuron does nothing.
+//! Uniformization: every Poisson clock ticks all the time, and a tick of an empty neuron does nothing.
 //!
-//! Steps then do not depend on the state. They are drawn a block ahead and applied without a
-//! branch, and the number of them in a stretch is Poisson, so no event needs a time.
+//! Steps then do not depend on the state. They are drawn a block ahead and applied without a branch.
+//! Clocks that are not Poisson, and spikes in flight, wait on the agenda as in the queue engine. The three
+//! loops differ in how a step gets its time: never (`markov`), on demand (`sparse`) or always (`dense`).
 
+mod apply;
 mod bounded;
 mod cell;
+mod dense;
 mod draw;
-mod process;
+mod gaps;
+mod markov;
+mod plan;
+mod sparse;
 mod table;
+mod transitions;
 
-pub(crate) use process::Ticker;
+pub(crate) use plan::{Mode, Plan};
 
-use crate::probes::Probes;
+use crate::{
+    averages::Averages,
+    queue::Stretch,
+    signal::Rules,
+    snapshots::Cadence,
+    timed::World,
+    work::Work,
+};
 use spikewalk_model::gelenbe::Network;
+use spikewalk_stats::{Generator, Halt, Interrupt};
 use table::Table;
-
-/// Steps between snapshots of the potentials, for each neuron and for the snapshot itself. Closer snapshots would
-/// mostly repeat each other: these cost a few percent of the speed, and little precision.
-const STEPS_PER_NEURON: u64 = 4;
-const STEPS_PER_SNAPSHOT: u64 = 16;
-/// Steps between snapshots of the tails and pairs, for each of them.
-const STEPS_PER_DETAIL: u64 = 16;
 
 /// The read-only tables of the uniform engine.
 #[derive(Debug)]
 pub(crate) struct Uniform {
-    net: Network,
     table: Table,
-    /// Steps between snapshots of the potentials.
-    snapshot_steps: u64,
-    /// Every so many snapshots also take in the tails and pairs.
-    detailed_every: u64,
+    pub(crate) cadence: Cadence,
+}
+
+/// What a replica remembers between two blocks of steps.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Ticker {
+    /// Steps until the table's next extra ticket.
+    gap: usize,
 }
 
 impl Uniform {
     /// Whether a net is small enough for this engine.
     pub(crate) fn can_hold(net: &Network) -> bool {
-        Table::can_hold(net)
+        transitions::fit(net)
     }
 
-    /// For a Markov net that it can hold. `total_rate` is the sum of all rates, or any bound on it.
-    pub(crate) fn new(net: &Network, probes: &Probes, total_rate: f64) -> Self {
-        let snapshot_steps = STEPS_PER_NEURON * net.neurons().len() as u64 + STEPS_PER_SNAPSHOT;
-        let detailed_every = (STEPS_PER_DETAIL * probes.details() as u64).div_ceil(snapshot_steps);
-        Self { net: net.clone(), table: Table::new(net, total_rate), snapshot_steps, detailed_every }
+    /// For a net that it can hold.
+    pub(crate) fn new(net: &Network, plan: Plan, cadence: Cadence) -> Self {
+        Self { table: Table::new(net, plan), cadence }
+    }
+
+    pub(crate) fn plan(&self) -> &Plan {
+        &self.table.transitions.plan
+    }
+
+    /// Steps per unit of model time.
+    pub(crate) fn step_rate(&self) -> f64 {
+        self.table.total_rate()
     }
 
     /// Adds the cells that the steps name besides the neurons and the spikes in flight.
     pub(crate) fn extend(&self, potentials: &mut Vec<i64>) {
-        potentials.extend(table::OWN_CELLS);
+        potentials.extend(transitions::OWN_CELLS);
     }
 
-    /// The mean time between snapshots of the potentials, and between snapshots of the tails and pairs.
-    pub(crate) fn gaps(&self) -> [f64; 2] {
-        [1, self.detailed_every]
-            .map(|snapshots| (snapshots * self.snapshot_steps) as f64 / self.table.total_rate())
+    pub(crate) fn ticker(&self, generator: &mut Generator) -> Ticker {
+        Ticker { gap: self.table.gap(generator) }
+    }
+
+    /// Runs a net in [`Mode::Markov`] until its clock reads `end`, or to the time of a halt.
+    pub(crate) fn run_markov(
+        &self,
+        rules: &impl Rules,
+        (world, ticker, work): (&mut World, &mut Ticker, &mut Work),
+        end: f64,
+        averages: &mut Averages<'_>,
+        interrupt: &Interrupt,
+    ) -> Result<(), Halt> {
+        markov::run((&self.table, &self.cadence), rules, (world, &mut ticker.gap, work), end, averages, interrupt)
+    }
+
+    /// Runs any other net to the end of a stretch, or until nothing in it can change any more. It returns
+    /// with the events at the very end still on the agenda.
+    pub(crate) fn run_timed(
+        &self,
+        rules: &impl Rules,
+        stretch: &mut Stretch<'_, '_, ()>,
+        (ticker, work): (&mut Ticker, &mut Work),
+        interrupt: &Interrupt,
+    ) -> Result<(), Halt> {
+        match self.plan().mode {
+            Mode::Dense => dense::run(&self.table, rules, stretch, (&mut ticker.gap, work), interrupt),
+            Mode::Markov | Mode::Sparse => {
+                sparse::run(&self.table, rules, stretch, (&mut ticker.gap, work), interrupt)
+            }
+        }
     }
 }

@@ -8,11 +8,13 @@ pub(crate) struct Work {
     pub(crate) effort: Effort,
     /// The steps after which it halts.
     pub(crate) budget: u64,
+    /// The count of steps at which a loop that keeps an agenda next does its checks.
+    pub(crate) next_poll: u64,
 }
 
 impl Work {
     pub(crate) fn new() -> Self {
-        Self { effort: Effort::default(), budget: u64::MAX }
+        Self { effort: Effort::default(), budget: u64::MAX, next_poll: 0 }
     }
 
     /// Whether the replica may go on. Every loop asks at least once in a few thousand steps.

@@ -42,7 +42,7 @@ impl World {
 
         let mut world = Self::idle(new, self.neurons, potentials, clock);
         world.resume_firings(new, |neuron| match self.timers.get(neuron) {
-            Some(timer) if self.potentials[neuron] > 0 => age(timer.started),
+            Some(timer) if self.potentials[neuron] > 0 && old.fires(neuron) => age(timer.started),
             _ => 0.0,
         });
         world.resume_streams(new, |stream| {
@@ -55,13 +55,13 @@ impl World {
             let StreamTimer { started, sent } = self.streams[index];
             (age(started), (std::ptr::eq(before, after) || before == after).then_some(sent))
         });
-        world.resume_flights(self, convert);
+        world.resume_flights(new, self, convert);
         world
     }
 
     fn resume_firings(&mut self, clocks: &Clocks, age: impl Fn(usize) -> f64) {
         for (neuron, source) in clocks.neurons.iter().enumerate() {
-            if self.potentials[neuron] > 0 {
+            if self.potentials[neuron] > 0 && clocks.fires(neuron) {
                 let age = age(neuron);
                 let due = self.clock.next_given_age(clocks, source.mean, source.pattern, age);
                 self.add_firing(clocks, neuron, self.clock.now - age, due);
@@ -90,16 +90,16 @@ impl World {
     }
 
     /// Takes over the spikes in flight. Each keeps the law of delay under which it left.
-    fn resume_flights(&mut self, old: &Self, convert: impl Fn(f64) -> f64) {
+    fn resume_flights(&mut self, clocks: &Clocks, old: &Self, convert: impl Fn(f64) -> f64) {
         (self.launched, self.potentials[self.neurons]) = (old.launched, old.in_flight() as i64);
         // Ranks come round again, but their distance from the latest one grows with age.
         let seniority = |rank: u32| old.launched.wrapping_sub(rank) % FIRST_FLIGHT;
         let mut flights: Vec<_> =
-            old.agenda.entries().filter(|entry| entry.0.rank() >= FIRST_FLIGHT).collect();
-        flights.sort_unstable_by_key(|entry| std::cmp::Reverse(seniority(entry.0.rank())));
+            old.agenda.events().map(|event| event.0).filter(|event| event.rank >= FIRST_FLIGHT).collect();
+        flights.sort_unstable_by_key(|event| std::cmp::Reverse(seniority(event.rank)));
         let (now, mut random) = (self.clock.now, old.random_flights.iter().peekable());
-        for (entry, route) in flights {
-            let (rank, mut due) = (entry.rank(), now + convert(entry.time() - old.clock.now));
+        for event in flights {
+            let (rank, mut due) = (event.rank, now + convert(event.time() - old.clock.now));
             while random.next_if(|flight| seniority(flight.rank) > seniority(rank)).is_some() {}
             if let Some(flight) = random.next_if(|flight| flight.rank == rank) {
                 let (mean, age) = (convert(flight.mean), convert(old.clock.now - flight.started));
@@ -107,7 +107,7 @@ impl World {
                 due = now + (delay - age).max(0.0);
                 self.random_flights.push(RandomFlight { mean, started: now - age, due, ..*flight });
             }
-            self.agenda.add(due, rank, route);
+            self.agenda.add(due, rank, event.route, clocks.may_file(true, event.route));
         }
     }
 }

@@ -3,6 +3,7 @@
 use super::{law::Law, timebase::Timebase};
 use crate::{
     alias::{Choice, Choices},
+    memory,
     outside::{self, Stream},
     signal::Signal,
 };
@@ -11,7 +12,7 @@ use std::sync::Arc;
 
 /// Where a spike goes, in one word: to a neuron at once, along a delayed synapse, or out of the net.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
-pub(crate) struct Route(u32);
+pub(crate) struct Route(pub(crate) u32);
 
 impl Route {
     /// From here up, the rest of the word is an index into [`Clocks::delayed`].
@@ -22,11 +23,21 @@ impl Route {
         Self((signal.target as u32) << 1 | u32::from(signal.raises()))
     }
 
+    /// Along the delayed synapse of this number.
+    pub(crate) fn along_delay(synapse: usize) -> Self {
+        Self(Self::DELAYED + synapse as u32)
+    }
+
+    /// The signal of a route that is known to be direct.
+    #[inline(always)]
+    pub(crate) fn direct_signal(self) -> Signal {
+        Signal { target: (self.0 >> 1) as usize, step: i64::from(self.0 & 1) * 2 - 1 }
+    }
+
     /// The signal, if it arrives at once.
     #[inline(always)]
     pub(crate) fn signal(self) -> Option<Signal> {
-        let signal = Signal { target: (self.0 >> 1) as usize, step: i64::from(self.0 & 1) * 2 - 1 };
-        (self.0 < Self::DELAYED).then_some(signal)
+        (self.0 < Self::DELAYED).then(|| self.direct_signal())
     }
 
     /// The index of the delayed synapse, if it is one.
@@ -51,6 +62,8 @@ pub(crate) enum Pattern {
 pub(crate) type PatternId = u32;
 pub(super) const EXPONENTIAL: PatternId = 0;
 pub(super) const FIXED: PatternId = 1;
+/// Marks a neuron whose firings come from the uniform engine's table.
+const IN_TABLE: PatternId = PatternId::MAX;
 
 /// A clock with a choice of routes for its signal: a neuron's firing, or an outside stream.
 #[derive(Debug, Clone, Copy)]
@@ -85,8 +98,12 @@ pub(crate) struct Clocks {
     pub(crate) timebase: Timebase,
     pub(super) patterns: Vec<Pattern>,
     pub(super) routes: Choices<Route>,
-    /// Each neuron's firing clock. Empty if the uniform engine makes all firings.
+    /// Each neuron's firing clock. Empty if the uniform engine's table makes all firings.
     pub(super) neurons: Vec<Source>,
+    /// Beside the table: for each neuron, whether a signal to it may involve the agenda; empty if none may.
+    /// `None` if there is no table.
+    pub(super) needs_time: Option<Vec<bool>>,
+    /// One for every synapse, in the net's order, or none if the net has no delays.
     pub(crate) delayed: Vec<Delayed>,
     /// The Poisson streams from outside, which add up to one. `None` if there is none to schedule.
     pub(super) pool: Option<Source>,
@@ -97,57 +114,101 @@ pub(crate) struct Clocks {
 }
 
 impl Clocks {
-    /// No clocks at all, for an engine that makes every event itself.
-    pub(crate) fn none(timebase: Timebase) -> Self {
-        Self {
-            timebase,
-            patterns: vec![Pattern::Renewal(Law::Exponential), Pattern::Renewal(Law::Fixed)],
-            routes: Choices::with_capacity(0),
-            neurons: Vec::new(),
-            delayed: Vec::new(),
-            pool: None,
-            streams: Vec::new(),
-            has_ties: false,
-        }
-    }
-
     /// Every clock of a net.
     pub(crate) fn all(net: &Network, timebase: Timebase) -> Self {
-        let routes = Choices::with_capacity(net.synapse_count() + 3 * net.neurons().len());
-        let mut clocks = Self { routes, ..Self::none(timebase) };
-        let mut outcomes = Vec::new();
-        for (index, neuron) in net.neurons().iter().enumerate() {
-            outcomes.clear();
-            for (place, synapse) in net.synapses(index).iter().enumerate() {
-                outcomes.push((clocks.add_route(net, index, place), synapse.probability));
-            }
-            outcomes.push((Route::DEPARTURE, net.departure(index)));
-            let routes = clocks.routes.add(outcomes.iter().copied());
-            let (mean, pattern) = clocks.add_timing(neuron.rate, &neuron.features().firing);
-            clocks.neurons.push(Source { mean, pattern, routes });
-        }
-
+        let mut clocks = Self::with_delays(net, timebase, net.synapse_count() + 3 * net.neurons().len());
+        clocks.add_neurons(net, |_| false);
         let pooled = outside::streams(net).filter(|stream| stream.timing.is_poisson());
         let rate: f64 = pooled.clone().map(|stream| stream.rate).sum();
         let routes = clocks.routes.add(pooled.map(|stream| (Route::direct(stream.signal), stream.rate)));
         let mean = clocks.timebase.scale / rate;
         clocks.pool = (rate > 0.0).then_some(Source { mean, pattern: EXPONENTIAL, routes });
+        clocks.add_streams(net, Timing::is_poisson);
+        clocks
+    }
 
-        for Stream { signal, rate, timing } in outside::streams(net).filter(|s| !s.timing.is_poisson()) {
-            let (mean, pattern) = clocks.add_timing(rate, timing);
-            clocks.streams.push(TimedStream { mean, pattern, signal });
+    /// The clocks that the uniform engine's table leaves over. It holds the Poisson firings and the streams
+    /// that are `in_table`. `needs_time` is as in [`Self::needs_time`].
+    pub(crate) fn beside_table(
+        net: &Network,
+        timebase: Timebase,
+        needs_time: &[bool],
+        in_table: impl Fn(&Timing) -> bool,
+    ) -> Self {
+        let mut clocks = Self { needs_time: Some(needs_time.to_vec()), ..Self::with_delays(net, timebase, 0) };
+        if !needs_time.is_empty() {
+            clocks.add_neurons(net, Timing::is_poisson);
+        }
+        if !net.is_poisson() {
+            clocks.add_streams(net, in_table);
         }
         clocks
     }
 
-    /// The route along one of a neuron's synapses.
-    fn add_route(&mut self, net: &Network, source: usize, place: usize) -> Route {
-        let route = Route::direct(Signal::along(&net.synapses(source)[place]));
-        let delay = net.delays(source).map(|delays| delays[place]).filter(|delay| delay.mean > 0.0);
-        let Some(delay) = delay else { return route };
-        let (mean, pattern) = self.add_shape(delay.mean, delay.shape);
-        self.delayed.push(Delayed { mean, pattern, route });
-        Route(Route::DELAYED + self.delayed.len() as u32 - 1)
+    /// The net's delays and no clock yet, with room for so many routes.
+    fn with_delays(net: &Network, timebase: Timebase, routes: usize) -> Self {
+        let mut clocks = Self {
+            timebase,
+            patterns: vec![Pattern::Renewal(Law::Exponential), Pattern::Renewal(Law::Fixed)],
+            routes: Choices::with_capacity(routes),
+            neurons: Vec::new(),
+            needs_time: None,
+            delayed: memory::reserve(if net.has_delays() { net.synapse_count() } else { 0 }),
+            pool: None,
+            streams: Vec::new(),
+            has_ties: false,
+        };
+        for (source, delays) in (0..net.neurons().len()).map_while(|at| Some((at, net.delays(at)?))) {
+            for (synapse, delay) in net.synapses(source).iter().zip(delays) {
+                let shape = if delay.mean > 0.0 { delay.shape } else { Shape::Exponential };
+                let (mean, pattern) = clocks.add_shape(delay.mean, shape);
+                clocks.delayed.push(Delayed { mean, pattern, route: Route::direct(Signal::along(synapse)) });
+            }
+        }
+        clocks
+    }
+
+    fn add_neurons(&mut self, net: &Network, in_table: impl Fn(&Timing) -> bool) {
+        let mut first = 0;
+        self.neurons = memory::reserve(net.neurons().len());
+        for (index, neuron) in net.neurons().iter().enumerate() {
+            let (synapses, timing) = (net.synapses(index), &neuron.features().firing);
+            let routes = synapses.iter().enumerate().map(|(place, synapse)| match net.delays(index) {
+                Some(delays) if delays[place].mean > 0.0 => (Route::along_delay(first + place), synapse.probability),
+                _ => (Route::direct(Signal::along(synapse)), synapse.probability),
+            });
+            let source = if in_table(timing) {
+                Source { mean: f64::INFINITY, pattern: IN_TABLE, routes: self.routes.add(std::iter::empty()) }
+            } else {
+                let (mean, pattern) = self.add_timing(neuron.rate, timing);
+                let routes = self.routes.add(routes.chain([(Route::DEPARTURE, net.departure(index))]));
+                Source { mean, pattern, routes }
+            };
+            self.neurons.push(source);
+            first += synapses.len();
+        }
+    }
+
+    fn add_streams(&mut self, net: &Network, elsewhere: impl Fn(&Timing) -> bool) {
+        for Stream { signal, rate, timing } in outside::streams(net).filter(|stream| !elsewhere(stream.timing)) {
+            let (mean, pattern) = self.add_timing(rate, timing);
+            self.streams.push(TimedStream { mean, pattern, signal });
+        }
+    }
+
+    /// Whether a neuron's firings go on the agenda.
+    #[inline(always)]
+    pub(crate) fn fires(&self, neuron: usize) -> bool {
+        self.needs_time.is_none() || self.neurons.get(neuron).is_some_and(|source| source.pattern != IN_TABLE)
+    }
+
+    /// Whether an event may go into the calendar. Beside a table, that is merged with the steps without
+    /// regard to time, so it may only hold spikes in flight to targets that need none.
+    #[inline(always)]
+    pub(super) fn may_file(&self, is_flight: bool, route: Route) -> bool {
+        self.needs_time.as_ref().is_none_or(|needs_time| {
+            is_flight && needs_time.get(route.direct_signal().target).is_none_or(|&needs| !needs)
+        })
     }
 
     /// The mean interval in clock units and the pattern of a clock that has this long-run rate.

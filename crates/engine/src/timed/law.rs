@@ -34,6 +34,14 @@ impl Law {
         }
     }
 
+    /// The least that a draw of this shape can be.
+    pub(crate) fn least(shape: Shape) -> f64 {
+        match shape {
+            Shape::Uniform { spread } => 1.0 - spread,
+            _ => f64::from(is_fixed(shape)),
+        }
+    }
+
     pub(super) fn draw(&self, generator: &mut Generator) -> f64 {
         match *self {
             Self::Exponential => exponential(generator),

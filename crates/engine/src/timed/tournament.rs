@@ -10,7 +10,7 @@ const VACANT: u64 = u64::MAX;
 
 /// A pending event.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Entry {
+pub(super) struct Entry {
     time: u64,
     /// Its rank among events at the same time, then its slot.
     tag: u64,
@@ -18,12 +18,17 @@ pub(crate) struct Entry {
 
 impl Entry {
     #[inline(always)]
-    pub(crate) fn time(self) -> f64 {
+    pub(super) fn time(self) -> f64 {
         f64::from_bits(self.time)
     }
 
     #[inline(always)]
-    pub(crate) fn rank(self) -> u32 {
+    pub(super) fn slot(self) -> u32 {
+        self.tag as u32
+    }
+
+    #[inline(always)]
+    pub(super) fn rank(self) -> u32 {
         (self.tag >> 32) as u32
     }
 }
@@ -31,7 +36,7 @@ impl Entry {
 /// A tournament tree of events, each with a payload. Unlike a heap's, its updates take no branch
 /// that depends on the times, and their memory accesses are all known at the start.
 #[derive(Debug, Clone)]
-pub(crate) struct Tournament<T> {
+pub(super) struct Tournament<T> {
     /// Node `i` of these two holds the earlier of nodes `2i` and `2i + 1`. Their second halves are
     /// the slots, whose number is a power of two.
     times: Vec<u64>,
@@ -46,30 +51,39 @@ pub(crate) struct Tournament<T> {
 }
 
 impl<T: Copy + Default> Tournament<T> {
-    pub(crate) fn new(ranked: bool) -> Self {
+    pub(super) fn new(ranked: bool) -> Self {
         let (times, tags, payloads) = (vec![NEVER; 2], vec![VACANT; 2], vec![T::default()]);
         Self { times, tags, payloads, vacant: vec![0], open: None, ranked }
     }
 
+    /// An empty tree that treats ties as this one does.
+    pub(super) fn emptied(&self) -> Self {
+        Self::new(self.ranked)
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.payloads.len() - self.vacant.len() - usize::from(self.open.is_some())
+    }
+
     /// The earliest event. Its time is infinite if there is none.
     #[inline(always)]
-    pub(crate) fn first(&mut self) -> Entry {
+    pub(super) fn first(&mut self) -> Entry {
         if let Some(slot) = self.open.take() {
             self.cancel(slot);
         }
         Entry { time: self.times[1], tag: self.tags[1] }
     }
 
-    /// Removes the event that [`Self::first`] gave, and returns its payload.
+    /// Removes the event in the slot of [`Self::first`], and returns its payload.
     #[inline(always)]
-    pub(crate) fn take(&mut self, first: Entry) -> T {
-        self.open = Some(first.tag as u32);
-        self.payloads[first.tag as u32 as usize]
+    pub(super) fn take(&mut self, slot: u32) -> T {
+        self.open = Some(slot);
+        self.payloads[slot as usize]
     }
 
     /// Adds an event, and returns its slot.
     #[inline(always)]
-    pub(crate) fn add(&mut self, time: f64, rank: u32, payload: T) -> u32 {
+    pub(super) fn add(&mut self, time: f64, rank: u32, payload: T) -> u32 {
         let slot = self.open.take().or_else(|| self.vacant.pop()).unwrap_or_else(|| self.grow());
         self.payloads[slot as usize] = payload;
         self.put(slot, Entry { time: time.to_bits(), tag: u64::from(rank) << 32 | u64::from(slot) });
@@ -78,7 +92,7 @@ impl<T: Copy + Default> Tournament<T> {
 
     /// Removes the event in a slot.
     #[inline(always)]
-    pub(crate) fn cancel(&mut self, slot: u32) {
+    pub(super) fn cancel(&mut self, slot: u32) {
         self.vacant.push(slot);
         self.put(slot, Entry { time: NEVER, tag: VACANT });
     }
@@ -128,16 +142,10 @@ impl<T: Copy + Default> Tournament<T> {
     }
 
     /// Every pending event with its payload, in no particular order.
-    pub(crate) fn entries(&self) -> impl Iterator<Item = (Entry, T)> {
+    pub(super) fn entries(&self) -> impl Iterator<Item = (Entry, T)> {
         let slots = self.payloads.len()..self.times.len();
         let entries = slots.map(|node| Entry { time: self.times[node], tag: self.tags[node] });
         let pending = entries.filter(|entry| entry.tag != VACANT && self.open != Some(entry.tag as u32));
         pending.map(|entry| (entry, self.payloads[entry.tag as u32 as usize]))
-    }
-
-    /// Takes `shift` off every time. None may be earlier than that.
-    pub(crate) fn set_back(&mut self, shift: f64) {
-        self.first();
-        self.times[1..].iter_mut().for_each(|time| *time = (f64::from_bits(*time) - shift).to_bits());
     }
 }

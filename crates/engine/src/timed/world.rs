@@ -1,10 +1,11 @@
 //! The state of one replica, and how its events are scheduled and cancelled.
 
 use super::{
+    agenda::{Agenda, First, Slot},
+    calendar::Pending,
     clock::Clock,
     clocks::{Clocks, Delayed, FIXED, Pattern, Route},
     law::Law,
-    tournament::Tournament,
 };
 use crate::{event::FlightId, memory};
 use spikewalk_stats::Halt;
@@ -23,8 +24,9 @@ const FLIGHTS_PER_NEURON: usize = 8;
 pub(super) struct Timer {
     /// When the running interval began.
     pub(super) started: f64,
-    /// Its slot on the agenda.
-    slot: u32,
+    /// When it ends; not a number if none is running. That tells a cancelled event in the calendar.
+    due: f64,
+    slot: Slot,
     /// The route of the next interval's spike. A route is independent of everything else, so it is
     /// drawn one interval ahead, and waiting for the table then holds nothing up.
     route: Route,
@@ -57,7 +59,7 @@ pub(crate) struct World {
     /// In a loop with long delays most units are in flight, and they are the slowest part of the state.
     pub(crate) potentials: Vec<i64>,
     pub(crate) clock: Clock,
-    pub(crate) agenda: Tournament<Route>,
+    pub(crate) agenda: Agenda,
     /// The next arrival from the pool of Poisson streams. There is always one, so it needs no place on
     /// the agenda.
     pub(crate) pooled: (f64, Route),
@@ -72,18 +74,18 @@ pub(crate) struct World {
 impl World {
     /// A world with these potentials in which nothing is scheduled yet.
     pub(super) fn idle(clocks: &Clocks, neurons: usize, potentials: Vec<i64>, mut clock: Clock) -> Self {
-        let timers = clocks.neurons.iter().map(|source| Timer {
-            started: 0.0,
-            slot: 0,
-            route: clocks.routes.draw(source.routes, &mut clock.generator),
-        });
+        let (mut timers, now) = (memory::reserve(clocks.neurons.len()), clock.now);
+        timers.extend(clocks.neurons.iter().enumerate().map(|(neuron, source)| {
+            let route = clocks.fires(neuron).then(|| clocks.routes.draw(source.routes, &mut clock.generator));
+            Timer { started: now, due: f64::NAN, slot: Slot::CALENDAR, route: route.unwrap_or_default() }
+        }));
         Self {
             neurons,
             potentials,
-            timers: timers.collect(),
+            timers,
             streams: vec![StreamTimer { started: clock.now, sent: 0 }; clocks.streams.len()],
             clock,
-            agenda: Tournament::new(clocks.has_ties),
+            agenda: Agenda::new(clocks.has_ties, now),
             pooled: (f64::INFINITY, Route::DEPARTURE),
             launched: 0,
             random_flights: Vec::new(),
@@ -98,6 +100,9 @@ impl World {
     /// whether it has one.
     #[inline(always)]
     pub(crate) fn follow_potential(&mut self, clocks: &Clocks, neuron: usize, running: bool, potential: i64) {
+        if !clocks.fires(neuron) {
+            return;
+        }
         if potential > 0 && !running {
             self.schedule_firing(clocks, neuron);
         } else if potential == 0 && running {
@@ -113,9 +118,7 @@ impl World {
             self.set_back(clocks).ok();
         }
         let old = std::mem::replace(&mut self.potentials[neuron], potential);
-        if neuron < self.timers.len() {
-            self.follow_potential(clocks, neuron, old > 0, potential);
-        }
+        self.follow_potential(clocks, neuron, old > 0, potential);
         if self.pooled.0 == f64::INFINITY {
             self.schedule_pool(clocks);
         }
@@ -135,15 +138,36 @@ impl World {
         if !clocks.delayed.is_empty() {
             memory::prefetch(clocks.delayed.as_ptr().wrapping_add(timer.route.delayed().unwrap_or(0)));
         }
-        let slot = self.agenda.add(due, neuron as u32, timer.route);
+        let slot = self.agenda.add(due, neuron as u32, timer.route, clocks.may_file(false, timer.route));
         let route = clocks.routes.draw(clocks.neurons[neuron].routes, &mut self.clock.generator);
-        *timer = Timer { started, slot, route };
+        *timer = Timer { started, due, slot, route };
     }
 
     /// Cancels a neuron's running interval.
     #[inline(always)]
     fn cancel_firing(&mut self, neuron: usize) {
         self.agenda.cancel(self.timers[neuron].slot);
+        self.timers[neuron].due = f64::NAN;
+    }
+
+    /// Ends the interval of the neuron whose firing has just come off the agenda, and tells whether that
+    /// firing still stood.
+    #[inline(always)]
+    pub(crate) fn end_interval(&mut self, firing: First) -> bool {
+        let timer = &mut self.timers[firing.rank as usize];
+        let stands = firing.slot != Slot::CALENDAR || (timer.slot == Slot::CALENDAR && timer.due == firing.time);
+        if stands {
+            timer.due = f64::NAN;
+        }
+        stands
+    }
+
+    /// Starts to load what a neuron's next change will need.
+    #[inline(always)]
+    pub(crate) fn prefetch(&self, clocks: &Clocks, neuron: usize) {
+        memory::prefetch(self.potentials.as_ptr().wrapping_add(neuron));
+        memory::prefetch(self.timers.as_ptr().wrapping_add(neuron));
+        memory::prefetch(clocks.neurons.as_ptr().wrapping_add(neuron));
     }
 
     /// Schedules the next arrival from the pool of Poisson streams.
@@ -164,7 +188,8 @@ impl World {
     }
 
     pub(super) fn add_stream(&mut self, clocks: &Clocks, index: usize, due: f64) {
-        self.agenda.add(due, (self.neurons + index) as u32, Route::direct(clocks.streams[index].signal));
+        let route = Route::direct(clocks.streams[index].signal);
+        self.agenda.add(due, (self.neurons + index) as u32, route, clocks.may_file(false, route));
     }
 
     /// Sends a spike along a delayed synapse. The caller counts it among the spikes in flight.
@@ -173,7 +198,7 @@ impl World {
         let Delayed { mean, pattern, route } = clocks.delayed[synapse];
         let (rank, due) = (FIRST_FLIGHT | self.launched, self.clock.next(clocks, mean, pattern, 0));
         self.launched = self.launched.wrapping_add(1);
-        self.agenda.add(due, rank, route);
+        self.agenda.add(due, rank, route, clocks.may_file(true, route));
         if pattern != FIXED
             && let Pattern::Renewal(law) = clocks.patterns[pattern as usize]
         {
@@ -212,10 +237,7 @@ impl World {
                 self.clock.time(&clocks.timebase)
             ))
         })?;
-        for entry in self.agenda.entries().filter(|entry| (entry.0.rank() as usize) < self.neurons) {
-            self.timers[entry.0.rank() as usize].started -= shift;
-        }
-        self.agenda.set_back(shift);
+        self.move_events(clocks, self.agenda.emptied(self.clock.now, shift), shift);
         self.pooled.0 -= shift;
         self.streams.iter_mut().for_each(|stream| stream.started -= shift);
         for flight in &mut self.random_flights {
@@ -224,11 +246,36 @@ impl World {
         Ok(shift)
     }
 
+    /// Moves the events to an agenda that suits their recent flow better, if there is one.
+    pub(crate) fn review_agenda(&mut self, clocks: &Clocks) {
+        // Beside a table, even a few spikes in flight are best merged from a calendar.
+        if let Some(empty) = self.agenda.review(self.clock.now, clocks.needs_time.as_ref().map(|_| 2)) {
+            self.move_events(clocks, empty, 0.0);
+        }
+    }
+
+    /// Moves the events that still stand to an empty agenda, and takes `shift` off their times.
+    fn move_events(&mut self, clocks: &Clocks, empty: Agenda, shift: f64) {
+        let old = std::mem::replace(&mut self.agenda, empty);
+        let stands = |(event, slot): &(Pending, Slot)| {
+            let first = First { time: event.time(), rank: event.rank, slot: *slot };
+            event.rank as usize >= self.neurons || self.end_interval(first)
+        };
+        let events: Vec<_> = old.events().filter(stands).collect();
+        for (event, _) in events {
+            let (due, may_file) = (event.time() - shift, clocks.may_file(event.rank >= FIRST_FLIGHT, event.route));
+            let slot = self.agenda.refile(due, event.rank, event.route, may_file);
+            if let Some(timer) = self.timers.get_mut(event.rank as usize) {
+                *timer = Timer { started: timer.started - shift, due, slot, ..*timer };
+            }
+        }
+    }
+
     /// Stops the outside streams of a net in which they can no longer change anything.
     pub(crate) fn stop_streams(&mut self, clocks: &Clocks) {
         self.pooled.0 = f64::INFINITY;
         if !clocks.streams.is_empty() {
-            self.agenda = Tournament::new(clocks.has_ties);
+            self.agenda = Agenda::new(clocks.has_ties, self.clock.now);
         }
     }
 }

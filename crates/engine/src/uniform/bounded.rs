@@ -12,18 +12,38 @@ use std::marker::PhantomData;
 /// Invariant in `'id`, so that two different brands never convert into each other.
 type Brand<'id> = PhantomData<fn(&'id ()) -> &'id ()>;
 
-/// Steps whose sources and targets all lie below a bound.
+/// Steps whose sources and targets all lie below a bound, unless they are timed.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Steps<'a> {
     steps: &'a [Step],
     bound: usize,
+    /// Whether any may be timed.
+    timed: bool,
 }
 
 impl<'a> Steps<'a> {
+    pub(super) const NONE: Self = Self { steps: &[], bound: 0, timed: false };
+
     /// # Safety
-    /// The source and the target of every step must be less than `bound`.
-    pub(super) unsafe fn new(steps: &'a [Step], bound: usize) -> Self {
-        Self { steps, bound }
+    /// The source and the target of every step that is not timed must be less than `bound`, and there
+    /// must be no timed step unless `timed` says that there may be.
+    pub(super) unsafe fn new(steps: &'a [Step], bound: usize, timed: bool) -> Self {
+        Self { steps, bound, timed }
+    }
+
+    pub(super) fn as_slice(self) -> &'a [Step] {
+        self.steps
+    }
+
+    /// Splits off the steps before the first that is timed, or `most` of them if that is fewer.
+    pub(super) fn split_untimed(self, most: usize) -> (Self, Self) {
+        let steps = &self.steps[..most.min(self.len())];
+        // Whole groups are tested without a branch, which lets the compiler use vectors.
+        let any_timed = |group: &[Step; 16]| group.iter().fold(false, |any, step| any | step.is_timed());
+        let skipped = 16 * steps.as_chunks().0.iter().take_while(|group| !any_timed(group)).count();
+        let count = skipped + steps[skipped..].iter().take_while(|step| !step.is_timed()).count();
+        let (first, rest) = self.split_at(count);
+        (Self { timed: false, ..first }, rest)
     }
 
     pub(super) fn len(self) -> usize {
@@ -38,14 +58,14 @@ impl<'a> Steps<'a> {
     /// Calls `apply` with the potentials, and with the steps as indices into them.
     ///
     /// # Panics
-    /// If there are fewer potentials than the bound.
+    /// If there are fewer potentials than the bound, or a step may be timed.
     #[inline(always)]
     pub(super) fn apply_to<T>(
         self,
         potentials: &mut [i64],
         apply: impl for<'id> FnOnce(Potentials<'_, 'id>, &[CheckedStep<'id>]) -> T,
     ) -> T {
-        assert!(self.bound <= potentials.len());
+        assert!(self.bound <= potentials.len() && !self.timed);
         // SAFETY: a `CheckedStep` is a transparent wrapper of a `Step`.
         let steps = unsafe { std::slice::from_raw_parts(self.steps.as_ptr().cast(), self.steps.len()) };
         apply(Potentials(potentials, PhantomData), steps)
@@ -82,6 +102,14 @@ impl From<Index<'_>> for usize {
 
 /// Potentials with a brand of their own.
 pub(super) struct Potentials<'a, 'id>(&'a mut [i64], Brand<'id>);
+
+impl Potentials<'_, '_> {
+    /// Calls `apply` with the potentials under a new brand.
+    #[inline(always)]
+    pub(super) fn with<T>(potentials: &mut [i64], apply: impl for<'id> FnOnce(Potentials<'_, 'id>) -> T) -> T {
+        apply(Potentials(potentials, PhantomData))
+    }
+}
 
 impl<'id> Potentials<'_, 'id> {
     /// # Panics

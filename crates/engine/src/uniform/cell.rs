@@ -3,22 +3,101 @@
 //! The inner loops are bound by their number of instructions, so every field sits on whole bytes,
 //! where one load fetches it.
 
-use crate::signal::Signal;
+use crate::{signal::Signal, timed::Route};
 use std::hint::select_unpredictable;
 
 /// A transition: a source fires, if it is excited, and sends a signal.
 ///
-/// A byte of no meaning, 3 for the source, 3 for the target and 1 for the signal's step.
+/// A byte of no meaning, 3 for the source, 3 for the target and 1 for the signal's step. A step of 1 or
+/// −1 has its two highest bits alike. In a timed step they differ, and the last 4 bytes hold a kind in 4
+/// bits and a number in 28.
 #[derive(Debug, Clone, Copy, Default)]
 #[repr(align(8))]
 pub(super) struct Step([u8; 8]);
 
+/// What a step does that needs its time.
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Timed {
+    /// Its spike takes the synapse of this number, which has a long delay.
+    LongDelay(usize),
+    /// Its signal involves the agenda at once.
+    Route(Route),
+    /// It is a tick, at the peak rate, of the outside stream that sends along this direct route.
+    Thinned(Route),
+}
+
+/// The kinds of timed step, as their four highest bits.
+const LONG_DELAY: u32 = 0b0100;
+const THINNED: u32 = 0b0101;
+const DIRECT_ROUTE: u32 = 0b1000;
+const DELAYED_ROUTE: u32 = 0b1001;
+
 impl Step {
+    /// The numbers that a timed step can tell apart.
+    pub(super) const TIMED_RANGE: usize = 1 << 28;
     /// The number of potentials that a step can tell apart.
     pub(super) const RANGE: usize = 1 << 24;
 
+    #[inline(always)]
     pub(super) fn new(source: usize, signal: Signal) -> Self {
         Self(((signal.step as u64) << 56 | (signal.target as u64) << 32 | (source as u64) << 8).to_le_bytes())
+    }
+
+    pub(super) fn with_time(source: usize, timed: Timed) -> Self {
+        let (kind, number) = match timed {
+            Timed::LongDelay(synapse) => (LONG_DELAY, synapse as u32),
+            Timed::Thinned(route) => (THINNED, route.0),
+            Timed::Route(route) => route.delayed().map_or((DIRECT_ROUTE, route.0), |at| (DELAYED_ROUTE, at as u32)),
+        };
+        Self((u64::from(kind << 28 | number) << 32 | (source as u64) << 8).to_le_bytes())
+    }
+
+    #[inline(always)]
+    fn kind(&self) -> u32 {
+        (u64::from_le_bytes(self.0) >> 60) as u32
+    }
+
+    /// The number in a timed step.
+    #[inline(always)]
+    pub(super) fn number(&self) -> usize {
+        u32::from_le_bytes(field(&self.0, 4)) as usize % Self::TIMED_RANGE
+    }
+
+    #[inline(always)]
+    pub(super) fn is_timed(&self) -> bool {
+        // Adding 1 to the second highest bit sets the highest exactly if the two differ.
+        (u64::from_le_bytes(self.0).wrapping_add(1 << 62) as i64) < 0
+    }
+
+    #[inline(always)]
+    pub(super) fn is_thinned(&self) -> bool {
+        self.kind() == THINNED
+    }
+
+    /// Whether it is a [`Timed::Route`].
+    #[inline(always)]
+    pub(super) fn stops(&self) -> bool {
+        self.kind() | 1 == DELAYED_ROUTE
+    }
+
+    #[inline(always)]
+    pub(super) fn timed(&self) -> Option<Timed> {
+        match self.kind() {
+            LONG_DELAY => Some(Timed::LongDelay(self.number())),
+            THINNED => Some(Timed::Thinned(Route(self.number() as u32))),
+            DIRECT_ROUTE => Some(Timed::Route(Route(self.number() as u32))),
+            DELAYED_ROUTE => Some(Timed::Route(Route::along_delay(self.number()))),
+            _ => None,
+        }
+    }
+
+    /// Its signal, or `other` if it is timed. Does not branch.
+    #[inline(always)]
+    pub(super) fn signal_or(&self, other: Signal) -> Signal {
+        let word = u64::from_le_bytes(self.0);
+        let other = u64::from_le_bytes(Self::new(0, other).0);
+        let word = select_unpredictable(self.is_timed(), other, word);
+        Signal { target: (word >> 32) as usize % Self::RANGE, step: word as i64 >> 56 }
     }
 
     #[inline(always)]
@@ -26,6 +105,7 @@ impl Step {
         (u32::from_le_bytes(field(&self.0, 0)) >> 8) as usize
     }
 
+    /// The signal of a step that is not timed.
     #[inline(always)]
     pub(super) fn signal(&self) -> Signal {
         let target = (u32::from_le_bytes(field(&self.0, 3)) >> 8) as usize;

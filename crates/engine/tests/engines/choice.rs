@@ -1,9 +1,9 @@
 //! Which engine takes which net.
 
 use crate::support::*;
-use spikewalk_engine::{Error, Kind, Simulation};
-use spikewalk_model::gelenbe::{Features, Link, Network, Neuron, Shape, Timing};
-use spikewalk_stats::Seed;
+use spikewalk_engine::{Error, Kind, Setup, Simulation};
+use spikewalk_model::gelenbe::{Link, Network, Neuron, Shape};
+use spikewalk_stats::{Seed, Simulator, Tally};
 
 fn chosen(net: &Network, kind: Option<Kind>) -> Result<Kind, Error> {
     Simulation::new(net, kind, Seed::new(SEED, 0)).map(|simulation| simulation.kind())
@@ -23,9 +23,28 @@ fn a_net_that_will_be_busy_gets_the_uniform_engine_however_slowly_it_fills() {
 }
 
 #[test]
-fn only_the_queue_takes_a_net_that_is_not_markov() {
-    let regular = Features { firing: Timing::Renewal(Shape::Fixed), ..Features::default() };
-    let net = net([Neuron::new(1.0, 0.5, 0.0).with(regular)], &[]);
-    assert_eq!(chosen(&net, None), Ok(Kind::Queue));
-    assert_eq!(chosen(&net, Some(Kind::Uniform)), Err(Error::NotMarkov));
+fn a_few_other_clocks_leave_a_net_on_the_uniform_engine_and_many_do_not() {
+    for (every, kind) in [(200, Kind::Uniform), (1, Kind::Queue)] {
+        let neuron = |index: usize| match index % every {
+            0 => Neuron::new(1.0, 0.5, 0.0).with(firing(Shape::Gamma { shape: 2.0 })),
+            _ => Neuron::new(1.0, 0.5, 0.0),
+        };
+        assert_eq!(chosen(&net((0..200).map(neuron).collect::<Vec<_>>(), &[]), None), Ok(kind));
+    }
+}
+
+#[test]
+fn a_quick_neuron_in_focus_is_measured_about_as_precisely_as_by_an_exact_integral() {
+    let neurons = (0..300).map(|index| if index == 0 { Neuron::new(300.0, 150.0, 0.0) } else { Neuron::new(1.0, 0.5, 0.0) });
+    let net = net(neurons.collect::<Vec<_>>(), &[]);
+    let setup = Setup { kind: None, focus: vec![0] };
+    let simulation = Simulation::with(&net, setup, Seed::new(SEED, 0)).unwrap();
+    assert_eq!(simulation.kind(), Kind::Uniform);
+    let (mut replica, mut tally) = (simulation.replica(stream(0)), Tally::new(simulation.layout()));
+    let batch = |_| replica.advance(20.0, &mut tally, &CALM).map(|()| tally.means[0]).unwrap();
+    let means: Vec<f64> = (0..1000).map(batch).collect();
+    check_mean(&means, 1.0, 0.02, "quick");
+    // The variance of an M/M/1 queue's time average is 2ρ(1 + ρ)/(1 − ρ)⁴ over the time in service intervals.
+    let variance = means.iter().map(|mean| (mean - 1.0).powi(2)).sum::<f64>() / 1000.0;
+    assert!(variance < 1.5 * 24.0 / (300.0 * 20.0), "{variance}");
 }

@@ -1,7 +1,7 @@
 //! Events that coincide by design do so in any unit of time.
 
 use crate::support::*;
-use spikewalk_engine::{Cause, Kind, Replica};
+use spikewalk_engine::{Cause, Replica};
 use spikewalk_model::gelenbe::{Features, Network, Neuron, Shape, Timing};
 use std::f64::consts::PI;
 
@@ -27,9 +27,9 @@ fn losses_in_every_unit(build: impl Fn(f64) -> Network, time: f64) -> usize {
 
 #[test]
 fn a_firing_makes_room_for_the_arrival_that_coincides_with_it() {
-    for unit in UNITS {
+    for (unit, kind) in UNITS.into_iter().flat_map(|unit| KINDS.map(|kind| (unit, kind))) {
         let net = net([server(unit, 10.0 / unit, FIXED)], &[]);
-        let runs = Runs::steady(&net, Kind::Queue, 1000.0 * unit);
+        let runs = Runs::steady(&net, kind, 1000.0 * unit);
         assert!(runs.tallies.iter().all(|tally| tally.means[runs.probes.excited(0)] > 1.0 - 1e-12), "{unit}");
     }
 }

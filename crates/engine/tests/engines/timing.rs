@@ -1,9 +1,7 @@
-//! Delays, laws of intervals, schedules and replays, on the queue engine.
+//! Delays, laws of intervals and replays, event by event.
 
 use crate::support::*;
-use spikewalk_engine::Kind;
-use spikewalk_model::gelenbe::{Delay, Features, Link, Neuron, Schedule, Shape, Timing};
-use std::sync::Arc;
+use spikewalk_model::gelenbe::{Delay, Features, Link, Neuron, Shape, Timing};
 
 fn replay(times: &[f64]) -> Timing {
     Timing::Replay(times.into())
@@ -53,27 +51,4 @@ fn a_spike_arrives_after_its_delay() {
     let arrivals = times(&events, 1, raised);
     assert_eq!(arrivals.len(), due.len());
     assert!(arrivals.iter().zip(due).all(|(arrival, due)| (arrival - due).abs() < 1e-12));
-}
-
-#[test]
-fn delays_leave_the_product_form_as_it_is() {
-    for shape in [Shape::Fixed, Shape::Lognormal { sigma: 1.0 }] {
-        let delayed = |link: Link| Link { delay: Delay { mean: 3.0, shape }, ..link };
-        let links: Vec<_> = links(&COUPLE).into_iter().map(delayed).collect();
-        Runs::steady(&net(couple(Default::default()), &links), Kind::Queue, 1e4).check_q(&COUPLE_Q);
-    }
-}
-
-#[test]
-fn a_schedule_brings_the_integral_of_its_rate() {
-    // A neuron that never fires counts its arrivals.
-    for (period, time, integral) in [(None, 12.0, 38.0), (Some(4.0), 10.5, 14.0), (Some(3.5), 700.0, 800.0)] {
-        let schedule = Schedule { steps: vec![(0.0, 0.0), (1.0, 2.0), (2.0, 0.0), (3.0, 4.0)], period };
-        let features = Features { excitation: Timing::Varying(Arc::new(schedule)), ..Features::default() };
-        let net = net([Neuron::default().with(features)], &[]);
-        let runs = Runs::of(&net, Kind::Queue, 2000, |replica, tally| {
-            replica.sample(time, &mut tally.means, &CALM).unwrap();
-        });
-        runs.check_potentials(&[integral]);
-    }
 }

@@ -1,0 +1,94 @@
+//! Applies steps that need no time.
+
+use super::bounded::{CheckedStep, Index, Potentials, Steps};
+use crate::{
+    memory,
+    signal::{Change, Rules, State},
+};
+use rand::RngExt;
+use rand_distr::{Beta, Poisson};
+use spikewalk_stats::Generator;
+
+/// With more potentials than stay in the second-level cache, each is fetched so many steps ahead.
+const CACHED_POTENTIALS: usize = 1 << 15;
+const AHEAD: usize = 24;
+/// No stretch has more steps than this, which would take a century.
+pub(super) const MOST_STEPS: f64 = 1e18;
+
+/// The number of steps in a time in which their mean number is `mean`.
+pub(super) fn count_steps(mean: f64, generator: &mut Generator) -> u64 {
+    Poisson::new(mean.min(MOST_STEPS)).map_or(0, |law| generator.sample(law) as u64)
+}
+
+/// The share of a time that has passed at the last of `taken` steps, if `left` more fall within it. Given
+/// their number the steps' times are uniform, and an order statistic of those has a beta law.
+pub(super) fn share_passed(taken: u64, left: u64, generator: &mut Generator) -> f64 {
+    Beta::new(taken as f64, left as f64 + 1.0).map_or(0.0, |law| generator.sample(law))
+}
+
+/// Applies steps to the potentials, and returns how many of them were events.
+#[inline(never)]
+pub(super) fn apply(
+    steps: Steps<'_>,
+    rules: &impl Rules,
+    potentials: &mut [i64],
+    generator: &mut Generator,
+) -> u64 {
+    let big = potentials.len() > CACHED_POTENTIALS;
+    steps.apply_to(potentials, |potentials, mut steps| {
+        let (mut state, mut events) = (Untimed { potentials, generator }, steps.len() as u64);
+        if big && steps.len() > AHEAD {
+            for (step, later) in steps.iter().zip(&steps[AHEAD..]) {
+                memory::prefetch(state.potentials.get(later.source()));
+                memory::prefetch(state.potentials.get(later.signal().target));
+                events -= u64::from(!state.take(step, rules));
+            }
+            steps = &steps[steps.len() - AHEAD..];
+        }
+        let mut take = |step| events -= u64::from(!state.take(step, rules));
+        let (fours, rest) = steps.as_chunks::<4>();
+        fours.iter().for_each(|four| four.iter().for_each(&mut take));
+        rest.iter().for_each(take);
+        events
+    })
+}
+
+/// Potentials whose changes have no time, and start no clock.
+pub(super) struct Untimed<'a, 'id> {
+    pub(super) potentials: Potentials<'a, 'id>,
+    pub(super) generator: &'a mut Generator,
+}
+
+impl<'id> Untimed<'_, 'id> {
+    /// Takes a step, and tells whether its source was excited.
+    #[inline(always)]
+    fn take(&mut self, step: &CheckedStep<'id>, rules: &impl Rules) -> bool {
+        let signal = step.signal();
+        let sent = self.fire(step.source());
+        rules.deliver(self, signal, sent);
+        sent
+    }
+}
+
+impl<'id> State for Untimed<'_, 'id> {
+    type Index = Index<'id>;
+
+    #[inline(always)]
+    fn index(&self, neuron: usize) -> Index<'id> {
+        self.potentials.index(neuron)
+    }
+
+    #[inline(always)]
+    fn potential(&self, neuron: Index<'id>) -> i64 {
+        *self.potentials.get(neuron)
+    }
+
+    #[inline(always)]
+    fn set(&mut self, neuron: Index<'id>, potential: i64, _: Change) {
+        self.potentials.set(neuron, potential);
+    }
+
+    fn generator(&mut self) -> &mut Generator {
+        self.generator
+    }
+}
