@@ -33,13 +33,33 @@ impl<'a> Averages<'a> {
         let (potentials, rest) = means.split_at_mut(probes.state_variables);
         let (excited, rest) = rest.split_at_mut(probes.state_variables);
         let (details, counts) = rest.split_at_mut(probes.details());
-        Self { probes, potentials, excited, squares, details, counts, quick: Vec::new(), quick_weight: 0.0, weights: [0.0; 2] }
+        Self {
+            probes,
+            potentials,
+            excited,
+            squares,
+            details,
+            counts,
+            quick: Vec::new(),
+            quick_weight: 0.0,
+            weights: [0.0; 2],
+        }
     }
 
     /// For a stretch of which nothing is wanted. It must not be finished.
     pub(crate) fn none(probes: &'a Probes) -> Self {
         let [excited, potentials, squares, details, counts] = Default::default();
-        Self { probes, potentials, excited, squares, details, counts, quick: Vec::new(), quick_weight: 0.0, weights: [0.0; 2] }
+        Self {
+            probes,
+            potentials,
+            excited,
+            squares,
+            details,
+            counts,
+            quick: Vec::new(),
+            quick_weight: 0.0,
+            weights: [0.0; 2],
+        }
     }
 
     /// Whether anything is wanted of the stretch.

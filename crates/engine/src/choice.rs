@@ -14,7 +14,12 @@ use spikewalk_model::gelenbe::{Effect, Network};
 use spikewalk_stats::{Generator, Interrupt, Seed};
 
 /// The tables of the cheaper engine. `build` makes the uniform engine's from a plan, and else the queue's.
-pub(crate) fn cheaper(net: &Network, plan: Plan, seed: Seed, build: impl Fn(Option<Plan>) -> Tables) -> Tables {
+pub(crate) fn cheaper(
+    net: &Network,
+    plan: Plan,
+    seed: Seed,
+    build: impl Fn(Option<Plan>) -> Tables,
+) -> Tables {
     let (raising, lowering) =
         net.neurons().iter().fold((0.0, 0.0), |sums, n| (sums.0 + n.raising().0, sums.1 + n.lowering().0));
     let (break_even, firing_needed) = (plan.break_even, plan.break_even - raising - lowering);
@@ -35,7 +40,8 @@ pub(crate) fn cheaper(net: &Network, plan: Plan, seed: Seed, build: impl Fn(Opti
 
 /// The events per unit of time in the second half of a short run, which may start with every neuron excited.
 fn trial(tables: &Tables, excite_all: bool, generator: Generator) -> f64 {
-    let potentials = tables.net.neurons().iter().map(|neuron| i64::from(neuron.initial.max(excite_all.into())));
+    let potentials =
+        tables.net.neurons().iter().map(|neuron| i64::from(neuron.initial.max(excite_all.into())));
     let mut process = Process::new(tables, potentials, generator);
     let time = (16 * tables.net.neurons().len() + 512) as f64 / tables.totals.peak_rate;
     let [before, after] = [[0.0, time], [time, 2.0 * time]].map(|span| {

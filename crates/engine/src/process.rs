@@ -46,7 +46,8 @@ impl Process {
         mut generator: Generator,
     ) -> Self {
         let snapshots = Generator::from_rng(&mut generator);
-        let world = self.world.carry_over([&old.clocks, &new.clocks], time, new.potentials(potentials), generator);
+        let world =
+            self.world.carry_over([&old.clocks, &new.clocks], time, new.potentials(potentials), generator);
         Self::assemble(new, world, snapshots, self.work)
     }
 
@@ -84,7 +85,9 @@ impl Process {
         let end = world.clock.reading_at(until, &clocks.timebase);
         let (count, cadence) = match &tables.uniform {
             Some(uniform) if uniform.plan().mode == Mode::Markov => {
-                return uniform.run_markov(rules, (world, ticker, work), end, averages, interrupt).map(|()| true);
+                return uniform
+                    .run_markov(rules, (world, ticker, work), end, averages, interrupt)
+                    .map(|()| true);
             }
             Some(uniform) => (uniform.step_rate() / uniform.cadence.steps as f64, Some(&uniform.cadence)),
             None => {
@@ -94,10 +97,12 @@ impl Process {
         };
         // Stopping a timed stream loses its phase, which matters if the user may still inject units.
         let may_rest = clocks.streams.is_empty() || averages.is_measuring();
-        let (net, readings) = (may_rest.then_some(&tables.net), [world.clock.now, end, clocks.timebase.lap_end()]);
+        let (net, readings) =
+            (may_rest.then_some(&tables.net), [world.clock.now, end, clocks.timebase.lap_end()]);
         let timeline = Timeline::new(averages, snapshots, readings, count * (until - start), cadence);
         if let Some(observer) = observer {
-            return Stretch::new(clocks, world, timeline, Watched::new(observer), net).run(rules, work, interrupt);
+            return Stretch::new(clocks, world, timeline, Watched::new(observer), net)
+                .run(rules, work, interrupt);
         }
         let mut stretch = Stretch::new(clocks, world, timeline, (), net);
         if let Some(uniform) = &tables.uniform {

@@ -89,7 +89,12 @@ impl<'a, 'b, A: Audience> Stretch<'a, 'b, A> {
     }
 
     /// Runs to the end of the stretch, unless the audience stops it first, and tells whether it got there.
-    pub(crate) fn run(&mut self, rules: &impl Rules, work: &mut Work, interrupt: &Interrupt) -> Result<bool, Halt> {
+    pub(crate) fn run(
+        &mut self,
+        rules: &impl Rules,
+        work: &mut Work,
+        interrupt: &Interrupt,
+    ) -> Result<bool, Halt> {
         loop {
             self.poll(work, interrupt)?;
             // The checks come at the same steps however the run is cut into stretches.

@@ -97,7 +97,9 @@ impl Simulation {
         let build = |plan| Tables::new(net, totals, plan, &focus);
         let tables = match kind {
             Some(Kind::Uniform) => build(Some(Plan::new(net, totals.rate))),
-            None if fits_uniform => choice::cheaper(net, Plan::new(net, totals.rate), seed.stage(PILOT), build),
+            None if fits_uniform => {
+                choice::cheaper(net, Plan::new(net, totals.rate), seed.stage(PILOT), build)
+            }
             Some(Kind::Queue) | None => build(None),
         };
         Ok(Self { tables: Arc::new(tables), queued: Arc::default() })

@@ -33,7 +33,9 @@ impl Tables {
     pub(crate) fn new(net: &Network, totals: Totals, plan: Option<Plan>, focus: &[usize]) -> Self {
         let (probes, timebase) = (Probes::new(net), Timebase::new(net, totals.peak_rate, totals.least_flow));
         let clocks = match &plan {
-            Some(plan) => Clocks::beside_table(net, timebase, &plan.needs_time, |timing| plan.holds_stream(timing)),
+            Some(plan) => {
+                Clocks::beside_table(net, timebase, &plan.needs_time, |timing| plan.holds_stream(timing))
+            }
             None => Clocks::all(net, timebase),
         };
         let uniform = plan.map(|plan| {
@@ -41,7 +43,15 @@ impl Tables {
             Uniform::new(net, plan, cadence)
         });
         let general = (!net.has_plain_signals()).then(|| General::new(net));
-        Self { net: net.clone(), probes, totals, general, clocks, uniform, episodes: episodes(net, totals.rate) }
+        Self {
+            net: net.clone(),
+            probes,
+            totals,
+            general,
+            clocks,
+            uniform,
+            episodes: episodes(net, totals.rate),
+        }
     }
 
     /// A replica's potentials, laid out for the engine, from those of the neurons. No spike is in flight.

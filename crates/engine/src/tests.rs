@@ -37,7 +37,8 @@ fn copies(neurons: &[Neuron], links: &[Link], count: usize) -> Network {
         neuron.clone().with(features)
     };
     let all: Vec<_> = firsts.clone().flat_map(|first| neurons.iter().map(move |n| moved(n, first))).collect();
-    let links = firsts.flat_map(|first| links.iter().map(move |l| Link { from: l.from + first, to: l.to + first, ..*l }));
+    let links = firsts
+        .flat_map(|first| links.iter().map(move |l| Link { from: l.from + first, to: l.to + first, ..*l }));
     Network::new(Names::numbered("n", all.len()), all, links).unwrap()
 }
 
@@ -76,7 +77,8 @@ fn check(neurons: &[Neuron], links: &[Link], reading: Reading, truth: f64) {
     for (mode, count) in LOOPS.into_iter().flat_map(|mode| [(mode, 1), (mode, 100)]) {
         let net = copies(neurons, links, count);
         let totals = Totals::of(&net);
-        let tables = Tables::new(&net, totals, mode.map(|mode| Plan::in_mode(&net, totals.rate, Some(mode))), &[]);
+        let tables =
+            Tables::new(&net, totals, mode.map(|mode| Plan::in_mode(&net, totals.rate, Some(mode))), &[]);
         let values: Vec<f64> = (0..REPLICAS).map(|replica| read(&tables, count, reading, replica)).collect();
         let mean = values.iter().sum::<f64>() / REPLICAS as f64;
         let spread = values.iter().map(|value| (value - mean).powi(2)).sum::<f64>();
@@ -97,10 +99,12 @@ fn excited_by(timing: Timing) -> Features {
 #[test]
 fn delays_leave_the_product_form_as_it_is() {
     let neurons = [Neuron::new(2.0, 1.0, 0.3), Neuron::new(1.5, 0.4, 0.2)];
-    let (there, back, q) = (Link::new(0, 1, 0.4, 0.3), Link::new(1, 0, 0.2, 0.5), [0.430_945_48, 0.380_255_70]);
+    let (there, back, q) =
+        (Link::new(0, 1, 0.4, 0.3), Link::new(1, 0, 0.2, 0.5), [0.430_945_48, 0.380_255_70]);
     let long_and_short = [delayed(there, 3.0, Shape::Fixed), delayed(back, 0.02, Shape::Fixed)];
     check(&neurons, &long_and_short, Reading::Excited(5e3), q[1]);
-    let random = [delayed(there, 4.0, Shape::Uniform { spread: 0.25 }), delayed(back, 1.0, Shape::Exponential)];
+    let random =
+        [delayed(there, 4.0, Shape::Uniform { spread: 0.25 }), delayed(back, 1.0, Shape::Exponential)];
     // By Little's law.
     check(&neurons, &random, Reading::InFlight(5e3), 2.0 * q[0] * 0.7 * 4.0 + 1.5 * q[1] * 0.7);
 }
@@ -132,9 +136,15 @@ fn a_neuron_on_the_agenda_follows_pollaczek_and_khinchine() {
 #[test]
 fn a_cancelled_interval_never_ends() {
     // With room for one unit, a stay lasts for the fixed interval 1 or until inhibition at the rate 2.
-    let features = Features { firing: Timing::Renewal(Shape::Fixed), capacity: Some(1), ..Features::default() };
+    let features =
+        Features { firing: Timing::Renewal(Shape::Fixed), capacity: Some(1), ..Features::default() };
     let stay = (1.0 - (-2f64).exp()) / 2.0;
-    check(&[Neuron::new(1.0, 3.0, 2.0).with(features)], &[], Reading::Excited(2e3), stay / (stay + 1.0 / 3.0));
+    check(
+        &[Neuron::new(1.0, 3.0, 2.0).with(features)],
+        &[],
+        Reading::Excited(2e3),
+        stay / (stay + 1.0 / 3.0),
+    );
 }
 
 #[test]

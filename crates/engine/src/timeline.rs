@@ -56,8 +56,20 @@ impl<'a, 'b> Timeline<'a, 'b> {
         let strata = if averages.is_averaging() { snapshots.ceil().clamp(1.0, MOST_STRATA) } else { 0.0 };
         let (width, covered, due, alarm) = ((end - start) / strata, start, start, start);
         let sampler = cadence.map(|cadence| Sampler::new(cadence, (strata as u64).max(1), generator));
-        let mut timeline =
-            Self { averages, generator, sampler, start, end, covered, strata, width, seen: 0.0, due, lap_end, alarm };
+        let mut timeline = Self {
+            averages,
+            generator,
+            sampler,
+            start,
+            end,
+            covered,
+            strata,
+            width,
+            seen: 0.0,
+            due,
+            lap_end,
+            alarm,
+        };
         timeline.plan(0.0);
         timeline
     }

@@ -19,12 +19,7 @@ mod transitions;
 pub(crate) use plan::{Mode, Plan};
 
 use crate::{
-    averages::Averages,
-    queue::Stretch,
-    signal::Rules,
-    snapshots::Cadence,
-    timed::World,
-    work::Work,
+    averages::Averages, queue::Stretch, signal::Rules, snapshots::Cadence, timed::World, work::Work,
 };
 use spikewalk_model::gelenbe::Network;
 use spikewalk_stats::{Generator, Halt, Interrupt};
@@ -82,7 +77,14 @@ impl Uniform {
         averages: &mut Averages<'_>,
         interrupt: &Interrupt,
     ) -> Result<(), Halt> {
-        markov::run((&self.table, &self.cadence), rules, (world, &mut ticker.gap, work), end, averages, interrupt)
+        markov::run(
+            (&self.table, &self.cadence),
+            rules,
+            (world, &mut ticker.gap, work),
+            end,
+            averages,
+            interrupt,
+        )
     }
 
     /// Runs any other net to the end of a stretch, or until nothing in it can change any more. It returns

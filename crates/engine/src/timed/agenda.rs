@@ -138,7 +138,8 @@ impl Agenda {
         let per_day = (pending as f64 * DAY_SHARE).clamp(8.0, MOST_PER_DAY);
         let (length, days) = (per_day / flow, (2.0 * WAITS_COVERED * pending as f64 / per_day) as usize + 8);
         // A calendar's own days are up to half as long as asked. Between the limits, nothing changes.
-        let suits = |old: &Calendar| (0.35..1.4).contains(&(old.day_length() / length)) && 2 * old.days() > days;
+        let suits =
+            |old: &Calendar| (0.35..1.4).contains(&(old.day_length() / length)) && 2 * old.days() > days;
         let least = least.unwrap_or(MANY);
         let calendar = match self.calendar.as_deref() {
             // The number of a day must be exact, for a clock that goes on well past `now`.

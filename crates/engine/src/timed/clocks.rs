@@ -135,7 +135,8 @@ impl Clocks {
         needs_time: &[bool],
         in_table: impl Fn(&Timing) -> bool,
     ) -> Self {
-        let mut clocks = Self { needs_time: Some(needs_time.to_vec()), ..Self::with_delays(net, timebase, 0) };
+        let mut clocks =
+            Self { needs_time: Some(needs_time.to_vec()), ..Self::with_delays(net, timebase, 0) };
         if !needs_time.is_empty() {
             clocks.add_neurons(net, Timing::is_poisson);
         }
@@ -174,7 +175,9 @@ impl Clocks {
         for (index, neuron) in net.neurons().iter().enumerate() {
             let (synapses, timing) = (net.synapses(index), &neuron.features().firing);
             let routes = synapses.iter().enumerate().map(|(place, synapse)| match net.delays(index) {
-                Some(delays) if delays[place].mean > 0.0 => (Route::along_delay(first + place), synapse.probability),
+                Some(delays) if delays[place].mean > 0.0 => {
+                    (Route::along_delay(first + place), synapse.probability)
+                }
                 _ => (Route::direct(Signal::along(synapse)), synapse.probability),
             });
             let source = if in_table(timing) {
@@ -190,7 +193,9 @@ impl Clocks {
     }
 
     fn add_streams(&mut self, net: &Network, elsewhere: impl Fn(&Timing) -> bool) {
-        for Stream { signal, rate, timing } in outside::streams(net).filter(|stream| !elsewhere(stream.timing)) {
+        for Stream { signal, rate, timing } in
+            outside::streams(net).filter(|stream| !elsewhere(stream.timing))
+        {
             let (mean, pattern) = self.add_timing(rate, timing);
             self.streams.push(TimedStream { mean, pattern, signal });
         }

@@ -155,7 +155,8 @@ impl World {
     #[inline(always)]
     pub(crate) fn end_interval(&mut self, firing: First) -> bool {
         let timer = &mut self.timers[firing.rank as usize];
-        let stands = firing.slot != Slot::CALENDAR || (timer.slot == Slot::CALENDAR && timer.due == firing.time);
+        let stands =
+            firing.slot != Slot::CALENDAR || (timer.slot == Slot::CALENDAR && timer.due == firing.time);
         if stands {
             timer.due = f64::NAN;
         }
@@ -263,7 +264,8 @@ impl World {
         };
         let events: Vec<_> = old.events().filter(stands).collect();
         for (event, _) in events {
-            let (due, may_file) = (event.time() - shift, clocks.may_file(event.rank >= FIRST_FLIGHT, event.route));
+            let (due, may_file) =
+                (event.time() - shift, clocks.may_file(event.rank >= FIRST_FLIGHT, event.route));
             let slot = self.agenda.refile(due, event.rank, event.route, may_file);
             if let Some(timer) = self.timers.get_mut(event.rank as usize) {
                 *timer = Timer { started: timer.started - shift, due, slot, ..*timer };

@@ -106,7 +106,10 @@ pub(super) struct Potentials<'a, 'id>(&'a mut [i64], Brand<'id>);
 impl Potentials<'_, '_> {
     /// Calls `apply` with the potentials under a new brand.
     #[inline(always)]
-    pub(super) fn with<T>(potentials: &mut [i64], apply: impl for<'id> FnOnce(Potentials<'_, 'id>) -> T) -> T {
+    pub(super) fn with<T>(
+        potentials: &mut [i64],
+        apply: impl for<'id> FnOnce(Potentials<'_, 'id>) -> T,
+    ) -> T {
         apply(Potentials(potentials, PhantomData))
     }
 }

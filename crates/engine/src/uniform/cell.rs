@@ -47,7 +47,9 @@ impl Step {
         let (kind, number) = match timed {
             Timed::LongDelay(synapse) => (LONG_DELAY, synapse as u32),
             Timed::Thinned(route) => (THINNED, route.0),
-            Timed::Route(route) => route.delayed().map_or((DIRECT_ROUTE, route.0), |at| (DELAYED_ROUTE, at as u32)),
+            Timed::Route(route) => {
+                route.delayed().map_or((DIRECT_ROUTE, route.0), |at| (DELAYED_ROUTE, at as u32))
+            }
         };
         Self((u64::from(kind << 28 | number) << 32 | (source as u64) << 8).to_le_bytes())
     }

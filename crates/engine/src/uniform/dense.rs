@@ -42,7 +42,8 @@ pub(super) fn run(
     interrupt: &Interrupt,
 ) -> Result<(), Halt> {
     let (transitions, timebase) = (&table.transitions, &stretch.clocks.timebase);
-    let (mean_gap, lookahead) = (timebase.scale / table.total_rate(), transitions.plan.lookahead * timebase.scale);
+    let (mean_gap, lookahead) =
+        (timebase.scale / table.total_rate(), transitions.plan.lookahead * timebase.scale);
     let mut block = Block::new();
     let (steps, times) = ([Step::default(); BLOCK + 1], [f64::INFINITY; BLOCK + 1]);
     let mut ticks = Ticks { steps, times, count: 0, next: 0, noted: [0; BLOCK] };
@@ -53,7 +54,13 @@ pub(super) fn run(
             let drawn = table.draw(wanted, &mut block, gap, &mut clock.generator).as_slice();
             (ticks.next, ticks.count) = (0, drawn.len());
             ticks.steps[..drawn.len()].copy_from_slice(drawn);
-            gaps::fill(&mut ticks.times[..ticks.count], clock.now, mean_gap, &mut block.bytes, &mut clock.generator);
+            gaps::fill(
+                &mut ticks.times[..ticks.count],
+                clock.now,
+                mean_gap,
+                &mut block.bytes,
+                &mut clock.generator,
+            );
             ticks.times[ticks.count] = f64::INFINITY;
             if transitions.plan.thins {
                 let (start, now) = (clock.time(timebase), clock.now);
@@ -94,7 +101,12 @@ pub(super) fn run(
 impl Ticks {
     /// Lewis and Shedler's thinning (1979): a stream whose rate varies ticks at its peak rate, and each
     /// tick counts with the share of that rate which holds at its time.
-    fn thin(&mut self, transitions: &Transitions, model_time: impl Fn(f64) -> f64, generator: &mut Generator) {
+    fn thin(
+        &mut self,
+        transitions: &Transitions,
+        model_time: impl Fn(f64) -> f64,
+        generator: &mut Generator,
+    ) {
         let mut count = 0;
         for (place, step) in self.steps[..self.count].iter().enumerate() {
             self.noted[count % BLOCK] = place as u16;

@@ -69,7 +69,11 @@ fn the_gaps_are_exponential() {
     let count = times.len() as f64;
     assert!((times[times.len() - 1] / count - 1.0).abs() < 4.5 / count.sqrt());
     for level in [0.001f64, 0.05, 0.5, 2.0, 5.0, 7.5, 9.0] {
-        let (seen, share) = (times.windows(2).filter(|pair| pair[1] - pair[0] > level).count(), (-level).exp());
-        assert!((seen as f64 / count - share).abs() < 4.5 * (share * (1.0 - share) / count).sqrt(), "{level}");
+        let (seen, share) =
+            (times.windows(2).filter(|pair| pair[1] - pair[0] > level).count(), (-level).exp());
+        assert!(
+            (seen as f64 / count - share).abs() < 4.5 * (share * (1.0 - share) / count).sqrt(),
+            "{level}"
+        );
     }
 }

@@ -172,7 +172,8 @@ pub(super) fn least_delay(net: &Network, source: usize, place: usize) -> Option<
 fn needs_time_of(net: &Network) -> Vec<bool> {
     let on_agenda = |index: usize| !net.neurons()[index].features().firing.is_poisson();
     let needs = net.neurons().iter().enumerate().map(|(index, neuron)| {
-        on_agenda(index) || neuron.features().triggers.iter().any(|trigger| on_agenda(trigger.target as usize))
+        on_agenda(index)
+            || neuron.features().triggers.iter().any(|trigger| on_agenda(trigger.target as usize))
     });
     Some(needs.collect::<Vec<_>>()).filter(|needs| needs.contains(&true)).unwrap_or_default()
 }

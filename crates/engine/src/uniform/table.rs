@@ -105,7 +105,11 @@ impl Table {
         // SAFETY: every step in the table is a transition or idle. Unless it is timed, which none is in a
         // Markov net, it names neurons or the engine's own cells. The network checked each synapse's target.
         unsafe {
-            Steps::new(steps, transitions.first_own_cell() + OWN_CELLS.len(), transitions.plan.mode != Mode::Markov)
+            Steps::new(
+                steps,
+                transitions.first_own_cell() + OWN_CELLS.len(),
+                transitions.plan.mode != Mode::Markov,
+            )
         }
     }
 
@@ -126,7 +130,8 @@ fn each_transition_gets_the_whole_tickets_that_its_rate_pays_for() {
         let neurons = (0..count).map(|at| Neuron::new(1.5f64.powi(at as i32 % 19), 0.37, 0.0)).collect();
         let net = Network::new(Names::numbered("n", count), neurons, []).unwrap();
         let total = net.neurons().iter().map(|neuron| neuron.rate + neuron.excitation).sum();
-        let (table, mut fired, mut fed) = (Table::new(&net, Plan::new(&net, total)), vec![0; count], vec![0; count]);
+        let (table, mut fired, mut fed) =
+            (Table::new(&net, Plan::new(&net, total)), vec![0; count], vec![0; count]);
         let numbers: Vec<u32> = (0..=1 << 16).collect();
         for (index, cell) in table.cells.iter().enumerate() {
             let room = table.draw.room(index);

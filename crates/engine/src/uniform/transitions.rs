@@ -113,7 +113,9 @@ impl Transitions {
         let number = self.firsts[source] as usize - OWN_TRANSITIONS * source + place;
         match least_delay(&self.net, source, place) {
             None => self.sending(source, Signal::along(synapse)),
-            Some(least) if self.plan.is_long(synapse, least) => Step::with_time(source, Timed::LongDelay(number)),
+            Some(least) if self.plan.is_long(synapse, least) => {
+                Step::with_time(source, Timed::LongDelay(number))
+            }
             Some(_) => Step::with_time(source, Timed::Route(Route::along_delay(number))),
         }
     }

@@ -35,7 +35,8 @@ fn a_few_other_clocks_leave_a_net_on_the_uniform_engine_and_many_do_not() {
 
 #[test]
 fn a_quick_neuron_in_focus_is_measured_about_as_precisely_as_by_an_exact_integral() {
-    let neurons = (0..300).map(|index| if index == 0 { Neuron::new(300.0, 150.0, 0.0) } else { Neuron::new(1.0, 0.5, 0.0) });
+    let neurons = (0..300)
+        .map(|index| if index == 0 { Neuron::new(300.0, 150.0, 0.0) } else { Neuron::new(1.0, 0.5, 0.0) });
     let net = net(neurons.collect::<Vec<_>>(), &[]);
     let setup = Setup { kind: None, focus: vec![0] };
     let simulation = Simulation::with(&net, setup, Seed::new(SEED, 0)).unwrap();
