@@ -46,6 +46,7 @@ fn a_note_on_the_net_reaches_every_result() {
     for command in [
         "run --time 10",
         "solve",
+        "trace --time 1",
         "solve --sensitivities",
         "sweep --mode solve --vary r=1,2",
         "distribution --neuron b --time 10",
@@ -105,4 +106,20 @@ fn a_scenario_behind_a_pointer_is_still_taken() {
 fn expected_values_refuse_names_that_lost_digits() {
     let table = Table::from_iter([("name", Column::from(vec![7.2e17])), ("q", vec![0.5].into())]);
     assert!(Expectation::new(table).unwrap_err().to_string().contains("lost digits"));
+}
+
+#[test]
+fn samples_without_a_header_are_all_fitted() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("s.txt"), "0 1\n1 2\n2 3\n3 4\n").unwrap();
+    let fit = |more: &[&str]| {
+        let arguments =
+            [&["fit", "s.txt", "--tolerance", "0.1", "-o", "net.toml", "--format", "json"], more].concat();
+        spikewalk(&folder, &arguments).output().unwrap()
+    };
+    assert!(String::from_utf8(fit(&[]).stderr).unwrap().contains("--header"));
+    for (header, count) in [("false", 4), ("true", 3)] {
+        let summary: serde_json::Value = serde_json::from_slice(&fit(&["--header", header]).stdout).unwrap();
+        assert_eq!(summary["samples"]["count"], count, "{summary}");
+    }
 }

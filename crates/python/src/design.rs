@@ -2,8 +2,8 @@
 
 use crate::{answer::Answer, options, scenario::Scenario, tables::Data, work};
 use pyo3::prelude::*;
-use spikewalk::fit::Target;
-use spikewalk::scenario::{Columns, Document, Table};
+use spikewalk::fit::{Target, read_samples};
+use spikewalk::scenario::Document;
 use spikewalk::train::{self as learning, read_data_with};
 use spikewalk::{Error, FrontEnd, Report};
 use std::{path::PathBuf, sync::Arc};
@@ -27,7 +27,7 @@ pub(crate) fn fit(py: Python, function: &Bound<PyAny>, options: &str) -> PyResul
     let formula = function.extract::<String>().ok();
     let samples = formula.is_none().then(|| Data::new("samples", function)).transpose()?;
     work::finish(py, None, move |control| {
-        let samples = samples.map(|data| data.or_read(|path| Table::read(path, Columns::default())));
+        let samples = samples.map(|data| data.or_read(|path| read_samples(path, &options)));
         let (samples, formula) = (samples.transpose()?, formula.unwrap_or_default());
         let net = spikewalk::fit(
             samples.as_ref().map_or(Target::Formula(&formula), Target::Samples),

@@ -11,6 +11,7 @@
 //! ```
 
 use crate::control::proceed;
+use crate::scenario::{Columns, Table};
 use crate::{Control, Error, RefusalKind};
 use spikewalk_synthesis::fit as synthesis;
 use std::path::{Path, PathBuf};
@@ -30,6 +31,14 @@ pub fn fit(target: Target, options: &Options, control: Control) -> Result<Fit, E
         synthesis::Error::Theory(error) => Error::refused(RefusalKind::NoTheory, error, None),
         synthesis::Error::Interrupted => Error::Interrupted,
     })
+}
+
+/// Reads a CSV file of samples, which has a header unless [`Options::header`] says otherwise.
+///
+/// # Errors
+/// The file cannot be read as a table.
+pub fn read_samples(path: &Path, options: &Options) -> Result<Table, Error> {
+    Ok(Table::read_with(path, Columns::default(), options.header.into())?)
 }
 
 /// The file of samples that a user means by `function`, unless it is a formula.

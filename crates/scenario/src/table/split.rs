@@ -1,7 +1,7 @@
 //! Splits the text of a CSV file into rows and cells.
 //!
 //! A cell that starts with a double quote is read by `csv_core`. Any other cell ends at the next delimiter
-//! or line break, which `memchr` finds faster than a parser that looks at every byte. The `csv` crate's own
+//! or line break, and is used where it stands, without a copy. The `csv` crate's own
 //! reader is not used because it cannot skip the spaces before a quote, as in `a, "b, c"`.
 
 use csv_core::{ReadFieldResult, ReaderBuilder, Terminator};
@@ -91,8 +91,9 @@ impl<'a> Splitter<'a> {
     #[inline(always)]
     fn cell_until(&mut self, delimiter: u8) -> &'a str {
         let (start, bytes) = (self.next.byte, self.text.as_bytes());
-        let end =
-            start + memchr::memchr2(delimiter, b'\n', &bytes[start..]).expect("a line break ends the text");
+        // Cells are so short that this loop beats a call of `memchr`.
+        let length = bytes[start..].iter().position(|&byte| byte == delimiter || byte == b'\n');
+        let end = start + length.expect("a line break ends the text");
         self.next.byte = end + 1;
         trim(&self.text[start..end])
     }

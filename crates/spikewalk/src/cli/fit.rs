@@ -4,8 +4,7 @@ use super::options::write_net;
 use super::report::ReportFile;
 use super::status::{Status, tell};
 use super::watch::labelled;
-use crate::fit::{Options, Target, samples_file};
-use crate::scenario::{Columns, Table};
+use crate::fit::{Options, Target, read_samples, samples_file};
 use crate::{Destination, Error, Format, Report};
 use std::path::PathBuf;
 
@@ -30,7 +29,7 @@ pub(super) struct Args {
 impl Args {
     pub(super) fn execute(self) -> Result<Status, Error> {
         let file = samples_file(&self.function);
-        let table = file.as_ref().map(|path| Table::read(path, Columns::default())).transpose()?;
+        let table = file.as_ref().map(|path| read_samples(path, &self.options)).transpose()?;
         let destination = Destination::open(self.output.as_deref(), file.as_slice())?;
         let page = self.report.open(file.as_slice(), self.output.as_deref())?;
         let target = table.as_ref().map_or(Target::Formula(&self.function), Target::Samples);

@@ -18,6 +18,9 @@ pub struct Options {
     /// The column of the samples that holds the values (default: the last that is not a variable)
     #[cfg_attr(feature = "clap", arg(long, value_name = "NAME"))]
     pub column: Option<String>,
+    /// Whether a CSV file starts with the columns' names; if not, they are numbered from 1
+    #[cfg_attr(feature = "clap", arg(long, value_name = "true|false", hide_possible_values = true))]
+    pub header: Option<bool>,
     /// The most events that a simulation may need for a standard error of 0.01 (default: 1e8 times
     /// the square of the function's range)
     #[cfg_attr(feature = "clap", arg(long, value_name = "EVENTS"))]
@@ -57,7 +60,10 @@ impl Options {
     pub(super) fn check(&self) -> Result<(), Error> {
         for (key, value) in [("budget", self.budget), ("tolerance", self.tolerance)] {
             if let Some(value) = value.filter(|value| !(value.is_finite() && *value > 0.0)) {
-                return Err(Error::input(format!("`{key}` is {value}"), "give a finite number above 0"));
+                return Err(Error::input(
+                    format!("`{key}` is {}", spikewalk_model::Shortest(value)),
+                    "give a finite number above 0",
+                ));
             }
         }
         if let Some(layers) = self.layers.filter(|layers| !(1..=MAX_LAYERS).contains(layers)) {

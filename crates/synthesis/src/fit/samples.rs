@@ -120,7 +120,7 @@ fn column_of<'a>(table: &'a Table, variable: &'a Variable) -> &'a str {
 
 fn value_column(table: &Table, options: &Options) -> Result<String, Error> {
     let is_variable = |name: &str| options.domain.iter().any(|variable| column_of(table, variable) == name);
-    if table.header().all(|name| name.parse::<f64>().is_ok()) {
+    if options.header.is_none() && table.header().all(|name| name.parse::<f64>().is_ok()) {
         return Err(Error::input(
             "the table has no header",
             "start it with a row of column names, such as x,y",
