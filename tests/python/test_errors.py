@@ -96,12 +96,8 @@ def test_notes_are_not_lost_on_the_way_to_a_data_frame():
 
 def test_the_class_of_an_error_gives_its_kind():
     net, pulses = spikewalk.load("net.toml"), spikewalk.example("square-root")
-    cells = np.arange(50)
-    no_theory = spikewalk.build(
-        "gelenbe",
-        neurons={"name": cells, "rate": 1, "excitation": 0.3, "firing_intervals": "fixed"},
-        synapses={"from": cells, "to": np.roll(cells, 1), "inhibit": 0.5},
-    )
+    periodic = {"name": "a", "rate": 2, "excitation": "steps(0: 1, 5: 0.2, period = 10)"}
+    no_theory = spikewalk.build("gelenbe", neurons=[periodic])
     for command, kind in (
         (no_theory.solve, spikewalk.NoTheoryError),
         (lambda: net.run(replicas=0), spikewalk.BadSettingError),

@@ -27,8 +27,7 @@ class Files(NamedTuple):
         """The open output, if one is wanted, and the name of its format."""
         if self.output is None:
             return None
-        chosen = _native.output_format(self.output, self.format)
-        return _native.Destination(self.output, inputs), chosen
+        return _native.Destination(self.output, inputs), _native.output_format(self.output, self.format)
 
     def deliver(
         self,

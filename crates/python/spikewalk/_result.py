@@ -122,8 +122,8 @@ class Result:
 
     def save(self, path: Path, format: Format | None = None) -> None:
         """Write it to a file, by default in the format that the extension stands for."""
-        chosen = _native.output_format(path, format)
         file = _native.Destination(path, self._inputs)
+        chosen = _native.output_format(path, format)
         if isinstance(self._answer, Snapshot):
             file.write_text(self._answer.text(chosen))
         else:

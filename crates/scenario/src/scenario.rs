@@ -165,7 +165,8 @@ impl Scenario {
 
     /// The whole scenario as one text, tables included, for a worker that cannot see its files.
     pub fn pack(&self) -> String {
-        serde_json::to_string(&self.document).expect("a document has only text for keys")
+        serde_json::to_string(&(&self.document.comment, &self.document))
+            .expect("a document has only text for keys")
     }
 
     /// The scenario that [`Scenario::pack`] gave this text for.
@@ -176,7 +177,9 @@ impl Scenario {
         let damaged = |error| {
             Error::new(format!("the packed scenario is damaged: {error}"), "pack it again with this version")
         };
-        Self::from_document(serde_json::from_str(packed).map_err(damaged)?)
+        let (comment, mut document): (String, Document) = serde_json::from_str(packed).map_err(damaged)?;
+        document.comment = comment;
+        Self::from_document(document)
     }
 
     /// A digest of all the content, tables included. Comments, spacing and paths do not count. It stays the
