@@ -58,7 +58,6 @@ impl Chunk {
 
 /// The cells of a text column, held back so that they can be looked up together. A run of equal cells,
 /// as in a table that is sorted by its sources, is looked up once.
-#[derive(Clone, Default)]
 struct Pending {
     /// The texts of the runs, end to end.
     text: String,
@@ -123,7 +122,7 @@ impl<'a> Parser<'a> {
             let (flaw, field) = if written.starts_with('#') { (Flaw::Comment, 0) } else { (flaw, field) };
             flaw.error().at(self.header.place(self.name, written, line, Some(field)))
         };
-        let mut filler = Filler::new(&self.fields);
+        let mut filler = Filler::new(&self.fields, text);
         let (mut splitter, mut cells) = (Splitter::new(text, self.header.delimiter, first_line), Vec::new());
         loop {
             match splitter.next_row(&mut cells) {
@@ -193,14 +192,21 @@ struct Filler<'a> {
 }
 
 impl<'a> Filler<'a> {
-    fn new(fields: &'a [Field]) -> Self {
+    /// Has room for the rows of `text`, so that the columns need not be copied as they grow.
+    fn new(fields: &'a [Field], text: &str) -> Self {
+        // A full row takes at least one byte for each field, whatever the number of blank lines.
+        let rows = memchr::memchr_iter(b'\n', text.as_bytes()).count().min(text.len() / fields.len().max(1));
         let column = |field: &Field| match field {
             Field::Text(names) => Some(Column::sharing(names)),
-            Field::Number => Some(Column::default()),
+            Field::Number => Some(Vec::with_capacity(rows).into()),
             Field::Ignored | Field::Nameless => None,
         };
         let chunk = Chunk { columns: fields.iter().map(column).collect(), ..Chunk::default() };
-        Self { fields, chunk, pending: vec![Pending::default(); fields.len()], next_line: 0 }
+        let pending = |field: &Field| {
+            let rows = if matches!(field, Field::Text(_)) { rows } else { 0 };
+            Pending { text: String::new(), starts: Vec::with_capacity(rows), cells: Vec::with_capacity(rows) }
+        };
+        Self { fields, chunk, pending: fields.iter().map(pending).collect(), next_line: 0 }
     }
 
     /// Adds a row, unless all the cells that count are empty. The error is the index of a cell that is
