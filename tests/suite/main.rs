@@ -18,6 +18,7 @@ mod random;
 mod rare;
 mod reference;
 mod resuming;
+mod run_control;
 mod sensitivities;
 mod support;
 mod sweeps;

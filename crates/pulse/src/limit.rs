@@ -11,7 +11,7 @@ use crate::Behaviour;
 use bias::{Bias, LEFTOVER};
 use pair::{Pair, VOLLEYS_FROM};
 use spikewalk_model::eisman::Network;
-use spikewalk_stats::{Control, Effort, End, Halt, Measurement, Plan, measure};
+use spikewalk_stats::{Control, Demand, Effort, End, Halt, Measurement, Plan, measure};
 
 /// The shortest memory that is tried.
 const SHORTEST: f64 = 64.0;
@@ -115,10 +115,12 @@ impl Search<'_> {
         loop {
             let left = budget - spent.steps as f64;
             let examine = |measurement: &Measurement| self.examine(measurement, memory, left, swung);
-            let shortfall = |measurement: &Measurement| {
+            let goal = |measurement: &Measurement| {
                 let last = plan.time.is_none() && examine(measurement).next.is_none();
                 // The errors are yet to be widened by the bias that is left.
-                if last { (plan.shortfall)(measurement) * (1.0 + LEFTOVER * LEFTOVER) } else { 0.0 }
+                let widened =
+                    |demand: Demand| Demand { factor: demand.factor * (1.0 + LEFTOVER * LEFTOVER), ..demand };
+                if last { (plan.goal)(measurement).into_iter().map(widened).collect() } else { Vec::new() }
             };
             let attempt = Plan {
                 seed: plan.seed.stage(memory.into()),
@@ -126,7 +128,7 @@ impl Search<'_> {
                 steady_from: memory.into(),
                 time: None,
                 budget: left,
-                shortfall: &shortfall,
+                goal: &goal,
                 ..*plan
             };
             let mut measurement = measure(&Pair::new(self.net, memory), &attempt, control)?;

@@ -89,7 +89,7 @@ pub use spikewalk_report::{Destination, Drawing, Excerpt, Figure, Format, Render
 pub use spikewalk_scenario::{
     self as scenario, Amount, Engine, FrontEnd, Instance, Remedy, Scenario, Settings,
 };
-pub use spikewalk_stats::{Control, Interrupt, Phase, Progress};
+pub use spikewalk_stats::{Control, Criterion, Interrupt, Phase, Progress};
 pub use spikewalk_study::{
     Algebra, Cell, Change, Distribution, Doubt, DoubtKind, Error, Exact, Expectation, FALSE_ALARM_LEVEL,
     Finding, InspectOptions, Inspection, Mark, Mode, Outcome, Rank, Refusal, RefusalKind, Row, Rows,

@@ -24,40 +24,40 @@ pub enum Scale {
 pub struct Estimate {
     /// The mean.
     pub mean: f64,
-    /// Its standard error; never less than `grain`.
+    /// Its standard error; never less than `episode`.
     pub error: f64,
     /// What one more rare episode would have added to the mean.
-    pub grain: f64,
+    pub episode: f64,
     /// The degrees of freedom of the error.
     pub freedom: usize,
 }
 
 impl Estimate {
     /// The half-width of the 95% interval on the linear scale.
-    pub fn reach(&self) -> f64 {
+    pub fn half_width(&self) -> f64 {
         critical_value(0.05, self.freedom) * self.error
     }
 
     /// The 95% interval.
     pub fn interval(&self, scale: Scale) -> (f64, f64) {
-        let Self { mean, grain, .. } = *self;
-        let reach = self.reach();
-        if reach == 0.0 {
+        let Self { mean, episode, .. } = *self;
+        let half_width = self.half_width();
+        if half_width == 0.0 {
             return (mean, mean);
         }
-        // One grain is added at each end of the range, so that a mean of 0 or 1 has a logarithm.
-        let (above, below) = (mean + grain, 1.0 - mean + grain);
+        // One episode is added at each end of the range, so that a mean of 0 or 1 has a logarithm.
+        let (above, below) = (mean + episode, 1.0 - mean + episode);
         match scale {
-            Scale::Linear => (mean - reach, mean + reach),
+            Scale::Linear => (mean - half_width, mean + half_width),
             Scale::Positive { .. } => {
-                let bound = |sign: f64| mean + above * (sign * reach / above).exp_m1();
+                let bound = |sign: f64| mean + above * (sign * half_width / above).exp_m1();
                 (bound(-1.0).max(0.0), bound(1.0))
             }
-            Scale::Share if grain >= 1.0 => (0.0, 1.0),
+            Scale::Share if episode >= 1.0 => (0.0, 1.0),
             Scale::Share => {
-                let step = reach * (1.0 / above + 1.0 / below);
+                let step = half_width * (1.0 / above + 1.0 / below);
                 let bound =
-                    |sign: f64| (above + below) / (1.0 + below / above * (-sign * step).exp()) - grain;
+                    |sign: f64| (above + below) / (1.0 + below / above * (-sign * step).exp()) - episode;
                 (bound(-1.0).clamp(0.0, mean), bound(1.0).clamp(mean, 1.0))
             }
         }
@@ -74,14 +74,32 @@ impl Estimate {
             let log = (gap / room).ln_1p();
             room * if skew > 0.0 { -(-skew * log).exp_m1() / skew } else { log }
         };
+        let (above, below) = (self.mean + self.episode, 1.0 - self.mean + self.episode);
         let distance = match scale {
             _ if gap == 0.0 => return 0.0,
-            Scale::Positive { skew } if claim > self.mean => stretched(self.mean + self.grain, skew),
-            Scale::Share if claim > self.mean => stretched(self.mean + self.grain, 0.0),
-            Scale::Share => stretched(1.0 - self.mean + self.grain, 0.0),
+            _ if self.error == 0.0 => return f64::INFINITY,
+            Scale::Positive { skew } if claim > self.mean => stretched(above, skew),
             Scale::Linear | Scale::Positive { .. } => gap,
+            Scale::Share if claim > self.mean => stretched(above, 0.0).max(self.as_episodes(above, gap)),
+            // Below the mean, the logit scale is the cautious one only where a share is near 1.
+            Scale::Share => {
+                let logits = (gap / below).ln_1p() - (-(gap / above).min(1.0)).ln_1p();
+                gap.min((logits * above * below / (above + below)).max(self.as_episodes(below, gap)))
+            }
         };
-        if self.error > 0.0 { distance / self.error } else { f64::INFINITY }
+        distance / self.error
+    }
+
+    /// The distance, in the units of the error, from a share `room` to one that is larger by `gap`, if the share is
+    /// a sum of independent episodes of the known size.
+    ///
+    /// A logarithm is needed where a run that misses episodes also finds too small an error. But the variance of
+    /// such a sum is known, 2·room·episode, and the likelihood ratio then gives the milder square root. A margin
+    /// allows for larger episodes while few are seen. The result fades if the error is well above the known one.
+    fn as_episodes(&self, room: f64, gap: f64) -> f64 {
+        let known = (2.0 * self.episode * (room + 8.0 * self.episode)).sqrt();
+        let ratio = self.error / known;
+        2.0 * ((room * (room + gap)).sqrt() - room) * ratio.min(1.0).min(1.5 / ratio)
     }
 }
 
@@ -93,7 +111,7 @@ mod tests {
 
     #[test]
     fn a_precise_estimate_has_the_textbook_interval_on_every_scale() {
-        let estimate = Estimate { mean: 0.3, error: 1e-6, grain: 1e-12, freedom: 10 };
+        let estimate = Estimate { mean: 0.3, error: 1e-6, episode: 1e-12, freedom: 10 };
         for scale in SCALES {
             let (low, high) = estimate.interval(scale);
             assert!(((high - low) / 2e-6 - 2.228_139).abs() < 1e-4, "{scale:?}");
@@ -105,7 +123,7 @@ mod tests {
 
     #[test]
     fn a_share_that_never_changed_keeps_a_width() {
-        let never = Estimate { mean: 0.0, error: 1e-6, grain: 1e-6, freedom: 63 };
+        let never = Estimate { mean: 0.0, error: 1e-6, episode: 1e-6, freedom: 63 };
         let (low, high) = never.interval(Scale::Share);
         // With no episode seen, 3.7 expected ones are still plausible at 95%.
         assert!(low == 0.0 && (3.7e-6..1e-5).contains(&high));

@@ -1,14 +1,63 @@
 //! What a run found: an estimate for every channel, and whether the estimates can be trusted.
+//!
+//! The standard errors are those of the method of batch means. Batches are joined into *groups* that are long
+//! enough to be nearly independent, and the variance of the mean comes from the spread of the groups.
 
-use crate::mixing::Mixing;
-use crate::series::{Moments, Series, by_blocks, widen};
-use crate::{Effort, End, Estimate, Simulator, Trend};
+use crate::criteria::{Criterion, Demand, Diagnostics, Necessity};
+use crate::mixing::{Mixing, Trend};
+use crate::moments::{BLOCK, Moments, accumulate, block, widen};
+use crate::series::Series;
+use crate::{Effort, Estimate, Halt, Simulator};
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
 
-/// The independent samples of its slowest part that a run needs before its tests can be trusted.
-pub const SETTLED_SAMPLES: f64 = 128.0;
+/// Why a run ended.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum End {
+    /// It met its criteria, or measured the time that it was given.
+    Done,
+    /// The budget ran out, or was plainly too small for the state to settle.
+    Budget,
+    /// It was stopped; the measurement holds what there was.
+    Halted(Halt),
+}
 
-/// The independent groups of batches that it needs for that.
-pub(crate) const SETTLED_GROUPS: usize = 16;
+/// What a model's rates and wiring say that a run may have missed. It can only lengthen the run and widen
+/// its intervals.
+#[derive(Debug, Clone, PartialEq, Default)]
+pub struct BlindSpots {
+    /// The longest mean time for which a signal stays in the model, from wherever it is.
+    pub transit: f64,
+    /// The longest mean time for which one event keeps acting on one state variable.
+    pub circling: f64,
+    /// Channels whose episodes are larger than their [`Simulator::episode_area`], with the larger area.
+    pub episode_areas: BTreeMap<usize, f64>,
+    /// Channels whose means may be off by more than their spread shows, with about how much.
+    pub biases: BTreeMap<usize, f64>,
+}
+
+/// What the estimates need to know about a simulator's channels, which they may outlive.
+#[derive(Debug)]
+pub(crate) struct Catalogue {
+    pub(crate) episode_areas: Vec<f64>,
+    /// [`Simulator::variable_of`], with `u32::MAX` for `None`.
+    variables: Vec<u32>,
+}
+
+impl Catalogue {
+    pub(crate) fn of(simulator: &dyn Simulator) -> Self {
+        let channels = || 0..simulator.layout().channels;
+        let variable = |channel| simulator.variable_of(channel).map_or(u32::MAX, |variable| variable as u32);
+        Self {
+            episode_areas: channels().map(|channel| simulator.episode_area(channel)).collect(),
+            variables: channels().map(variable).collect(),
+        }
+    }
+}
+
+/// A mean, and the squared standard error that the spread of the groups gives it.
+type Summary = (f64, f64);
 
 /// The result of [`measure`](crate::measure).
 #[derive(Debug, Clone)]
@@ -17,153 +66,251 @@ pub struct Measurement {
     pub warmup: f64,
     /// The work of all replicas, the warm-up included.
     pub effort: Effort,
-    /// The plan's [`steady_from`](crate::Plan::steady_from), which the warm-up may not have reached.
-    pub steady_from: f64,
     /// Why the run ended.
     pub end: End,
-    /// Whether the warm-up is known to have been long enough.
-    pub(crate) warm: bool,
-    /// The middle of each batch of the warm-up, and the mean of the state variables there.
-    pub(crate) prelude: Vec<(f64, f64)>,
+    /// The criterion that last made the run go on; `None` if none did.
+    pub held_by: Option<Criterion>,
+    pub(crate) unmet: Vec<Demand>,
     pub(crate) series: Series,
-    mixing: Mixing,
-    /// How many groups each replica's batches are joined into, so that the groups are independent.
-    groups: usize,
+    pub(crate) mixing: Mixing,
+    /// The model time measured in each replica.
+    pub(crate) time: f64,
+    catalogue: Arc<Catalogue>,
+    blind_spots: BlindSpots,
+    /// The batches in each group of a replica.
+    groups: Vec<Range<usize>>,
+    /// Whether the run's own spread has a say in when it ends.
     sequential: bool,
-    plotted: usize,
-    /// Per channel: the mean, its squared error, and the episode area.
-    channels: Vec<[f64; 3]>,
-    /// Per channel, the bias that its error allows for; empty if none has any.
-    biases: Vec<f64>,
+    /// Whether each replica must be a single group.
+    whole_replicas: bool,
+    /// Block by block, worked out when first asked for: until a run ends, few of its channels are.
+    summaries: Vec<OnceLock<Box<[Summary]>>>,
 }
 
 impl Measurement {
-    /// Summarizes a series that has at least one batch. It is `sequential` if its own spread has a
-    /// say in when it ends.
-    pub(crate) fn new(series: Series, mixing: Mixing, simulator: &dyn Simulator, sequential: bool) -> Self {
-        // Eight samples to a group leave little correlation. Short runs make do with four, down to
-        // the eight groups that an error needs to mean anything.
-        let samples = mixing.samples * series.tracks.len() as f64;
-        let wanted = (samples / 4.0).clamp(8.0, 32.0).max(samples / 8.0);
-        let groups = ((wanted / series.tracks.len() as f64).ceil() as usize).clamp(1, series.depth());
+    /// Summarizes a series that has at least one batch.
+    pub(crate) fn new(
+        series: Series,
+        mixing: Mixing,
+        catalogue: Arc<Catalogue>,
+        sequential: bool,
+        whole_replicas: bool,
+    ) -> Self {
         let mut measurement = Self {
-            warmup: 0.0,
-            steady_from: 0.0,
+            warmup: series.start,
+            time: series.time(),
             effort: Effort::default(),
             end: End::Done,
-            warm: false,
-            prelude: Vec::new(),
+            held_by: None,
+            unmet: Vec::new(),
             series,
             mixing,
-            groups,
+            catalogue,
+            blind_spots: BlindSpots::default(),
+            groups: Vec::new(),
             sequential,
-            plotted: simulator.plotted(),
-            channels: Vec::new(),
-            biases: Vec::new(),
+            whole_replicas,
+            summaries: Vec::new(),
         };
-        measurement.channels = by_blocks(measurement.series.layout.channels, |block| {
-            let summary = measurement.summarize(block.len(), |batch, sums| {
-                sums.iter_mut().zip(widen(&batch[block.clone()])).for_each(|(sum, value)| *sum += value);
-            });
-            summary
-                .zip(block.clone())
-                .map(|((mean, square), at)| [mean, square, simulator.episode_area(at)])
-                .collect()
-        });
+        measurement.group();
         measurement
     }
 
-    /// The means and squared errors of `count` values that `add` accumulates from a batch.
-    fn summarize<F: Fn(&[f32], &mut [f64])>(
-        &self,
-        count: usize,
-        add: F,
-    ) -> impl Iterator<Item = (f64, f64)> + use<F> {
-        let (mut moments, mut sums) = (Moments::new(count), vec![0.0; count]);
-        let (depth, groups) = (self.series.depth(), self.groups);
-        for track in &self.series.tracks {
-            for group in 0..groups {
-                let batches = &track.batches[group * depth / groups..(group + 1) * depth / groups];
-                sums.fill(0.0);
-                batches.iter().for_each(|batch| add(batch, &mut sums));
-                moments.add(batches.len() as f64, sums.iter().map(|sum| sum / batches.len() as f64));
+    pub(crate) fn ended(self, end: End) -> Self {
+        Self { end, ..self }
+    }
+
+    /// Widens the errors by what the run may have missed.
+    pub(crate) fn allow_for(&mut self, blind_spots: BlindSpots) {
+        self.blind_spots = blind_spots;
+        self.group();
+    }
+
+    /// Joins each replica's batches into groups of about equal length.
+    ///
+    /// Eight effective samples to a group leave little correlation. Short runs make do with four, down to the
+    /// eight groups that an error needs to mean anything. Among very many variables the tests lie far out in the
+    /// tail, where degrees of freedom count for much. The slowest variable may then have two samples to a group,
+    /// which still gives a typical one many more.
+    fn group(&mut self) {
+        let samples = self.samples_per_replica() * self.replicas() as f64;
+        let for_the_tail = (samples / 2.0).min(12.0 * (self.series.layout.state_variables as f64 / 8.0).ln());
+        let wanted = (samples / 4.0).clamp(8.0, 32.0).max(samples / 8.0).max(for_the_tail);
+        let count = if self.whole_replicas { 1.0 } else { (wanted / self.replicas() as f64).ceil() };
+
+        let (mut groups, mut start, mut last) = (Vec::<Range<usize>>::new(), 0.0, f64::NAN);
+        for (at, batch) in self.series.batches.iter().enumerate() {
+            let place = ((start + batch.span / 2.0) / self.time * count.min(1e9)).floor();
+            match groups.last_mut() {
+                Some(group) if place == last => group.end += 1,
+                _ => groups.push(at..at + 1),
+            }
+            (start, last) = (start + batch.span, place);
+        }
+        if groups != self.groups {
+            self.groups = groups;
+            self.summaries = vec![OnceLock::new(); self.series.layout.channels.div_ceil(BLOCK)];
+        }
+    }
+
+    /// Summarizes `count` values, which `add` accumulates with a weight from one replica's batch means.
+    fn summarize(&self, count: usize, add: impl Fn(&mut [f64], f64, &[f32])) -> Box<[Summary]> {
+        let (mut moments, mut means) = (Moments::new(count), vec![0.0; count]);
+        for group in &self.groups {
+            let batches = &self.series.batches[group.clone()];
+            let span: f64 = batches.iter().map(|batch| batch.span).sum();
+            for replica in 0..self.replicas() {
+                means.fill(0.0);
+                for batch in batches {
+                    add(&mut means, batch.span, self.series.means(batch, replica));
+                }
+                // Dividing last keeps a value that never changed exactly as it was, if it is 0 or 1.
+                moments.add(span / self.time, means.iter().map(|sum| sum / span));
             }
         }
-        // Neighbouring groups share about half a sample, which hides that much of the variance.
-        let hidden = (groups - 1) as f64 * 0.5 / self.mixing.samples.max(groups as f64);
-        // A run that stops once its spread is small enough ends with the spread a little too small.
-        // To second order, that costs as much as four groups.
-        let freedom = self.freedom().max(1) as f64;
-        let stopping = if self.sequential { 4.0 / freedom } else { 0.0 };
-        let scale = (1.0 + hidden + stopping) / (moments.weight * freedom);
-        moments.means.into_iter().zip(moments.scatters).map(move |(mean, scatter)| (mean, scatter * scale))
+        let scale = (moments.weight * self.freedom().max(1) as f64).recip();
+        moments
+            .means
+            .into_iter()
+            .zip(moments.scatters)
+            .map(|(mean, scatter)| (mean, scatter * scale))
+            .collect()
     }
 
-    /// The degrees of freedom of every estimate.
-    pub fn freedom(&self) -> usize {
-        self.replicas() * self.groups - 1
+    fn summary(&self, channel: usize) -> Summary {
+        let summarize = || {
+            let block = block(channel / BLOCK, self.series.layout.channels);
+            self.summarize(block.len(), |sums, span, means| {
+                accumulate(sums, span, widen(&means[block.clone()]))
+            })
+        };
+        self.summaries[channel / BLOCK].get_or_init(summarize)[channel % BLOCK]
     }
 
-    /// The model time measured in each replica.
-    pub fn time(&self) -> f64 {
-        self.series.time()
+    /// The factor by which the spread of the groups understates the variance of a channel's mean.
+    fn understatement(&self, channel: usize) -> f64 {
+        // Neighbouring groups share about half an effective sample, which hides that much of the variance.
+        let groups = self.groups.len() as f64;
+        let hidden = |samples: f64| (groups - 1.0) * 0.5 / samples.max(groups);
+        let slowest = self.samples_per_replica();
+        let variable = self.mixing.variables.get(self.catalogue.variables[channel] as usize);
+        let own = variable.and_then(|variable| variable.samples()).map_or(slowest, |own| own.max(slowest));
+        // A quick variable that a slow one drives has more memory than its own samples show.
+        let hidden = hidden(own).max(hidden(slowest).min(1.0 / 16.0));
+
+        // A run that stops once its spread is small enough ends with the spread a little too small. To second
+        // order that costs as much as four groups. Among many variables, each has little say in the stop.
+        let say =
+            if self.sequential { (8.0 / self.series.layout.state_variables as f64).min(1.0) } else { 0.0 };
+        (1.0 - hidden).recip() + 4.0 * say / self.freedom().max(1) as f64
     }
 
-    /// The number of replicas.
-    pub fn replicas(&self) -> usize {
-        self.series.tracks.len()
-    }
-
-    fn with_grain(&self, mean: f64, square: f64, episode_area: f64) -> Estimate {
-        let grain = episode_area / (self.time() * self.replicas() as f64);
+    /// Completes an estimate with what the run may have missed.
+    fn allowing(&self, (mean, square): Summary, episode_area: f64, bias: f64) -> Estimate {
         // The batches are stored to 7 digits, so nothing finer is claimed.
-        let grain = grain.max(1e-7 * mean.abs()).min(1e100);
-        Estimate { mean, error: (square + grain * grain).sqrt(), grain, freedom: self.freedom() }
+        let episode = (episode_area / (self.time * self.replicas() as f64)).max(1e-7 * mean.abs()).min(1e100);
+        // A sum of n episodes of exponential size has the variance 2n, in units of one episode squared. The
+        // spread of the first few says little, so that value stands in for it and fades as more are seen.
+        let seen = if episode > 0.0 { mean.abs() / episode } else { 0.0 };
+        let lacking = (2.0 * seen * episode * episode - square).max(0.0) / (1.0 + (seen / 6.0).powi(2));
+        let error = (square + lacking + episode * episode + bias * bias).sqrt();
+        Estimate { mean, error, episode, freedom: self.freedom() }
+    }
+
+    fn episode_area(&self, channel: usize) -> f64 {
+        let own = self.catalogue.episode_areas[channel];
+        self.blind_spots.episode_areas.get(&channel).map_or(own, |larger| larger.max(own))
+    }
+
+    fn bias(&self, channel: usize) -> f64 {
+        self.blind_spots.biases.get(&channel).copied().unwrap_or(0.0)
     }
 
     /// Widens every error that involves a channel, to allow for a bias of about this size.
     pub fn allow(&mut self, channel: usize, bias: f64) {
-        self.biases.resize(self.channels.len(), 0.0);
-        self.biases[channel] = bias;
-    }
-
-    fn bias(&self, channel: usize) -> f64 {
-        self.biases.get(channel).copied().unwrap_or(0.0)
+        self.blind_spots.biases.insert(channel, bias);
     }
 
     /// The long-run mean of a channel.
     pub fn estimate(&self, channel: usize) -> Estimate {
-        let [mean, square, episode_area] = self.channels[channel];
-        self.with_grain(mean, square + self.bias(channel).powi(2), episode_area)
+        let (mean, square) = self.summary(channel);
+        self.allowing(
+            (mean, square * self.understatement(channel)),
+            self.episode_area(channel),
+            self.bias(channel),
+        )
     }
 
     /// The long-run mean of a weighted sum of channels, with their correlations allowed for.
     pub fn combination(&self, terms: &[(usize, f64)]) -> Estimate {
-        let add = |batch: &[f32], sum: &mut [f64]| {
-            sum[0] += terms.iter().map(|&(channel, weight)| weight * f64::from(batch[channel])).sum::<f64>();
-        };
-        let (mean, square) = self.summarize(1, add).next().unwrap_or_default();
-        let episode_areas = terms.iter().map(|&(channel, weight)| weight.abs() * self.channels[channel][2]);
-        let bias: f64 = terms.iter().map(|&(channel, weight)| weight.abs() * self.bias(channel)).sum();
-        self.with_grain(mean, square + bias * bias, episode_areas.fold(0.0, f64::max))
+        let (mean, square) = self.summarize(1, |sum, span, means| {
+            sum[0] +=
+                span * terms.iter().map(|&(channel, weight)| weight * f64::from(means[channel])).sum::<f64>();
+        })[0];
+        let understatement = terms.iter().map(|term| self.understatement(term.0)).fold(1.0, f64::max);
+        let episode_areas = terms.iter().map(|&(channel, weight)| weight.abs() * self.episode_area(channel));
+        let bias = terms.iter().map(|&(channel, weight)| weight.abs() * self.bias(channel)).sum();
+        self.allowing((mean, square * understatement), episode_areas.fold(0.0, f64::max), bias)
+    }
+
+    /// The mean of a channel over some batches of some replicas.
+    fn partial_mean(&self, channel: usize, replicas: Range<usize>, batches: Range<usize>) -> f64 {
+        let (mut integral, mut time) = (0.0, 0.0);
+        for batch in &self.series.batches[batches] {
+            for replica in replicas.clone() {
+                integral += batch.span * f64::from(self.series.means(batch, replica)[channel]);
+                time += batch.span;
+            }
+        }
+        integral / time
     }
 
     /// The mean of a channel in each replica.
     pub fn replica_means(&self, channel: usize) -> Vec<f64> {
-        let mean = |batches: &[Box<[f32]>]| {
-            batches.iter().map(|b| f64::from(b[channel])).sum::<f64>() / batches.len() as f64
-        };
-        self.series.tracks.iter().map(|track| mean(&track.batches)).collect()
+        (0..self.replicas())
+            .map(|at| self.partial_mean(channel, at..at + 1, 0..self.series.depth()))
+            .collect()
+    }
+
+    /// The means of a channel in two independent halves of the run: half of the replicas each, or with one
+    /// replica, its earlier and its later batches. A half without a batch has the mean NaN.
+    pub fn halves(&self, channel: usize) -> [f64; 2] {
+        let (replicas, depth) = (self.replicas(), self.series.depth());
+        match replicas {
+            1 => [0..depth / 2, depth / 2..depth].map(|half| self.partial_mean(channel, 0..1, half)),
+            _ => [0..replicas / 2, replicas / 2..replicas]
+                .map(|half| self.partial_mean(channel, half, 0..depth)),
+        }
+    }
+
+    /// The degrees of freedom of every estimate.
+    pub fn freedom(&self) -> usize {
+        self.replicas() * self.groups.len() - 1
+    }
+
+    /// The model time measured in each replica.
+    pub fn time(&self) -> f64 {
+        self.time
+    }
+
+    /// The number of replicas.
+    pub fn replicas(&self) -> usize {
+        self.series.replicas
     }
 
     /// The variance of a state variable, over all moments and replicas.
     pub fn variance(&self, variable: usize) -> f64 {
-        self.mixing.variances[variable]
+        self.mixing.variables[variable].variance
     }
 
     /// What a state variable did.
     pub fn trend(&self, variable: usize) -> Trend {
-        self.mixing.trends[variable]
+        self.mixing.variables[variable].trend
+    }
+
+    /// The number of state variables that grow without bound.
+    pub fn growing(&self) -> usize {
+        self.mixing.growing()
     }
 
     /// The state variable that forgets its past most slowly, among those that do not grow.
@@ -171,46 +318,44 @@ impl Measurement {
         self.mixing.slowest
     }
 
-    /// About how many independent samples of the slowest part of the state the whole run saw.
-    pub fn samples(&self) -> f64 {
-        self.mixing.samples * self.replicas() as f64
+    /// The model time per effective sample of the slowest part of the state, as the batches show it.
+    pub fn sample_time(&self) -> f64 {
+        self.time / self.mixing.samples
     }
 
-    /// The same, with a state variable whose mean is under a quarter counting for that much less.
-    pub(crate) fn active_samples(&self) -> f64 {
-        let active = |(variable, &[mean, _, episode_area]): (usize, &[f64; 3])| match self.trend(variable) {
-            Trend::Level { samples } if episode_area > 0.0 => samples * (4.0 * mean).min(1.0),
-            _ => f64::INFINITY,
-        };
-        let state_variables = self.channels[..self.series.layout.state_variables].iter().enumerate();
-        state_variables.map(active).fold(f64::INFINITY, f64::min) * self.replicas() as f64
+    fn samples_per_replica(&self) -> f64 {
+        self.mixing.samples.min(self.time / self.blind_spots.circling)
     }
 
-    /// Whether the measurement still shows the initial state, after a warm-up that was given or cut short.
-    pub fn cold_start(&self) -> bool {
-        !self.warm && (self.mixing.cold_start || self.mixing.samples < 4.0)
+    /// What the criteria judge the run by.
+    pub(crate) fn diagnostics(&self, steady_from: f64) -> Diagnostics {
+        Diagnostics {
+            replicas: self.replicas() as f64,
+            warmup: self.warmup,
+            time: self.time,
+            steady_from,
+            samples: self.mixing.samples,
+            // Where replicas are the groups, their number has a criterion of its own.
+            groups: if self.whole_replicas { f64::INFINITY } else { (self.freedom() + 1) as f64 },
+            start_bias: self.mixing.start_bias,
+            first_batch: self.mixing.first_batch,
+            transit: self.blind_spots.transit,
+            circling: self.blind_spots.circling,
+        }
+    }
+
+    /// The demands that the run has not met.
+    pub fn unmet(&self) -> &[Demand] {
+        &self.unmet
     }
 
     /// Whether the run has left its start behind and has seen enough for intervals and tests to hold.
     pub fn settled(&self) -> bool {
-        self.samples() >= SETTLED_SAMPLES && self.freedom() + 1 >= SETTLED_GROUPS && !self.cold_start()
+        self.unmet.iter().all(|demand| demand.criterion.necessity() != Necessity::Validity)
     }
 
     /// The mean of the plotted state variables against time, from the start of the warm-up: one point per batch.
     pub fn history(&self) -> Vec<(f64, f64)> {
-        self.prelude.iter().copied().chain(history(&self.series, self.warmup, self.plotted)).collect()
+        self.series.history()
     }
-}
-
-/// The middle of each batch of a series that began at `start`, and the mean of its first `state_variables` there.
-pub(crate) fn history(
-    series: &Series,
-    start: f64,
-    state_variables: usize,
-) -> impl Iterator<Item = (f64, f64)> {
-    (0..series.depth()).map(move |at| {
-        let sum: f64 =
-            series.tracks.iter().flat_map(|track| widen(&track.batches[at][..state_variables])).sum();
-        (start + (at as f64 + 0.5) * series.span, sum / (state_variables * series.tracks.len()) as f64)
-    })
 }

@@ -1,19 +1,27 @@
 //! How quickly the state forgets its past, judged from the batches alone.
 //!
-//! A state variable's variance splits into a part within batches and a part between them. Their ratio is
-//! about the number of independent samples in a batch. It is near 0 while the state variable is still on its
+//! The measure is the *effective sample size*: the number of independent draws whose mean would be as precise
+//! as the time average. A variable's variance splits into a part within batches and a part between them, and
+//! their ratio is about the effective sample size of one batch. It is near 0 while the variable is still on its
 //! way from the start, or wanders more slowly than a batch lasts.
 
-use crate::series::{Moments, Series, by_blocks, widen};
-use crate::{Simulator, critical_value};
+use crate::extremes::true_maximum;
+use crate::moments::{Moments, accumulate, by_blocks, widen};
+use crate::series::Series;
+use crate::student::{critical_value, normal_critical_value};
 use std::ops::Range;
+
+/// The chance that noise alone makes some variable's batches look correlated.
+const CORRELATION_LEVEL: f64 = 1e-3;
+/// The chance that noise alone makes some variable's first batch look different from the rest.
+const FIRST_BATCH_LEVEL: f64 = 1e-4;
 
 /// What a state variable did in a series.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Trend {
     /// It went up and down, or stood still.
     Level {
-        /// About how many independent samples of it one replica saw.
+        /// Its effective sample size in one replica.
         samples: f64,
     },
     /// It rose steadily, too far from zero to come back: it has no steady state.
@@ -23,130 +31,246 @@ pub enum Trend {
     },
 }
 
-/// The diagnosis of a series.
-#[derive(Debug, Clone)]
-pub(crate) struct Mixing {
-    pub(crate) trends: Vec<Trend>,
-    pub(crate) variances: Vec<f64>,
-    /// The independent samples per replica of the slowest part of the state, growing state variables aside.
-    pub(crate) samples: f64,
-    /// The state variable with the fewest.
-    pub(crate) slowest: Option<usize>,
-    /// Whether the first batch differs from the rest, as it does after too short a warm-up.
-    pub(crate) cold_start: bool,
+/// What the diagnosis needs to know beyond the series.
+#[derive(Clone, Copy)]
+pub(crate) struct Context<'a> {
+    /// The state variables just after the start, averaged over the replicas.
+    pub(crate) opening: &'a [f32],
+    /// The episode area of each channel.
+    pub(crate) episode_areas: &'a [f64],
+    /// See [`Plan::growth_floor`](crate::Plan::growth_floor).
+    pub(crate) growth_floor: &'a (dyn Fn(usize) -> f64 + Sync),
+    /// Whether replicas may differ for good. Each is then compared only with itself.
+    pub(crate) separate_replicas: bool,
 }
 
-struct Gauge {
-    trend: Trend,
-    variance: f64,
-    /// The t statistic of the first batch against the rest.
-    start: f64,
+/// The diagnosis of one state variable.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Variable {
+    pub(crate) trend: Trend,
+    /// Over all moments and replicas.
+    pub(crate) variance: f64,
+    /// How far from its mean it started.
+    start_gap: f32,
+    /// The standard errors by which its first batch lies on the same side of the mean as the start.
+    first_batch: f32,
+}
+
+impl Variable {
+    /// The effective sample size in one replica; `None` if the variable grows.
+    pub(crate) fn samples(&self) -> Option<f64> {
+        match self.trend {
+            Trend::Level { samples } => Some(samples),
+            Trend::Growing { .. } => None,
+        }
+    }
+}
+
+/// The diagnosis of a series. Variables that grow have no part in its summary figures.
+#[derive(Debug, Clone)]
+pub(crate) struct Mixing {
+    pub(crate) variables: Vec<Variable>,
+    /// The effective sample size in one replica of the slowest part of the state.
+    pub(crate) samples: f64,
+    /// The variable with the smallest effective sample size.
+    pub(crate) slowest: Option<usize>,
+    /// See [`Diagnostics::start_bias`](crate::criteria::Diagnostics::start_bias).
+    pub(crate) start_bias: f64,
+    /// See [`Diagnostics::first_batch`](crate::criteria::Diagnostics::first_batch).
+    pub(crate) first_batch: f64,
 }
 
 impl Mixing {
-    /// `floor` gives the level above which a state variable's steady rise can only go on.
-    pub(crate) fn of(
-        series: &Series,
-        simulator: &dyn Simulator,
-        floor: &(dyn Fn(usize) -> f64 + Sync),
-    ) -> Self {
-        let count = series.layout.state_variables;
-        let state_variables = by_blocks(count, |block| diagnose(series, block, simulator, floor));
-        let level = || {
-            state_variables.iter().enumerate().filter_map(|(index, variable)| match variable.trend {
-                Trend::Level { samples } => Some((index, samples)),
-                Trend::Growing { .. } => None,
-            })
+    pub(crate) fn of(series: &Series, context: Context) -> Self {
+        let (count, replicas) = (series.layout.state_variables, series.replicas as f64);
+        let variables = by_blocks(count, |block| diagnose(series, block, context));
+        let level = || variables.iter().enumerate().filter_map(|(at, own)| Some((at, own, own.samples()?)));
+        let slowest = level().min_by(|a, b| a.2.total_cmp(&b.2));
+        let freedom = (series.replicas * series.depth() - 1).max(1);
+
+        // An estimate of an effective sample size n has a squared relative error of about 2/ν from the number
+        // of batches, and of about 20/n from the long excursions that a queue makes.
+        let fewest = slowest.map_or(f64::INFINITY, |(.., samples)| samples * replicas);
+        let noise = (2.0 / freedom as f64 + 20.0 / fewest).sqrt().min(0.6);
+        let of_each = true_maximum(level().map(|(.., samples)| samples.recip()), noise).recip();
+        let sum = diagnose_sum(series, &variables, context);
+
+        // A start that is d standard deviations off adds d·τ to the time integral, where 2τ is the time per
+        // effective sample. That is d·√(R / 4n) standard errors, for R replicas of n samples each.
+        let start_bias = |own: &Variable| match own.samples() {
+            Some(samples) if own.variance > 0.0 && own.start_gap != 0.0 => {
+                f64::from(own.start_gap).abs() * (replicas / (4.0 * samples * own.variance)).sqrt()
+            }
+            _ => 0.0,
         };
-        let slowest = level().min_by(|a, b| a.1.total_cmp(&b.1));
-        // The least of many noisy counts falls short of the true least, by about this factor.
-        let allowance = 1.0 + (count as f64).ln() / 5.0;
-        let single = slowest.map_or(f64::INFINITY, |(_, samples)| samples * allowance);
-        let start = level().map(|(index, _)| state_variables[index].start).fold(0.0, f64::max);
-        let freedom = series.tracks.len() * series.depth() - 1;
+        let first_batch = level().map(|(_, own, _)| own.first_batch).fold(0.0, f32::max);
         Self {
-            samples: single.min(collective_samples(series, &state_variables)),
-            slowest: slowest.map(|(index, _)| index),
-            cold_start: start > critical_value(1e-4 / count as f64, freedom),
-            variances: state_variables.iter().map(|variable| variable.variance).collect(),
-            trends: state_variables.into_iter().map(|variable| variable.trend).collect(),
+            samples: of_each.min(sum.samples().unwrap_or(f64::INFINITY)),
+            slowest: slowest.map(|(at, ..)| at),
+            start_bias: variables.iter().chain([&sum]).map(start_bias).fold(0.0, f64::max),
+            first_batch: f64::from(first_batch) / critical_value(FIRST_BATCH_LEVEL / count as f64, freedom),
+            variables,
         }
     }
 
     /// The number of state variables that grow without bound.
     pub(crate) fn growing(&self) -> usize {
-        self.trends.iter().filter(|trend| matches!(trend, Trend::Growing { .. })).count()
+        self.variables.iter().filter(|variable| variable.samples().is_none()).count()
     }
 }
 
-fn diagnose(
-    series: &Series,
-    block: Range<usize>,
-    simulator: &dyn Simulator,
-    floor: &(dyn Fn(usize) -> f64 + Sync),
-) -> Vec<Gauge> {
-    let [mut all, mut firsts, mut rises] = std::array::from_fn(|_| Moments::new(block.len()));
-    let (mut within, mut lowest) = (vec![0.0; block.len()], vec![f32::INFINITY; block.len()]);
-    for track in &series.tracks {
-        let batches = || track.batches.iter().map(|batch| &batch[block.clone()]);
-        batches().take(1).for_each(|batch| firsts.add(1.0, widen(batch)));
-        for batch in batches() {
-            all.add(1.0, widen(batch));
-            lowest.iter_mut().zip(batch).for_each(|(lowest, &value)| *lowest = lowest.min(value));
+/// The spread of the batch means of some variables, and of the changes from one batch to the next.
+/// Batches are weighted by their share of the time.
+struct Spreads {
+    all: Moments,
+    /// The variance of the batch means.
+    between: Vec<f64>,
+    /// The changes per share of the time.
+    slopes: Moments,
+    /// The correlation of successive batch means, from the ratio of von Neumann (Annals of Mathematical
+    /// Statistics, 1941).
+    correlations: Vec<f64>,
+    /// The number of pairs of successive batches.
+    pairs: f64,
+}
+
+impl Spreads {
+    /// `read` gives the `count` variables in one replica's batch.
+    fn of<I: Iterator<Item = f64>>(
+        series: &Series,
+        count: usize,
+        separate_replicas: bool,
+        read: impl Fn(usize, usize) -> I,
+    ) -> Self {
+        let (depth, replicas, time) = (series.depth(), series.replicas, series.time());
+        let (mut all, mut slopes) = (Moments::new(count), Moments::new(count));
+        let (mut of_replicas, mut own) = (Moments::new(count), vec![0.0; count]);
+        let mut changes = vec![0.0; count];
+        for replica in 0..replicas {
+            own.fill(0.0);
+            for (at, batch) in series.batches.iter().enumerate() {
+                all.add(batch.span / time, read(at, replica));
+                if separate_replicas {
+                    accumulate(&mut own, batch.span / time, read(at, replica));
+                }
+            }
+            of_replicas.add(1.0, own.iter().copied());
+            for (at, pair) in series.batches.windows(2).enumerate() {
+                let (earlier, later) = (pair[0].span / time, pair[1].span / time);
+                let change = || read(at + 1, replica).zip(read(at, replica)).map(|(new, old)| new - old);
+                let (distance, per_distance) = ((earlier + later) / 2.0, 2.0 / (earlier + later));
+                slopes.add(distance, change().map(|change| change * per_distance));
+                accumulate(&mut changes, earlier * later / (earlier + later), change().map(|c| c * c));
+            }
         }
-        for (before, after) in batches().zip(batches().skip(1)) {
-            rises.add(1.0, widen(after).zip(widen(before)).map(|(after, before)| after - before));
-        }
-        let share = 1.0 / (f64::from(track.covered) * series.tracks.len() as f64);
-        within
-            .iter_mut()
-            .zip(widen(&track.scatter[block.clone()]))
-            .for_each(|(sum, part)| *sum += share * part);
+        let pairs = (replicas * (depth - 1)) as f64;
+        let freedom = if separate_replicas { pairs } else { (replicas * depth - 1) as f64 }.max(1.0);
+        let scatters = || all.scatters.iter().zip(&of_replicas.scatters).map(|(all, apart)| all - apart);
+        // What is left of a subtraction by rounding alone is no spread.
+        let scatters =
+            scatters().zip(&all.scatters).map(|(left, all)| if left > 1e-10 * all { left } else { 0.0 });
+        let between: Vec<f64> = scatters.map(|scatter| scatter * depth as f64 / freedom).collect();
+        let correlation = |(change, between): (&f64, &f64)| 1.0 - change * depth as f64 / (pairs * between);
+        let correlations = changes.iter().zip(&between).map(correlation).collect();
+        Self { all, between, slopes, correlations, pairs }
     }
 
-    let (depth, replicas) = (series.depth() as f64, series.tracks.len() as f64);
+    /// The most effective samples in a batch that a variable's correlation allows, if it is `sure` standard
+    /// errors lower than it seems.
+    ///
+    /// This finds a slow mode that carries little of the variance, which the ratio of variances misses. The
+    /// standard error is that of Fisher's z. For a process that forgets exponentially, batches with the
+    /// correlation r hold about (1 − r)(1/2 + 1/4r) effective samples.
+    fn most_samples(&self, at: usize, sure: f64) -> f64 {
+        let margin = (sure / self.pairs.sqrt()).tanh();
+        let seen = self.correlations[at];
+        let least = (seen - margin) / (1.0 - seen * margin);
+        if seen > margin { (1.0 - least) * (0.5 + 0.25 / least) } else { f64::INFINITY }
+    }
+
+    /// Whether a variable rose steadily. A walk without drift that starts at zero also rises on average, so
+    /// the rise must stand out from the noise within one replica, as well as over all of them.
+    fn rises_steadily(&self, at: usize, replicas: f64) -> bool {
+        let noise = (self.slopes.scatters[at] / (self.pairs - 1.0)).sqrt();
+        let rise = self.slopes.means[at] * (self.slopes.weight / replicas).sqrt();
+        self.pairs >= 7.0 && rise > noise * f64::max(3.0, 7.0 / replicas.sqrt())
+    }
+}
+
+fn diagnose(series: &Series, block: Range<usize>, context: Context) -> Vec<Variable> {
+    let (count, time, replicas) = (block.len(), series.time(), series.replicas as f64);
+    let read = |at: usize, replica| widen(&series.means(&series.batches[at], replica)[block.clone()]);
+    let spreads = Spreads::of(series, count, context.separate_replicas, read);
+    let (mut within, mut first) = (vec![0.0; count], vec![0.0; count]);
+    for batch in &series.batches {
+        accumulate(&mut within, batch.span / time, widen(&batch.variances[block.clone()]));
+    }
+    (0..series.replicas).for_each(|replica| accumulate(&mut first, replicas.recip(), read(0, replica)));
+
+    let (depth, first_share) = (series.depth() as f64, series.batches[0].span / time);
+    let sure = normal_critical_value(CORRELATION_LEVEL / series.layout.state_variables as f64);
     let variable = |(at, index): (usize, usize)| {
-        let between = all.scatters[at] / (all.weight - 1.0).max(1.0);
-        let (rise, noise) = (rises.means[at], (rises.scatters[at] / (rises.weight - 1.0)).sqrt());
-        // A driftless walk that starts at zero also rises on average, so the rise must stand out
-        // within one replica as well as over all of them.
-        let steady = rise * (depth - 1.0).sqrt() > noise * f64::max(3.0, 7.0 / replicas.sqrt());
-        let trend = if steady && rises.weight >= 7.0 && f64::from(lowest[at]) > floor(index) {
-            Trend::Growing { slope: rise / series.span }
-        } else if between > 0.0 {
-            Trend::Level { samples: depth * within[at] / between }
-        } else {
-            // A state variable that shows no spread may only be slow.
-            Trend::Level { samples: series.time() / simulator.episode_area(index) }
+        let (mean, between) = (spreads.all.means[at], spreads.between[at]);
+        let stays_high = || {
+            let floor = (context.growth_floor)(index);
+            let mut of_replicas = series.batches.iter().flat_map(|b| b.means.chunks(series.layout.channels));
+            of_replicas.all(|means| f64::from(means[index]) > floor)
         };
-        let spread = (between * (1.0 / replicas - 1.0 / all.weight)).sqrt();
-        let start = if spread > 0.0 { (firsts.means[at] - all.means[at]).abs() / spread } else { 0.0 };
-        Gauge { trend, variance: within[at] + between, start }
+        let trend = if spreads.rises_steadily(at, replicas) && stays_high() {
+            Trend::Growing { slope: spreads.slopes.means[at] / time }
+        } else if between > 0.0 {
+            Trend::Level { samples: depth * (within[at] / between).min(spreads.most_samples(at, sure)) }
+        } else {
+            // A variable that shows no spread may only be slow.
+            Trend::Level { samples: time / context.episode_areas[index] }
+        };
+        let start_gap = if between > 0.0 { f64::from(context.opening[index]) - mean } else { 0.0 };
+        let error = (between / (depth * replicas) * (first_share.recip() - 1.0)).sqrt();
+        let first_batch = if error > 0.0 { (first[at] - mean) * start_gap.signum() / error } else { 0.0 };
+        let variance = within[at] + between;
+        Variable { trend, variance, start_gap: start_gap as f32, first_batch: first_batch as f32 }
     };
-    block.enumerate().map(variable).collect()
+    block.clone().enumerate().map(variable).collect()
 }
 
-/// The independent samples per replica of the sum of the state variables. Strong feedback makes a slow mode
-/// that is faint in each state variable and plain in their sum.
-fn collective_samples(series: &Series, state_variables: &[Gauge]) -> f64 {
-    let level = |variable: &Gauge| matches!(variable.trend, Trend::Level { .. });
-    let sum = |batch: &[f32]| {
-        widen(batch).zip(state_variables).map(|(value, g)| if level(g) { value } else { 0.0 }).sum()
-    };
-    let (sums, depth): (Vec<f64>, _) = (series.batches().map(sum).collect(), series.depth());
-    let mut spread = Moments::new(1);
-    sums.iter().for_each(|&sum| spread.add(1.0, [sum]));
-    let between = spread.scatters[0] / (spread.weight - 1.0);
+/// The diagnosis of the sum of the variables that do not grow. Strong feedback makes a slow mode that is faint
+/// in each variable and plain in their sum, and so is what remains of a start that they all share.
+fn diagnose_sum(series: &Series, variables: &[Variable], context: Context) -> Variable {
+    let weights: Vec<f32> =
+        variables.iter().map(|own| if own.samples().is_some() { 1.0 } else { 0.0 }).collect();
+    let of_replicas = series.batches.iter().flat_map(|batch| batch.means.chunks(series.layout.channels));
+    let sums: Vec<f64> = of_replicas.map(|means| weighted_sum(means, &weights)).collect();
+    let read = |at: usize, replica: usize| std::iter::once(sums[at * series.replicas + replica]);
+    let spreads = Spreads::of(series, 1, context.separate_replicas, read);
+    let (mean, between) = (spreads.all.means[0], spreads.between[0]);
+
+    // The sum's own variance is not observed. That of independent variables stands in for it.
+    let level = || variables.iter().filter(|own| own.samples().is_some());
+    let variance: f64 = level().map(|own| own.variance).sum();
     // The batches are stored to 7 digits, so a sum that is conserved still varies a little.
-    if spread.weight < 2.0 || between <= (1e-6 * spread.means[0]).powi(2) {
-        return f64::INFINITY;
+    let per_batch = if between <= (1e-6 * mean).powi(2) {
+        f64::INFINITY
+    } else {
+        let most = spreads.most_samples(0, normal_critical_value(CORRELATION_LEVEL));
+        (variance / between - 0.5).max(variance / between / 2.0).min(most)
+    };
+    Variable {
+        trend: Trend::Level { samples: series.depth() as f64 * per_batch },
+        variance,
+        start_gap: level().map(|own| f64::from(own.start_gap)).sum::<f64>() as f32,
+        first_batch: 0.0,
     }
-    // The sum's own variance is not observed. That of independent state variables stands in for it.
-    let variance: f64 =
-        state_variables.iter().filter(|variable| level(variable)).map(|variable| variable.variance).sum();
-    let per_batch = (variance / between - 0.5).max(0.0);
-    // That is too much where units circle in a loop, and their number barely changes from batch to batch.
-    let steps = sums.chunks(depth).flat_map(|track| track.windows(2).map(|pair| (pair[1] - pair[0]).powi(2)));
-    let renewal = steps.sum::<f64>() / (2.0 * between * (series.tracks.len() * (depth - 1)) as f64);
-    depth as f64 * if renewal < 0.25 { per_batch.min(renewal) } else { per_batch }
+}
+
+/// Summed in eight interleaved parts, so that the compiler can use vectors.
+fn weighted_sum(values: &[f32], weights: &[f32]) -> f64 {
+    let mut parts = [0.0; 8];
+    for (values, weights) in values.chunks(8).zip(weights.chunks(8)) {
+        accumulate(
+            &mut parts,
+            1.0,
+            values.iter().zip(weights).map(|(value, weight)| f64::from(value * weight)),
+        );
+    }
+    parts.iter().sum()
 }

@@ -80,9 +80,13 @@ impl<'a> Spread<'a> {
             |part: &&Quantiles| (part.tail(value).unwrap_or(0.0) - tail) * part.weight() as f64 / total;
         let square =
             self.replicas.iter().map(|part| excess(part).powi(2)).sum::<f64>() * count / (count - 1.0);
-        let grain = episodes.recip().min(1.0);
-        let estimate =
-            Estimate { mean, error: (square + grain * grain).sqrt(), grain, freedom: count as usize - 1 };
+        let episode = episodes.recip().min(1.0);
+        let estimate = Estimate {
+            mean,
+            error: (square + episode * episode).sqrt(),
+            episode,
+            freedom: count as usize - 1,
+        };
         if count > 1.0 { estimate.interval(Scale::Share) } else { (0.0, 1.0) }
     }
 

@@ -1,186 +1,124 @@
-//! Batch means of every replica: running them in parallel, and storing them in bounded memory.
+//! The batch means of a run, in bounded memory.
+//!
+//! Batches may differ in length. When the series is full, the two shortest neighbours are joined to make
+//! room. So a run can end at any time that its criteria ask for, and always has as many batches as fit.
 
-use crate::{Effort, Halt, Interrupt, Layout, Replica, Tally};
-use rayon::prelude::*;
+use crate::Layout;
+use crate::moments::{accumulate, widen};
 
-/// Below this many steps, handing work to another thread costs more than it saves.
-const PARALLEL_STEPS: f64 = 2e4;
-
-/// One replica's batches.
+/// One stretch of model time in all replicas.
 #[derive(Debug, Clone)]
-pub(crate) struct Track {
-    /// Each batch's mean of every channel. Single precision halves the memory of a big net, and its
-    /// rounding, 6e-8 of the value, averages out far below any interval.
-    pub(crate) batches: Vec<Box<[f32]>>,
-    /// Per state variable, the time integral of the squared distance from its batch's mean.
-    pub(crate) scatter: Vec<f32>,
-    /// The number of batches that `scatter` covers, in units of the current batch length.
-    pub(crate) covered: f32,
+pub(crate) struct Batch {
+    /// Its length.
+    pub(crate) span: f64,
+    /// The mean of every channel, replica by replica. Single precision halves the memory of a big net, and
+    /// its rounding, 6e-8 of the value, averages out far below any interval.
+    pub(crate) means: Box<[f32]>,
+    /// The variance of each state variable within the stretch, averaged over the replicas.
+    pub(crate) variances: Box<[f32]>,
 }
 
-impl Track {
-    fn push(&mut self, tally: &Tally) {
-        self.batches.push(tally.means.iter().map(|&mean| mean as f32).collect());
-        for ((scatter, square), mean) in self.scatter.iter_mut().zip(&tally.squares).zip(&tally.means) {
-            *scatter += (square - mean * mean).max(0.0) as f32;
-        }
-        self.covered += 1.0;
-    }
-
-    /// Joins neighbouring batches.
-    fn halve(&mut self) {
-        self.scatter.iter_mut().for_each(|scatter| *scatter /= 2.0);
-        self.covered /= 2.0;
-        let mut old = std::mem::take(&mut self.batches).into_iter();
-        while let (Some(mut first), Some(second)) = (old.next(), old.next()) {
-            for ((scatter, a), b) in self.scatter.iter_mut().zip(&first).zip(&second) {
-                *scatter += (a - b) * (a - b) / 4.0;
-            }
-            first.iter_mut().zip(&second).for_each(|(a, b)| *a = (*a + b) / 2.0);
-            self.batches.push(first);
-        }
-    }
-}
-
-/// The replicas of a run.
-pub(crate) struct Crew<'a> {
-    pub(crate) replicas: Vec<Box<dyn Replica + 'a>>,
-    /// The simulator's steps per unit of time.
-    pub(crate) total_rate: f64,
-}
-
-impl Crew<'_> {
-    pub(crate) fn effort(&self) -> Effort {
-        self.replicas.iter().map(|replica| replica.effort()).sum()
-    }
-}
-
-/// Equally long batches, as many in each replica.
+/// Consecutive batches. Those of the warm-up have been dropped from the front.
 #[derive(Debug, Clone)]
 pub(crate) struct Series {
     pub(crate) layout: Layout,
-    pub(crate) tracks: Vec<Track>,
-    /// The model time in one batch.
-    pub(crate) span: f64,
-    /// The most batches per replica; even. When they are full, the span doubles.
-    capacity: usize,
+    pub(crate) replicas: usize,
+    pub(crate) batches: Vec<Batch>,
+    /// The model time at which the first batch begins: the warm-up so far.
+    pub(crate) start: f64,
+    /// How many of the state variables make up the history.
+    plotted: usize,
+    /// The history of the batches that were dropped.
+    dropped: Vec<(f64, f64)>,
 }
 
 impl Series {
-    pub(crate) fn new(layout: Layout, replicas: usize, span: f64, capacity: usize) -> Self {
-        let track = Track { batches: Vec::new(), scatter: vec![0.0; layout.state_variables], covered: 0.0 };
-        Self { layout, tracks: vec![track; replicas], span, capacity }
+    pub(crate) fn new(layout: Layout, replicas: usize, plotted: usize) -> Self {
+        Self { layout, replicas, batches: Vec::new(), start: 0.0, plotted, dropped: Vec::new() }
     }
 
     /// The number of batches in each replica.
     pub(crate) fn depth(&self) -> usize {
-        self.tracks[0].batches.len()
+        self.batches.len()
     }
 
-    /// Whether the next batch will be twice as long.
-    pub(crate) fn is_full(&self) -> bool {
-        self.depth() == self.capacity
-    }
-
-    /// The model time measured in each replica.
+    /// The model time that the batches cover in each replica.
     pub(crate) fn time(&self) -> f64 {
-        self.depth() as f64 * self.span
+        self.batches.iter().map(|batch| batch.span).sum()
     }
 
-    /// Every batch, replica by replica.
-    pub(crate) fn batches(&self) -> impl Iterator<Item = &[f32]> + Clone {
-        self.tracks.iter().flat_map(|track| track.batches.iter().map(|batch| &**batch))
+    /// One replica's means of all channels in a batch.
+    pub(crate) fn means<'b>(&self, batch: &'b Batch, replica: usize) -> &'b [f32] {
+        &batch.means[replica * self.layout.channels..][..self.layout.channels]
     }
 
-    /// Joins neighbouring batches, of which there must be an even number.
-    pub(crate) fn halve(&mut self) {
-        self.tracks.iter_mut().for_each(Track::halve);
-        self.span *= 2.0;
-    }
-
-    /// Adds one round of batches on the way to `time`. After a halt the series holds the batches
-    /// that every replica finished.
-    pub(crate) fn advance(&mut self, crew: &mut Crew, time: f64, interrupt: &Interrupt) -> Result<(), Halt> {
-        if self.is_full() {
-            self.halve();
+    /// The means of the state variables in a batch, over all replicas.
+    pub(crate) fn mean_state(&self, batch: &Batch) -> Vec<f32> {
+        let mut state = vec![0.0; self.layout.state_variables];
+        for means in batch.means.chunks(self.layout.channels) {
+            accumulate(&mut state, 1.0, widen(means));
         }
-        // Long batches go one at a time, so that an interrupt loses little.
-        let steps = self.span * crew.total_rate;
-        let wanted = ((time - self.time()) / self.span - 1e-9).ceil().min((1e6 / steps).ceil());
-        let count = (wanted as usize).clamp(1, self.capacity - self.depth());
-        self.round(crew, count, steps * count as f64 > PARALLEL_STEPS, interrupt)
+        state.into_iter().map(|sum| (sum / self.replicas as f64) as f32).collect()
     }
 
-    fn round(
-        &mut self,
-        crew: &mut Crew,
-        count: usize,
-        parallel: bool,
-        interrupt: &Interrupt,
-    ) -> Result<(), Halt> {
-        let (layout, span) = (self.layout, self.span);
-        let run = |(replica, track): (&mut Box<dyn Replica + '_>, &mut Track)| {
-            let mut tally = Tally::new(layout);
-            (0..count)
-                .try_for_each(|_| replica.advance(span, &mut tally, interrupt).map(|()| track.push(&tally)))
-        };
-        // Every replica runs to its own end, so which halt is reported does not depend on the threads.
-        let results: Vec<_> = if parallel {
-            crew.replicas.par_iter_mut().zip(&mut self.tracks).with_max_len(1).map(run).collect()
-        } else {
-            crew.replicas.iter_mut().zip(&mut self.tracks).map(run).collect()
-        };
-        let depth = self.tracks.iter().map(|track| track.batches.len()).min().unwrap_or(0);
-        self.tracks.iter_mut().for_each(|track| track.batches.truncate(depth));
-        results.into_iter().collect()
-    }
-}
-
-/// Computes one value per channel from blocks of channels that fit the cache, in parallel if there
-/// are several.
-pub(crate) fn by_blocks<T: Send>(
-    count: usize,
-    block: impl Fn(std::ops::Range<usize>) -> Vec<T> + Sync,
-) -> Vec<T> {
-    const SIZE: usize = 1024;
-    if count <= SIZE {
-        return block(0..count);
-    }
-    // A few hundred blocks at a time, so that the values are never in memory twice.
-    let mut values = Vec::with_capacity(count);
-    while values.len() < count {
-        let starts = (values.len()..count).into_par_iter().step_by(SIZE).take(256);
-        values.par_extend(starts.flat_map_iter(|start| block(start..count.min(start + SIZE))));
-    }
-    values
-}
-
-/// Weighted means and scatters of several channels at once, by West's one-pass update.
-#[derive(Debug, Clone)]
-pub(crate) struct Moments {
-    pub(crate) weight: f64,
-    pub(crate) means: Vec<f64>,
-    /// The weighted sums of squared distances from the means.
-    pub(crate) scatters: Vec<f64>,
-}
-
-impl Moments {
-    pub(crate) fn new(channels: usize) -> Self {
-        Self { weight: 0.0, means: vec![0.0; channels], scatters: vec![0.0; channels] }
-    }
-
-    pub(crate) fn add(&mut self, weight: f64, values: impl IntoIterator<Item = f64>) {
-        self.weight += weight;
-        let share = weight / self.weight;
-        for ((mean, scatter), value) in self.means.iter_mut().zip(&mut self.scatters).zip(values) {
-            let before = value - *mean;
-            *mean += share * before;
-            *scatter += weight * before * (value - *mean);
+    /// Joins batches until fewer than `capacity` are left, which must be at least 2.
+    pub(crate) fn make_room(&mut self, capacity: usize) {
+        while self.depth() >= capacity {
+            let length = |&at: &usize| self.batches[at].span + self.batches[at + 1].span;
+            let shortest = (0..self.depth() - 1).min_by(|a, b| length(a).total_cmp(&length(b)));
+            self.join(shortest.expect("there are two batches"));
         }
     }
+
+    /// Joins a batch and the one after it.
+    fn join(&mut self, at: usize) {
+        let (second, first) = (self.batches.remove(at + 1), &mut self.batches[at]);
+        first.span += second.span;
+        let share = (second.span / first.span) as f32;
+        for (own, other) in first.variances.iter_mut().zip(&second.variances) {
+            *own += share * (other - *own);
+        }
+        // The gap between the two means becomes variance within the joined batch.
+        let (channels, weight) = (self.layout.channels, share * (1.0 - share) / self.replicas as f32);
+        for (own, other) in first.means.chunks_mut(channels).zip(second.means.chunks(channels)) {
+            for ((variance, own), other) in first.variances.iter_mut().zip(&*own).zip(other) {
+                *variance += weight * (other - own) * (other - own);
+            }
+            own.iter_mut().zip(other).for_each(|(own, other)| *own += share * (other - *own));
+        }
+    }
+
+    /// Makes the first batch part of the warm-up.
+    pub(crate) fn drop_first(&mut self) {
+        let batch = self.batches.remove(0);
+        self.dropped.push(self.point(&batch, self.start));
+        self.start += batch.span;
+    }
+
+    /// For each batch since time 0, its middle and the mean of the plotted state variables in it.
+    pub(crate) fn history(&self) -> Vec<(f64, f64)> {
+        let (mut points, mut start) = (self.dropped.clone(), self.start);
+        for batch in &self.batches {
+            points.push(self.point(batch, start));
+            start += batch.span;
+        }
+        points
+    }
+
+    fn point(&self, batch: &Batch, start: f64) -> (f64, f64) {
+        let plotted =
+            (0..self.replicas).flat_map(|replica| widen(&self.means(batch, replica)[..self.plotted]));
+        (start + batch.span / 2.0, plotted.sum::<f64>() / (self.plotted * self.replicas) as f64)
+    }
 }
 
-/// A block of a batch in double precision.
-pub(crate) fn widen(values: &[f32]) -> impl Iterator<Item = f64> {
-    values.iter().map(|&value| f64::from(value))
+#[test]
+fn joined_batches_keep_the_mean_and_the_variance_of_the_whole() {
+    let mut series = Series::new(Layout { channels: 1, state_variables: 1 }, 1, 1);
+    for (span, value) in [(4.0, 7.0), (1.0, 0.0), (3.0, 4.0)] {
+        series.batches.push(Batch { span, means: [value].into(), variances: [1.0].into() });
+    }
+    series.make_room(3);
+    let joined = &series.batches[1];
+    assert_eq!((series.depth(), joined.span, joined.means[0], joined.variances[0]), (2, 4.0, 3.0, 4.0));
 }

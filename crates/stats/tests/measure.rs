@@ -61,19 +61,14 @@ impl Replica for Walker {
 
 fn plan(seed: u64, replicas: usize) -> Plan<'static> {
     Plan {
-        replicas,
-        seed: Seed::new(seed, 0),
-        warmup: None,
-        steady_from: 0.0,
-        time: None,
-        budget: 2e7,
-        samples: 1000.0,
-        events: 0.0,
-        period: None,
-        least_flow: 0.0,
         growth_floor: &|_| 30.0,
-        shortfall: &|measurement| (measurement.estimate(0).error / 0.05).powi(2),
+        goal: &|measurement| vec![criteria::precision(measurement.estimate(0).half_width(), 0.1)],
+        ..Plan::new(replicas, Seed::new(seed, 0), 2e7)
     }
+}
+
+fn is_unmet(measurement: &Measurement, criterion: Criterion) -> bool {
+    measurement.unmet().iter().any(|demand| demand.criterion == criterion)
 }
 
 fn run(up: f64, start: u32, plan: &Plan) -> Measurement {
@@ -108,19 +103,19 @@ fn the_warm_up_outlasts_a_far_start() {
 #[test]
 fn too_short_a_given_warm_up_is_noticed() {
     let plan = Plan { warmup: Some(0.0), time: Some(2e4), ..plan(1, 8) };
-    assert!(run(0.4, 100, &plan).cold_start());
+    assert!(is_unmet(&run(0.4, 100, &plan), Criterion::Start));
     assert!(run(0.4, 0, &plan).settled());
 }
 
 #[test]
 fn a_change_that_the_budget_cannot_reach_leaves_the_run_unsettled() {
     let measurement = run(0.4, 0, &Plan { steady_from: 1e15, ..plan(1, 8) });
-    assert!(!measurement.settled() && measurement.end == End::Budget);
+    assert!(is_unmet(&measurement, Criterion::Schedule) && measurement.end == End::Budget);
 }
 
 #[test]
 fn growth_is_told_from_a_slow_climb() {
-    let unbounded = Plan { shortfall: &|_| 0.0, ..plan(1, 8) };
+    let unbounded = Plan { goal: &|_| Vec::new(), ..plan(1, 8) };
     let Trend::Growing { slope } = run(0.55, 0, &unbounded).trend(0) else { panic!("no growth seen") };
     assert!((slope - 0.1).abs() < 0.03);
     for replicas in [1, 8, 1000] {
@@ -128,6 +123,43 @@ fn growth_is_told_from_a_slow_climb() {
         assert!(matches!(critical.trend(0), Trend::Level { .. }) && !critical.settled());
         assert!(critical.end == End::Budget && critical.effort.steps <= 20_000_000);
     }
+}
+
+#[test]
+fn a_run_says_which_criterion_held_it_up() {
+    let held_by = |plan: Plan| run(0.4, 0, &plan).held_by.unwrap();
+    let bare = Plan::new(8, Seed::new(1, 0), 2e7);
+    assert_eq!(held_by(plan(1, 8)), Criterion::Precision);
+    assert_eq!(held_by(bare), Criterion::Skew);
+    assert_eq!(held_by(Plan { is_skewed: false, ..bare }), Criterion::Samples);
+    let circling = &|_: &Measurement| BlindSpots { circling: 1e4, ..BlindSpots::default() };
+    assert_eq!(held_by(Plan { blind_spots: circling, ..bare }), Criterion::Circling);
+}
+
+#[test]
+fn a_run_ends_soon_after_its_goal_is_met() {
+    let widths: Vec<f64> = (0..20).map(|seed| run(0.4, 0, &plan(seed, 8)).estimate(0).half_width()).collect();
+    assert!(
+        widths.iter().all(|&width| width <= 0.1) && widths.iter().sum::<f64>() / 20.0 > 0.095,
+        "{widths:?}"
+    );
+}
+
+#[test]
+fn the_warm_up_lasts_until_a_signal_has_passed_through() {
+    let slow = &|_: &Measurement| BlindSpots { transit: 1e4, ..BlindSpots::default() };
+    let plan = Plan { blind_spots: slow, ..plan(1, 8) };
+    assert!((4e4..8e4).contains(&run(0.4, 0, &plan).warmup));
+    let short = Plan { warmup: Some(1e3), time: Some(1e4), ..plan };
+    assert!(is_unmet(&run(0.4, 0, &short), Criterion::Transit));
+}
+
+#[test]
+fn only_a_firm_budget_cuts_a_given_time_short() {
+    let plan = Plan { time: Some(1e5), budget: 1e5, ..plan(1, 8) };
+    assert_eq!(run(0.4, 0, &plan).end, End::Done);
+    let cut = run(0.4, 0, &Plan { firm_budget: true, ..plan });
+    assert!(cut.end == End::Budget && is_unmet(&cut, Criterion::Time) && cut.effort.steps < 150_000);
 }
 
 #[test]
@@ -156,9 +188,24 @@ fn an_interrupt_keeps_the_batches_so_far() {
 #[test]
 fn transient_means_follow_the_drift() {
     let walk = Walk { up: 0.4, start: 100 };
-    let means = transient(&walk, &[10.0, 50.0], 2000, Seed::new(1, 0), Control::default()).unwrap();
+    let (times, seed) = (&[10.0, 50.0], Seed::new(1, 0));
+    let plan = TransientPlan { times, replicas: 2000, seed, budget: f64::INFINITY, sums: None, joint: &[] };
+    let means = transient(&walk, &plan, Control::default()).unwrap();
     for (instant, expected) in [(0, 98.0), (1, 90.0)] {
         let estimate = means.estimate(instant, 0, 1.0);
         assert!(estimate.deviation(expected, Scale::Linear) < 4.0 && estimate.error < 0.2);
     }
+    // Each replica takes 50 steps.
+    let cut = transient(&walk, &TransientPlan { budget: 1020.0, ..plan }, Control::default()).unwrap();
+    assert_eq!((cut.replicas(), cut.halt), (20, Some(Halt::Budget)));
+
+    // Three times a channel less twice the same has the error of one, which only their correlation shows.
+    let sums = [vec![(0, 3.0)], vec![(0, 2.0)]];
+    let plan = TransientPlan { sums: Some(&sums), joint: &[0, 1], ..plan };
+    let difference =
+        transient(&walk, &plan, Control::default()).unwrap().combination(1, &[(0, 1.0), (1, -1.0)], 1.0);
+    let alone = means.estimate(1, 0, 1.0);
+    assert!(
+        (difference.mean - alone.mean).abs() < 1e-9 && (difference.error / alone.error - 1.0).abs() < 0.15
+    );
 }

@@ -6,16 +6,20 @@
 mod doubts;
 mod evidence;
 mod goal;
+mod precision;
 mod readout;
 
+pub(crate) use doubts::Hindrance;
 pub(crate) use evidence::{Course, Evidence, Stride};
+pub(crate) use goal::Goal;
 pub use goal::fresh_seed;
-pub(crate) use goal::{Goal, PRIMARY_SHARE};
+pub(crate) use precision::PRIMARY_SHARE;
 pub(crate) use readout::{Channels, Claim, Map, Measured, Meter, Readout, Test};
 
 use crate::rows::{Place, Subject};
-use crate::{Doubt, Mark, Simulated};
-use goal::Width;
+use crate::{Doubt, DoubtKind, Mark, Simulated};
+use doubts::Review;
+use precision::Width;
 
 /// A simulation of a net, ready to be read.
 pub(crate) struct Observation<'n> {
@@ -29,6 +33,10 @@ pub(crate) struct Observation<'n> {
     pub(crate) notes: Vec<String>,
     /// The doubts that only the model can know of. [`Observation::all_doubts`] adds the others.
     pub(crate) doubts: Vec<Doubt>,
+    /// What in the net explains the criteria that the run has not met.
+    pub(crate) hindrances: Vec<Hindrance>,
+    /// Whether a stretch of time was measured for its own sake, so that nothing had to settle.
+    pub(crate) is_window: bool,
 }
 
 impl<'n> Observation<'n> {
@@ -38,12 +46,19 @@ impl<'n> Observation<'n> {
         readout: impl Readout + 'n,
         engine: &'static str,
     ) -> Self {
-        let widths =
-            (0..goal.times.len().max(1)).map(|at| evidence.at(at, |channels| goal.width(&readout, channels)));
-        let width =
-            widths.max_by(|a, b| a.shortfall.total_cmp(&b.shortfall)).expect("there is at least one time");
-        let (goal, readout) = (goal.clone(), Box::new(readout));
-        Self { goal, evidence, readout, width, engine, memory: None, notes: Vec::new(), doubts: Vec::new() }
+        let width_at = |at| evidence.at(at, |channels| Width::of(goal, &readout, channels));
+        Self {
+            width: (0..goal.times.len().max(1)).map(width_at).fold(Width::default(), Width::max),
+            goal: goal.clone(),
+            evidence,
+            readout: Box::new(readout),
+            engine,
+            memory: None,
+            notes: Vec::new(),
+            doubts: Vec::new(),
+            hindrances: Vec::new(),
+            is_window: false,
+        }
     }
 
     /// The simulated value of a row, or why it has none.
@@ -56,15 +71,23 @@ impl<'n> Observation<'n> {
 
     /// Every reason not to rely on the estimates.
     pub(crate) fn all_doubts(&self) -> Vec<Doubt> {
-        let of_the_run = doubts::of_run(&self.evidence, &*self.readout, &self.goal, &self.width);
-        self.doubts.iter().cloned().chain(of_the_run).collect()
+        let Self { goal, width, hindrances, is_window, .. } = self;
+        let review = Review { goal, width: *width, hindrances, is_window: *is_window };
+        self.doubts.iter().cloned().chain(review.doubts(&self.evidence)).collect()
+    }
+
+    /// The mark of every row that has an estimate.
+    pub(crate) fn mark(&self) -> Option<Mark> {
+        self.all_doubts().iter().any(|doubt| doubt.kind == DoubtKind::Unsettled).then_some(Mark::TooShort)
     }
 
     /// The record of what was simulated.
     pub(crate) fn record(&self) -> Simulated {
         let goal = &self.goal;
         let (replicas, warmup, time) = match &self.evidence {
-            Evidence::Steady { measurement, .. } => (goal.replicas, measurement.warmup, measurement.time()),
+            Evidence::Steady { measurement, .. } => {
+                (measurement.replicas(), measurement.warmup, measurement.time())
+            }
             Evidence::Transient { means, .. } => {
                 (means.replicas(), 0.0, goal.times.last().map_or(0.0, |t| *t))
             }
@@ -81,6 +104,7 @@ impl<'n> Observation<'n> {
             half_width: self.width.primary,
             freedom: self.evidence.at(0, |channels| channels.freedom()),
             settled: self.all_doubts().iter().all(|doubt| doubt.kind.allows_tests()),
+            held_by: self.evidence.measurement().and_then(|measurement| measurement.held_by),
             settings: goal.settings.clone(),
         }
     }

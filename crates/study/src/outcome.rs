@@ -99,6 +99,9 @@ pub struct Simulated {
     pub freedom: usize,
     /// Whether the run was long enough for its intervals to hold.
     pub settled: bool,
+    /// The criterion that decided the length of a steady-state run: the last one that made it go on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub held_by: Option<spikewalk_stats::Criterion>,
     /// The settings as they were given, with the seed. The same ones repeat the run exactly.
     #[serde(serialize_with = "without_nulls")]
     pub settings: Settings,

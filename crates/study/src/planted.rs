@@ -102,17 +102,8 @@ fn validate(shared: f64, reshaped: bool, seed: u64) -> Outcome {
     let observe = |goal: &_| {
         let probes = Simulation::new(net, None, Seed::new(seed, 0)).unwrap().probes().clone();
         let (planted, readout) =
-            (Planted { probes: &probes, shared, reshaped }, Spikes::new(net, probes.clone()));
-        let course = Course {
-            steady_from: 0.0,
-            period: None,
-            samples: 1000.0,
-            growth_floor: &|_| 30.0,
-            budget: 1e9,
-            events: 0.0,
-            least_flow: 0.0,
-            stride: Stride::Unit(1.0),
-        };
+            (Planted { probes: &probes, shared, reshaped }, Spikes::new(net, probes.clone(), true));
+        let course = Course::new(1e9, Stride::Unit(1.0));
         Ok(Observation::new(
             goal,
             Evidence::gather(&planted, &readout, goal, &course, Control::default())?,

@@ -23,6 +23,8 @@ pub enum Mark {
     /// The theory's value is not right to a relative 1e-7, as when a formula subtracts nearly equal numbers.
     /// Only its known digits are given, and no value if there are none.
     Imprecise,
+    /// The run was too short to settle, so the estimate may be off by more than its interval says.
+    TooShort,
 }
 
 impl Mark {
@@ -33,6 +35,7 @@ impl Mark {
             Self::Unsettled => "unsettled",
             Self::Undefined => "undefined",
             Self::Differs => "differs",
+            Self::TooShort => "too short",
             Self::Imprecise => "imprecise",
         }
     }

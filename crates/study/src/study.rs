@@ -193,6 +193,7 @@ fn rows(
     observation: Option<&Observation>,
     judgement: Option<&Judgement>,
 ) -> Rows {
+    let of_every_row = observation.and_then(Observation::mark);
     let cells = |row: usize| {
         let measured = observation.map(|side| side.measure(index.place(row)));
         let (mark, measured) = (measured.and_then(Result::err), measured.and_then(Result::ok));
@@ -203,7 +204,7 @@ fn rows(
             low,
             high,
             deviation: judgement.map_or(f32::NAN, |judgement| judgement.deviations[row]),
-            mark,
+            mark: mark.or(of_every_row),
         }
     };
     let mut cells: Vec<_> = (0..index.len()).into_par_iter().with_min_len(4096).map(cells).collect();

@@ -22,6 +22,10 @@ struct Levels {
 }
 
 impl Readout for Levels {
+    fn channel(&self, reading: Reading) -> usize {
+        reading.neuron as usize
+    }
+
     fn meter(&self, reading: Reading, channels: &dyn Channels) -> Result<Meter, Mark> {
         let (level, better) = (reading.neuron as usize, reading.neuron as usize + self.extrapolated);
         // With only a few rare pulses to go on, an extrapolation can leave the range of a frequency.
@@ -110,18 +114,8 @@ fn in_the_limit<'n>(net: &'n Network, goal: &Goal<'n>, control: Control) -> Resu
 }
 
 fn course(memory: u32, budget: f64) -> Course<'static> {
-    Course {
-        steady_from: 0.0,
-        period: None,
-        // A level is the mean of a memory's pulses, so in a long one it is nearly normal.
-        samples: if memory < 256 { 1000.0 } else { 0.0 },
-        growth_floor: &|_| f64::INFINITY,
-        budget,
-        // Neurons readjust whatever their state, so the samples say all there is to say.
-        events: 0.0,
-        least_flow: 0.0,
-        stride: Stride::Unit(f64::from(memory).recip()),
-    }
+    // A level is the mean of a memory's pulses, so in a long one it is nearly normal.
+    Course { is_skewed: memory < 256, ..Course::new(budget, Stride::Unit(f64::from(memory).recip())) }
 }
 
 fn split(net: &Network, behaviour: &Behaviour) -> Option<Doubt> {

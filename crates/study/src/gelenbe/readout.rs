@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use spikewalk_engine::Probes;
 use spikewalk_model::Reading;
 use spikewalk_model::gelenbe::{Network, Timing};
-use spikewalk_stats::{Estimate, Measurement, Scale, Trend};
+use spikewalk_stats::{Estimate, Scale, Trend};
 
 /// A potential with fewer samples per replica than this has wandered about as far as the run is long.
 /// With fewer than eight replicas the count is noisier, and the bar higher.
@@ -15,22 +15,19 @@ const WANDERING: f64 = 2.0;
 const NEARLY_ALWAYS: f64 = 0.8;
 /// The tails and pairs are shares of time, but of episodes that come in clusters.
 const CLUSTERED: Scale = Scale::Positive { skew: 1.0 };
-/// A law of intervals whose rarity is above this needs to show so many of its rare draws.
-const HEAVY: f64 = 40.0;
-const RARE_DRAWS: f64 = 20.0;
 /// The tails that an outcome keeps, which are more than a figure shows.
 const KEPT_TAILS: usize = 48;
 
 pub(crate) struct Spikes<'n> {
     net: &'n Network,
     probes: Probes,
-    /// Whether the rates end up constant, so that the net can have a steady state.
-    pub(super) steady: bool,
+    /// Whether a long-run mean is wanted, and not the average over a given stretch of time.
+    is_long_run: bool,
 }
 
 impl<'n> Spikes<'n> {
-    pub(crate) fn new(net: &'n Network, probes: Probes) -> Self {
-        Self { net, probes, steady: net.steady_from().is_some() }
+    pub(crate) fn new(net: &'n Network, probes: Probes, is_long_run: bool) -> Self {
+        Self { net, probes, is_long_run }
     }
 
     /// Why a potential has no mean to report, if it has none.
@@ -40,7 +37,7 @@ impl<'n> Spikes<'n> {
             Trend::Level { samples } => {
                 let unbounded = self.net.neurons()[neuron].features().capacity.is_none();
                 let busy = || channels.estimate(self.probes.excited(neuron)).mean > NEARLY_ALWAYS;
-                let judged = !channels.settled() && self.steady;
+                let judged = !channels.settled() && self.is_long_run;
                 let bar = WANDERING * (8.0 / channels.replicas() as f64).max(1.0);
                 (samples < bar && unbounded && busy() && judged).then_some(Mark::Unsettled)
             }
@@ -59,6 +56,17 @@ impl<'n> Spikes<'n> {
 }
 
 impl Readout for Spikes<'_> {
+    fn channel(&self, Reading { quantity, neuron }: Reading) -> usize {
+        let index = neuron as usize;
+        match (quantity, &self.net.neurons()[index].features().firing) {
+            (Quantity::Potential, _) => self.probes.potential(index),
+            (Quantity::FiringRate, Timing::Renewal(_)) => {
+                self.probes.spikes(index).unwrap_or(self.probes.excited(index))
+            }
+            _ => self.probes.excited(index),
+        }
+    }
+
     fn meter(&self, reading: Reading, channels: &dyn Channels) -> Result<Meter, Mark> {
         let (index, neuron) = (reading.neuron as usize, &self.net.neurons()[reading.neuron as usize]);
         let excited = |factor| Meter {
@@ -84,22 +92,6 @@ impl Readout for Spikes<'_> {
             }),
             _ => excited(1.0),
         })
-    }
-
-    fn undersampled(&self, measurement: &Measurement) -> Option<(usize, f64)> {
-        let special = self.net.neurons().iter().enumerate().filter(|(_, neuron)| neuron.features.is_some());
-        let wants = special.flat_map(|(index, neuron)| {
-            let firing = self.probes.spikes(index).map_or(0.0, |channel| measurement.estimate(channel).mean);
-            // A potential depends on the squares of firing intervals, but on outside intervals as they are.
-            let clocks = [(firing, 1.0), (neuron.excitation, 0.75), (neuron.inhibition, 0.75)];
-            neuron.features().clocks().into_iter().zip(clocks).filter_map(move |(timing, (rate, power))| {
-                let Timing::Renewal(shape) = timing else { return None };
-                let draws = rate * measurement.time() * measurement.replicas() as f64;
-                (shape.rarity() > HEAVY && draws > 0.0)
-                    .then(|| (index, RARE_DRAWS * shape.rarity().powf(power) / draws))
-            })
-        });
-        wants.max_by(|a, b| a.1.total_cmp(&b.1)).filter(|worst| worst.1 > 1.0)
     }
 
     fn tails(&self, channels: &dyn Channels) -> Vec<Tail> {

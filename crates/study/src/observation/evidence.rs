@@ -1,28 +1,33 @@
 //! Running a simulator to a goal, for a steady state or a transient.
 
-use super::{Channels, Goal, Readout};
+use super::{Channels, Goal, Readout, precision};
 use crate::{Control, Error};
 use spikewalk_stats::{
-    Effort, End, Estimate, Halt, Measurement, Plan, Simulator, Transient, Trend, measure, transient,
+    BlindSpots, Demand, Effort, End, Estimate, Halt, Measurement, Plan, Simulator, Transient, TransientPlan,
+    Trend, criteria, measure, transient,
 };
 
-/// The replicas that the tests of a transient need.
-pub(super) const FEWEST_REPLICAS: usize = 30;
+/// A run that adds replicas stops at this many, or where they would hold this many channels together.
+const MOST_ADDED: (usize, usize) = (1 << 16, 10_000_000);
 
-/// What a model knows about running its simulator, beyond the user's goal.
+/// What a model knows about running its simulator, beyond the user's goal. Start from [`Course::new`].
 pub(crate) struct Course<'a> {
     /// See [`Plan::steady_from`].
     pub(crate) steady_from: f64,
     /// See [`Plan::period`].
     pub(crate) period: Option<f64>,
-    /// See [`Plan::samples`].
-    pub(crate) samples: f64,
-    /// See [`Plan::events`].
-    pub(crate) events: f64,
-    /// See [`Plan::least_flow`].
-    pub(crate) least_flow: f64,
+    /// See [`Plan::replicas_are_samples`].
+    pub(crate) replicas_are_samples: bool,
+    /// Whether a run of that kind may add replicas to meet its goal, unless the user gave their number.
+    pub(crate) may_add_replicas: bool,
+    /// See [`Plan::is_skewed`].
+    pub(crate) is_skewed: bool,
     /// See [`Plan::growth_floor`].
     pub(crate) growth_floor: &'a (dyn Fn(usize) -> f64 + Sync),
+    /// See [`Plan::blind_spots`].
+    pub(crate) blind_spots: &'a (dyn Fn(&Measurement) -> BlindSpots + Sync),
+    /// The demands that only the model can work out. Those of the precision are added to them.
+    pub(crate) demands: &'a (dyn Fn(&Measurement) -> Vec<Demand> + Sync),
     /// See [`Goal::budget`].
     pub(crate) budget: f64,
     /// What bounds the part that a transient may have missed.
@@ -39,35 +44,46 @@ pub(crate) enum Stride {
 }
 
 impl Course<'_> {
+    /// The course of a model with bounded state, constant rates and no blind spots.
+    pub(crate) fn new(budget: f64, stride: Stride) -> Self {
+        Self {
+            steady_from: 0.0,
+            period: None,
+            replicas_are_samples: false,
+            may_add_replicas: false,
+            is_skewed: true,
+            growth_floor: &|_| f64::INFINITY,
+            blind_spots: &|_| BlindSpots::default(),
+            demands: &|_| Vec::new(),
+            budget,
+            stride,
+        }
+    }
+
     /// Lends the plan for measuring a steady state.
     pub(crate) fn plan<T>(&self, readout: &dyn Readout, goal: &Goal, follow: impl FnOnce(&Plan) -> T) -> T {
-        let plan = Plan {
-            replicas: goal.replicas,
-            seed: goal.seed,
+        follow(&Plan {
             warmup: goal.settings.warmup,
-            steady_from: self.steady_from,
             time: goal.settings.time,
-            budget: self.budget,
-            samples: self.samples,
+            firm_budget: goal.settings.budget.is_some(),
+            steady_from: self.steady_from,
             period: self.period,
-            events: self.events,
-            least_flow: self.least_flow,
+            replicas_are_samples: self.replicas_are_samples,
+            is_skewed: self.is_skewed,
             growth_floor: self.growth_floor,
-            shortfall: &|measurement| {
-                let more = readout.undersampled(measurement).map(|(_, more)| more);
-                // What the budget plainly cannot buy is not worth the wait.
-                let more = more.filter(|more| more * measurement.effort.steps as f64 <= 2.0 * self.budget);
-                goal.width(readout, measurement).for_power.max(more.unwrap_or(0.0))
+            blind_spots: self.blind_spots,
+            goal: &|measurement| {
+                [precision::demands(goal, readout, measurement), (self.demands)(measurement)].concat()
             },
-        };
-        follow(&plan)
+            ..Plan::new(goal.replicas, goal.seed, self.budget)
+        })
     }
 }
 
 /// The raw result of a simulation.
 pub(crate) enum Evidence {
     Steady { measurement: Box<Measurement>, budget: f64 },
-    Transient { means: Transient, stride: Stride },
+    Transient { means: Transient, stride: Stride, budget: f64 },
 }
 
 /// The channels at one time of a transient.
@@ -77,26 +93,24 @@ struct Instant<'a> {
     stride: Stride,
 }
 
-impl Channels for Instant<'_> {
-    fn estimate(&self, channel: usize) -> Estimate {
-        let unit = match self.stride {
+impl Instant<'_> {
+    /// What one rare replica might have added to a channel.
+    fn unit(&self, channel: usize) -> f64 {
+        match self.stride {
             Stride::Unit(unit) => unit,
             Stride::Leap => self.means.largest(channel).max(1.0),
-        };
-        self.means.estimate(self.at, channel, unit)
+        }
+    }
+}
+
+impl Channels for Instant<'_> {
+    fn estimate(&self, channel: usize) -> Estimate {
+        self.means.estimate(self.at, channel, self.unit(channel))
     }
 
-    /// The covariances are not kept, so the errors add as if all the channels moved together.
     fn combination(&self, terms: &[(usize, f64)]) -> Estimate {
-        let nothing = Estimate { mean: 0.0, error: 0.0, grain: 0.0, freedom: self.freedom() };
-        terms.iter().fold(nothing, |sum, &(channel, weight)| {
-            let term = self.estimate(channel);
-            Estimate {
-                mean: sum.mean + weight * term.mean,
-                error: sum.error + weight.abs() * term.error,
-                ..sum
-            }
-        })
+        let units = terms.iter().map(|&(channel, weight)| weight.abs() * self.unit(channel));
+        self.means.combination(self.at, terms, units.fold(0.0, f64::max))
     }
 
     fn freedom(&self) -> usize {
@@ -116,7 +130,7 @@ impl Channels for Instant<'_> {
     }
 
     fn settled(&self) -> bool {
-        self.means.replicas() >= FEWEST_REPLICAS
+        !criteria::replicas(self.means.replicas()).is_unmet()
     }
 }
 
@@ -130,13 +144,35 @@ impl Evidence {
         control: Control,
     ) -> Result<Self, Error> {
         let (budget, settings) = (course.budget, &goal.settings);
-        if let Some(last) = goal.times.last() {
-            let affordable = (budget / (simulator.total_rate() * last)).max(2.0);
-            let replicas = settings.replicas.unwrap_or(goal.replicas.min(affordable as usize));
-            let means = transient(simulator, &goal.times, replicas, goal.seed, control)?;
-            return Ok(Self::Transient { means, stride: course.stride });
+        if !goal.times.is_empty() {
+            let readings = goal.instance.outputs.iter().flat_map(|output| output.readings());
+            let mut joint: Vec<usize> = readings.map(|reading| readout.channel(reading)).collect();
+            joint.sort_unstable();
+            joint.dedup();
+            // The default budget does not cut short the replicas that the user asked for.
+            let is_bounded = settings.budget.is_some() || settings.replicas.is_none();
+            let plan = TransientPlan {
+                times: &goal.times,
+                replicas: goal.replicas,
+                seed: goal.seed,
+                budget: if is_bounded { budget } else { f64::INFINITY },
+                sums: None,
+                joint: &joint,
+            };
+            return Ok(Self::Transient {
+                means: transient(simulator, &plan, control)?,
+                stride: course.stride,
+                budget,
+            });
         }
-        let measurement = course.plan(readout, goal, |plan| measure(simulator, plan, control))?;
+        let replicas = settings.replicas.unwrap_or(goal.replicas.max(simulator.lanes()));
+        let most_replicas = match course.may_add_replicas && settings.replicas.is_none() {
+            true => MOST_ADDED.0.min(MOST_ADDED.1 / simulator.layout().channels).max(replicas),
+            false => replicas,
+        };
+        let measurement = course.plan(readout, goal, |plan| {
+            measure(simulator, &Plan { replicas, most_replicas, ..*plan }, control)
+        })?;
         Ok(Self::Steady { measurement: Box::new(measurement), budget })
     }
 
@@ -155,13 +191,14 @@ impl Evidence {
         }
     }
 
+    /// What stopped the run from outside. The end of the budget is no such thing.
     pub(crate) fn halt(&self) -> Option<&Halt> {
         match self {
             Self::Steady { measurement, .. } => match &measurement.end {
                 End::Halted(halt) => Some(halt),
                 End::Done | End::Budget => None,
             },
-            Self::Transient { means, .. } => means.halt.as_ref(),
+            Self::Transient { means, .. } => means.halt.as_ref().filter(|&halt| *halt != Halt::Budget),
         }
     }
 
@@ -169,7 +206,7 @@ impl Evidence {
     pub(crate) fn at<T>(&self, at: usize, read: impl FnOnce(&dyn Channels) -> T) -> T {
         match self {
             Self::Steady { measurement, .. } => read(&**measurement),
-            Self::Transient { means, stride } => read(&Instant { means, at, stride: *stride }),
+            Self::Transient { means, stride, .. } => read(&Instant { means, at, stride: *stride }),
         }
     }
 }

@@ -1,16 +1,12 @@
 //! What a simulation is to achieve: the settings, checked and with their defaults.
 
-use super::{Channels, Readout};
 use crate::rows::Index;
 use crate::scenario::Grid;
 use crate::text::rounded;
-use crate::{Error, FALSE_ALARM_LEVEL, Instance, Remedy, Settings};
-use rayon::prelude::*;
-use spikewalk_model::{Network, Reading};
-use spikewalk_stats::{Seed, critical_value};
+use crate::{Error, Instance, Remedy, Settings};
+use spikewalk_model::Network;
+use spikewalk_stats::Seed;
 
-/// The share of the false-alarm level that goes to the tests of q or frequency.
-pub(crate) const PRIMARY_SHARE: f64 = 0.6;
 /// The most replicas.
 const MAX_REPLICAS: usize = 10_000_000;
 /// The most replicas times neurons that are held at once, which is about 10 GB of batches.
@@ -33,19 +29,6 @@ pub(crate) struct Goal<'n> {
     pub(crate) precision: f64,
     /// The times of a transient; empty for a steady state.
     pub(crate) times: Vec<f64>,
-}
-
-/// How near the intervals are to the goal.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Width {
-    /// The largest half-width of q or frequency.
-    pub(crate) primary: f64,
-    /// The largest half-width of a declared output, if `output_precision` asks for one.
-    pub(crate) output: f64,
-    /// How many times as long the run must be to reach the precision; at most 1 if it has.
-    pub(crate) shortfall: f64,
-    /// The same, to catch 19 times in 20 a value that is wrong by three times the precision.
-    pub(crate) for_power: f64,
 }
 
 /// A seed for a user who gave none. It is short enough to retype.
@@ -150,29 +133,5 @@ impl<'n> Goal<'n> {
     pub(crate) fn budget(&self, cost: f64, per_neuron: f64) -> f64 {
         let neurons = self.instance.network.names().len() as f64;
         self.settings.budget.unwrap_or(f64::max(4e9 / cost, per_neuron * neurons))
-    }
-
-    /// Holds the intervals against the goal. It sees no prediction.
-    pub(crate) fn width(&self, readout: &dyn Readout, channels: &dyn Channels) -> Width {
-        let (quantity, neurons) =
-            (self.instance.network.quantities()[0], self.instance.network.names().len());
-        let widths = (0..neurons as u32).into_par_iter().with_min_len(4096).map(|neuron| {
-            let measured = readout.measure(Reading { quantity, neuron }, channels);
-            measured.map_or((0.0, 0.0), |measured| (measured.half_width(), measured.error()))
-        });
-        let (primary, error) = widths.reduce(|| (0.0, 0.0), |a, b| (a.0.max(b.0), a.1.max(b.1)));
-        let mut width =
-            Width { primary, output: 0.0, shortfall: (primary / self.precision).powi(2), for_power: 0.0 };
-        if let Some(precision) = self.settings.output_precision {
-            let outputs =
-                self.instance.outputs.iter().filter_map(|output| readout.output(output, channels).ok());
-            width.output = outputs.map(|measured| measured.half_width()).fold(0.0, f64::max);
-            width.shortfall = width.shortfall.max((width.output / precision).powi(2));
-        }
-        // The verdict's threshold rises with the number of neurons, so a big net needs a little more.
-        let level = FALSE_ALARM_LEVEL * PRIMARY_SHARE / neurons as f64;
-        let caught = (critical_value(level, channels.freedom()) + 1.8) * error;
-        width.for_power = width.shortfall.max((caught / (3.0 * self.precision)).powi(2));
-        width
     }
 }

@@ -71,13 +71,6 @@ impl Map {
         }
     }
 
-    fn slope(self, mean: f64) -> f64 {
-        match self {
-            Self::Times(factor) => factor,
-            Self::Odds => (1.0 - mean).powi(-2),
-        }
-    }
-
     fn invert(self, value: f64) -> f64 {
         match self {
             Self::Times(factor) => value / factor,
@@ -107,9 +100,9 @@ impl Measured {
         self.map.apply(self.estimate.mean)
     }
 
-    /// The standard error.
-    pub(crate) fn error(&self) -> f64 {
-        self.map.slope(self.estimate.mean).abs() * self.estimate.error
+    /// About how many episodes the value is the sum of.
+    pub(crate) fn episodes(&self) -> f64 {
+        self.estimate.mean / self.estimate.episode
     }
 
     /// The 95% interval. An end may be infinite.
@@ -152,6 +145,9 @@ pub(crate) enum Claim {
 
 /// A model's way of reading its quantities.
 pub(crate) trait Readout: Sync {
+    /// The channel that a reading comes from in a transient.
+    fn channel(&self, reading: Reading) -> usize;
+
     /// The meter of a reading, or why it has no value.
     fn meter(&self, reading: Reading, channels: &dyn Channels) -> Result<Meter, Mark>;
 
@@ -163,11 +159,6 @@ pub(crate) trait Readout: Sync {
     /// Some of the tails that the simulator watches, neuron by neuron.
     fn tails(&self, _channels: &dyn Channels) -> Vec<Tail> {
         Vec::new()
-    }
-
-    /// A neuron of whose intervals the run has seen too few, and how many times as long it must be.
-    fn undersampled(&self, _measurement: &Measurement) -> Option<(usize, f64)> {
-        None
     }
 
     fn measure(&self, reading: Reading, channels: &dyn Channels) -> Result<Measured, Mark> {
@@ -185,7 +176,7 @@ pub(crate) trait Readout: Sync {
             parts.iter().map(|(at, part)| (*at, part.1.value())).collect();
         let value = output.value(|reading| Some(values[&reading])).ok_or(Mark::Undefined)?;
 
-        let (mut terms, mut stretch, mut bend) = (Vec::new(), 1.0_f64, 0.0);
+        let (mut terms, mut bend, mut variance, mut lopsided) = (Vec::new(), 0.0, 0.0, 0.0);
         for (moved, (channel, part)) in &parts {
             // A secant over the reading's interval also serves at a kink, and at the edge of a domain.
             let Estimate { mean, error, .. } = part.estimate;
@@ -203,12 +194,16 @@ pub(crate) trait Readout: Sync {
                 terms.push((*channel, slope));
                 // The gap between the secant and the curve is negligible, except near a kink or a pole.
                 bend += (y0 + slope * (mean - x0) - value).abs();
+                // A reading of few episodes has a lopsided interval, which the output's must contain. Skew adds
+                // up as third moments do, so that of a sum of many readings is small.
+                let excess = (high - mean).max(mean - low) / part.estimate.half_width().max(error) - 1.0;
+                variance += (slope * error).powi(2);
+                lopsided += excess.max(0.0) * (slope * error).abs().powi(3);
             } else {
                 bend = f64::INFINITY;
             }
-            // A reading of few episodes has a lopsided interval, which the output's must contain.
-            stretch = stretch.max((high - mean).max(mean - low) / part.estimate.reach().max(error));
         }
+        let stretch = 1.0 + (lopsided / variance.powf(1.5)).max(0.0);
         let linear = channels.combination(&terms);
         let estimate = Estimate {
             mean: value,

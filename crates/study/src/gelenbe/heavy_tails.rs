@@ -1,0 +1,94 @@
+//! What a run has not yet seen of the laws of intervals that have a heavy tail.
+
+use spikewalk_model::gelenbe::{Network, Shape, Timing};
+use spikewalk_stats::{Demand, criteria};
+use statrs::distribution::{ContinuousCDF, Normal};
+use statrs::function::gamma::gamma_ur;
+use std::collections::BTreeMap;
+
+/// A law whose [rarity](Shape::rarity) is below this shows its tail in any run that has settled.
+const HEAVY: f64 = 40.0;
+/// A share of a mean that is too small to pass on to other neurons.
+const NEGLIGIBLE: f64 = 1e-3;
+
+/// A clock with a heavy-tailed law of intervals.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct HeavyClock {
+    pub(super) neuron: usize,
+    shape: Shape,
+    /// The rate of outside signals; `None` for the neuron's firing.
+    outside: Option<f64>,
+}
+
+/// The clocks of a net whose intervals have a heavy tail.
+pub(super) fn heavy_clocks(net: &Network) -> Vec<HeavyClock> {
+    let special = net.neurons().iter().enumerate().filter(|(_, neuron)| neuron.features.is_some());
+    let clocks = special.flat_map(|(index, neuron)| {
+        let rates = [None, Some(neuron.excitation), Some(neuron.inhibition)];
+        neuron.features().clocks().into_iter().zip(rates).filter_map(move |(timing, outside)| match *timing {
+            Timing::Renewal(shape) if shape.rarity() > HEAVY => {
+                Some(HeavyClock { neuron: index, shape, outside })
+            }
+            _ => None,
+        })
+    });
+    clocks.collect()
+}
+
+impl HeavyClock {
+    /// The intervals drawn in a total time of `exposure`, in which the neuron fired at `firing_rate`.
+    fn draws(&self, firing_rate: f64, exposure: f64) -> f64 {
+        self.outside.unwrap_or(firing_rate) * exposure
+    }
+
+    /// What the clock demands of such a run; `None` if it drew nothing.
+    pub(super) fn demand(&self, firing_rate: f64, exposure: f64) -> Option<Demand> {
+        // A potential depends on the squares of firing intervals, but on outside intervals as they are.
+        let rarity = self.shape.rarity().powf(if self.outside.is_some() { 0.75 } else { 1.0 });
+        let draws = self.draws(firing_rate, exposure);
+        (draws > 0.0).then(|| criteria::rare_intervals(draws, rarity))
+    }
+}
+
+/// For the neurons at and behind heavy-tailed firing, the share of the waiting units that the run has missed.
+///
+/// Units pile up during a long firing interval S, and add an area that grows as S². By the formula of Pollaczek
+/// and Khinchine, the mean number of waiting units is in proportion to E S². A run with n draws has typically
+/// seen none above the quantile 1 − 1/n, and so lacks their part of E S². Its own spread shows no sign of that.
+/// A neuron that gets a share of the spikes gets that share of the burst which follows.
+pub(super) fn missed_shares(
+    net: &Network,
+    clocks: &[HeavyClock],
+    firing_rate: impl Fn(usize) -> f64,
+    exposure: f64,
+) -> BTreeMap<usize, f64> {
+    let own = |clock: &HeavyClock| {
+        (clock.neuron, share_beyond(clock.shape, clock.draws(firing_rate(clock.neuron), exposure).max(2.0)))
+    };
+    let mut pending: std::collections::VecDeque<_> =
+        clocks.iter().filter(|c| c.outside.is_none()).map(own).collect();
+    let mut shares = BTreeMap::new();
+    while let Some((neuron, share)) = pending.pop_front() {
+        if share > shares.get(&neuron).copied().unwrap_or(NEGLIGIBLE) {
+            shares.insert(neuron, share);
+            pending.extend(
+                net.synapses(neuron).iter().map(|to| (to.target as usize, share * to.probability.min(1.0))),
+            );
+        }
+    }
+    shares
+}
+
+/// The share of E S² that comes from the intervals above the quantile 1 − 1/`draws`.
+fn share_beyond(shape: Shape, draws: f64) -> f64 {
+    match shape {
+        Shape::Lognormal { sigma } => {
+            let normal = Normal::standard();
+            normal.cdf(normal.inverse_cdf(draws.recip()) + 2.0 * sigma)
+        }
+        Shape::Weibull { shape } => gamma_ur(1.0 + 2.0 / shape, draws.ln()),
+        // For a small shape, that quantile is about ln(1 + draws × shape) scales.
+        Shape::Gamma { shape } => gamma_ur(shape + 2.0, (draws * shape).ln_1p()),
+        Shape::Exponential | Shape::Fixed | Shape::Uniform { .. } => 0.0,
+    }
+}
