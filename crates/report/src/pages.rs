@@ -3,6 +3,7 @@
 //! A figure has a bounded size whatever the size of the result. Where it leaves something out, its
 //! caption says what.
 
+mod column;
 mod curves;
 mod distribution;
 mod fit;
@@ -58,7 +59,7 @@ impl Figure {
 pub struct Report {
     /// What was done, such as "Validation".
     job: &'static str,
-    /// What it was done to.
+    /// What was studied, such as the scenario's file.
     subject: String,
     verdict: Option<Verdict>,
     /// The result in a sentence, or the grounds for the verdict.
@@ -78,7 +79,7 @@ impl Report {
         result.table(&mut bytes).expect("writing to memory does not fail");
         let text = String::from_utf8_lossy(&bytes);
         let mut lines: Vec<_> = text.lines().map(String::from).collect();
-        // The remarks stand at the end, so the cut is made before them.
+        // The remarks and the verdict stand at the end, so the lines that are left out come before them.
         if lines.len() > TABLE_LINES {
             let cut = TABLE_LINES - 40..lines.len() - 39;
             lines.splice(cut.clone(), [format!("… {} more lines, which the CSV has", cut.len())]);
@@ -94,11 +95,6 @@ impl Report {
     /// The figures, in the order of the page.
     pub fn figures(&self) -> &[Figure] {
         &self.figures
-    }
-
-    /// One HTML page that needs no other file and no network.
-    pub fn html(&self) -> String {
-        page::page(self).into_string()
     }
 }
 

@@ -45,7 +45,7 @@ fn gather(neurons: &[&[Statistic]], quantity: &str, statistic: &str) -> Vec<Curv
     neurons.iter().map(curve).collect()
 }
 
-/// The few tails that every run of a Gelenbe net watches, so they cost no further simulation.
+/// The figure of the few tails that every run of a Gelenbe net measures anyway.
 pub(super) fn watched_tails(outcome: &Outcome) -> Option<Figure> {
     let (rows, names) = (&outcome.results, &outcome.results.index().names);
     let curve = |tails: &[spikewalk_study::Tail]| {

@@ -12,7 +12,7 @@ use spikewalk_study::text::{printable, rounded};
 
 /// The most nodes that are drawn as boxes and arrows.
 const DRAWN: usize = 40;
-/// The arrows that can be followed by eye in any net, and for each node of a larger one.
+/// The most arrows that a diagram may have: this many in any net, or this many for each node if that is more.
 const ARROWS: (usize, usize) = (40, 3);
 /// The most nodes in a matrix.
 const TABULATED: usize = 128;
@@ -39,7 +39,7 @@ struct Wiring {
     connections: Vec<Connection>,
     /// What the strength of a connection is.
     unit: &'static str,
-    /// What the boxes tell.
+    /// The caption's sentence about the numbers in the boxes.
     key: &'static str,
 }
 

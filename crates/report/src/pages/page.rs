@@ -8,7 +8,14 @@ use spikewalk_study::text::{printable, rounded};
 /// The most parameters that are listed.
 const PARAMETERS: usize = 40;
 
-pub(super) fn page(report: &Report) -> Markup {
+impl Report {
+    /// One HTML page that needs no other file and no network.
+    pub fn html(&self) -> String {
+        page(self).into_string()
+    }
+}
+
+fn page(report: &Report) -> Markup {
     let subject = printable(&report.subject);
     html! {
         (DOCTYPE)
@@ -36,7 +43,7 @@ pub(super) fn page(report: &Report) -> Markup {
 }
 
 fn summary(report: &Report) -> Markup {
-    // The sign and the word say what the colour says.
+    // A symbol and a word repeat the meaning of the colour, for readers who cannot tell colours apart.
     let sign = |verdict| match verdict {
         Verdict::Agree => "✓",
         Verdict::Inconclusive => "?",

@@ -1,7 +1,7 @@
 //! The report of `solve --sensitivities`.
 
+use super::column::{Column, TIMES};
 use super::curves::{self, Curve, Sample, meaning};
-use super::outcome::{Column, TIMES};
 use super::steady::NAMED;
 use super::{Figure, Report, some_of, spread};
 use spikewalk_model::Quantity;

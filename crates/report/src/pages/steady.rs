@@ -1,7 +1,7 @@
-//! One quantity in the steady state: name by name in a small net, and as a crowd in a big one.
+//! One quantity in the steady state: neuron by neuron in a small net, and as a scatter plot or a histogram in a big one.
 
+use super::column::Column;
 use super::curves::{DIFFERS, MISSES, SIMULATION, Sample, meaning};
-use super::outcome::Column;
 use super::{Figure, some_of, spread};
 use spikewalk_plot::{Axis, Chart, Mark, Pen, Point};
 use spikewalk_study::text::printable;
@@ -122,7 +122,7 @@ fn histogram(column: Column) -> Figure {
     let (low, high) = values.clone().fold((f64::NAN, f64::NAN), |ends, v| (ends.0.min(v), ends.1.max(v)));
     // Equal values get one bar in the middle.
     let size = low.abs().max(high.abs());
-    let spare = if high - low > 1e-6 * size {
+    let margin = if high - low > 1e-6 * size {
         0.0
     } else if size > 0.0 {
         0.1 * size
@@ -130,7 +130,7 @@ fn histogram(column: Column) -> Figure {
         1.0
     };
     let mut chart = Chart::new(Axis::linear(quantity), Axis::whole(format!("{noun}s")));
-    chart.add(Pen::BLUE, bins(values, low - spare, high + 1.05 * spare));
+    chart.add(Pen::BLUE, bins(values, low - margin, high + 1.05 * margin));
     let caption = format!("How the {} {noun}s are spread.", column.len);
     let caption = caption + &blank(column, |row| row.estimate.or(row.theory).is_some());
     Figure::new(quantity, meaning(quantity), caption, chart.svg())

@@ -13,7 +13,7 @@ use spikewalk_study::Mode;
 use spikewalk_study::text::{printable, rounded};
 use spikewalk_sweep::{SweepOutcome, SweepSummary};
 
-/// The most series that get figures of their own over two dimensions.
+/// In a sweep over two dimensions, the most series that get figures of their own.
 const SURFACES: usize = 4;
 
 impl Report {
@@ -27,10 +27,10 @@ impl Report {
 
     /// The same report, of a sweep whose points were not kept.
     pub fn of_streamed_sweep(excerpt: &SweepExcerpt, summary: &SweepSummary) -> Self {
-        let mut lines: Vec<_> = excerpt.drawn.iter().map(|d| Ruler::new(&d.name, &d.values)).collect();
+        let mut lines: Vec<_> = excerpt.drawn.iter().map(|d| SortedAxis::new(&d.name, &d.values)).collect();
         let verdicts = verdicts(excerpt, &lines);
         if !excerpt.times.is_empty() {
-            lines.splice(1.., [Ruler::new("model time", &excerpt.times)]);
+            lines.splice(1.., [SortedAxis::new("model time", &excerpt.times)]);
         }
         let mut figures: Vec<_> = match &lines[..] {
             [along] => by_quantity(excerpt, along, summary.run.mode),
@@ -59,13 +59,14 @@ impl Report {
     }
 }
 
-/// The places of a dimension that have been seen, in the order of their values.
-struct Ruler<'a> {
+/// The places of a dimension that have been seen, sorted by their values for plotting.
+struct SortedAxis<'a> {
     name: &'a str,
+    /// Each place, with the parameter's value there.
     marks: Vec<(usize, f64)>,
 }
 
-impl<'a> Ruler<'a> {
+impl<'a> SortedAxis<'a> {
     fn new(name: &'a str, values: &[f64]) -> Self {
         let mut marks: Vec<_> = values.iter().copied().enumerate().filter(|mark| !mark.1.is_nan()).collect();
         marks.sort_by(|a, b| a.1.total_cmp(&b.1));
@@ -84,7 +85,7 @@ impl<'a> Ruler<'a> {
         self.marks.iter().find(|mark| mark.0 == place).map_or(f64::NAN, |mark| mark.1)
     }
 
-    /// A series along this ruler. `places` says where a place of the ruler is in the series.
+    /// A series along this axis. `places` turns a place on the axis into a pair of places in the series.
     fn curve(&self, name: String, series: &Series, places: impl Fn(usize) -> [usize; 2]) -> Curve {
         Curve {
             name,
@@ -118,7 +119,7 @@ fn omissions(excerpt: &SweepExcerpt) -> String {
 }
 
 /// Over one dimension: for each quantity, a curve per name.
-fn by_quantity(excerpt: &SweepExcerpt, along: &Ruler, mode: Mode) -> Vec<Figure> {
+fn by_quantity(excerpt: &SweepExcerpt, along: &SortedAxis, mode: Mode) -> Vec<Figure> {
     let mut figures = Vec::new();
     let groups = excerpt.series.chunk_by(|a, b| a.quantity == b.quantity);
     for group in groups.filter(|group| group.iter().any(Series::has_values)) {
@@ -143,16 +144,16 @@ fn by_quantity(excerpt: &SweepExcerpt, along: &Ruler, mode: Mode) -> Vec<Figure>
 }
 
 /// Over two dimensions: for each of the first series, a family of curves and a heat map.
-fn surfaces(excerpt: &SweepExcerpt, rulers: [&Ruler; 2], mode: Mode) -> Vec<Figure> {
+fn surfaces(excerpt: &SweepExcerpt, axes: [&SortedAxis; 2], mode: Mode) -> Vec<Figure> {
     let main =
         |series: &&Series| matches!(series.quantity, Quantity::Value | Quantity::Q | Quantity::Frequency);
     let chosen: Vec<_> =
         excerpt.series.iter().filter(main).filter(|s| s.has_values()).take(SURFACES).collect();
     let rest =
         some_of(chosen.len(), excerpt.names, "neurons and outputs").replace("It shows", "The page shows");
-    // Time runs to the right.
+    // A transient's time goes on the horizontal axis.
     let swapped = !excerpt.times.is_empty();
-    let (x, y) = if swapped { (rulers[1], rulers[0]) } else { (rulers[0], rulers[1]) };
+    let (x, y) = if swapped { (axes[1], axes[0]) } else { (axes[0], axes[1]) };
     let places = |x: usize, y: usize| if swapped { [y, x] } else { [x, y] };
 
     let mut figures = Vec::new();
@@ -180,13 +181,13 @@ fn surfaces(excerpt: &SweepExcerpt, rulers: [&Ruler; 2], mode: Mode) -> Vec<Figu
     figures
 }
 
-fn verdicts(excerpt: &SweepExcerpt, rulers: &[Ruler]) -> Option<Figure> {
+fn verdicts(excerpt: &SweepExcerpt, axes: &[SortedAxis]) -> Option<Figure> {
     excerpt.worst.values().find(|&&kind| kind > 0)?;
     let mut chart =
-        Chart::new(rulers[0].axis(), rulers.get(1).map_or(Axis::names("verdict", KINDS), Ruler::axis));
+        Chart::new(axes[0].axis(), axes.get(1).map_or(Axis::names("verdict", KINDS), SortedAxis::axis));
     for (kind, pen) in [Pen::BLUE, Pen::GREY, Pen::nth(4), Pen::RED].into_iter().enumerate() {
         let own = excerpt.worst.iter().filter(|entry| *entry.1 == kind).map(|(places, _)| {
-            (rulers[0].value(places[0]), rulers.get(1).map_or(kind as f64, |second| second.value(places[1])))
+            (axes[0].value(places[0]), axes.get(1).map_or(kind as f64, |second| second.value(places[1])))
         });
         chart.named(KINDS[kind], pen, Mark::Symbols(own.collect()));
     }

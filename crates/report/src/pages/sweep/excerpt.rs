@@ -3,6 +3,8 @@
 //! A sweep spans a table of points, its axes, and perhaps the times of a transient. Two of those
 //! dimensions are drawn, each thinned to a fixed number of places, and the others are held at their
 //! first values. Only the verdicts are gathered from every point.
+//!
+//! A *position* counts all the values of a dimension, and a *place* counts only those that are drawn.
 
 use crate::pages::{curves::Sample, spread};
 use spikewalk_model::Quantity;
@@ -12,7 +14,7 @@ use spikewalk_study::text::rounded;
 use spikewalk_sweep::{Sweep, SweepPoint};
 use std::collections::{BTreeMap, HashMap};
 
-/// The most places along a lone dimension, and along each of two.
+/// The most places along a dimension: if it is the only one, and if there are two.
 const PLACES: [usize; 2] = [200, 40];
 /// The kinds of point, from the best to the worst.
 pub(super) const KINDS: [&str; 4] = ["agree", "invalid", "inconclusive", "disagree"];
@@ -52,7 +54,7 @@ pub(super) struct Dimension {
     pub(super) name: String,
     /// Its place among a point's values; `None` for a table of several columns, whose rows are counted.
     column: Option<usize>,
-    /// The points from one position to the next.
+    /// How far the index of a point moves from one position to the next.
     stride: u64,
     /// The first position of a shard that does not cover all of them.
     offset: u64,
@@ -180,7 +182,7 @@ impl SweepExcerpt {
         if let Some(second) = self.drawn.get(1).filter(|_| times.len() > 1) {
             self.hold(second.clone(), point);
         }
-        // A single time is a steady state to the pictures, and must not take the second place.
+        // A transient with a single time is drawn like a steady state, so it leaves the second dimension free.
         if let [time] = times[..] {
             self.slice.push(format!("time {}", rounded(time, 7)));
             self.times.clear();
