@@ -1,12 +1,13 @@
 //! The prediction: the stable equilibrium that a net reaches, or the reason why there is none.
 
-use super::equation::Equations;
+use super::equation::{Equations, Origin};
 use super::error::Error;
 use super::field::Field;
 use super::flow::{End, Flow};
 use super::level::Level;
 use super::refine::refine;
 use super::scatter::scatter;
+use crate::ACCURACY;
 use crate::structure::Graph;
 use crate::vector::normalize;
 use std::collections::BTreeSet;
@@ -26,10 +27,10 @@ pub struct Equilibrium {
 }
 
 impl Equilibrium {
-    /// The end of a flow as it stands, which is accurate enough to tell it from others.
-    fn rough(field: &Field, state: &[f64], growth: f64) -> Self {
+    /// The end of a flow as it stands, which is accurate enough to tell it from others. Its growth is not known.
+    fn rough(field: &Field, state: &[f64]) -> Self {
         let levels = field.marginals(state).into_iter().map(|shares| Level::new(shares, [ROUGH; 2]));
-        Self { levels: levels.collect(), growth }
+        Self { levels: levels.collect(), growth: f64::NAN }
     }
 
     /// Each neuron's level.
@@ -90,18 +91,10 @@ impl Equations<'_> {
     /// # Errors
     /// [`Error::Interrupted`] once `stop` returns true.
     pub fn fate(&self, stop: &dyn Fn() -> bool) -> Result<Fate, Error> {
-        let (field, mut state) =
+        let (field, state) =
             Field::starting_at(self, |neuron| self.net().parts().neurons[neuron].initial);
         if let Some(order) = self.feedforward_order() {
-            let mut done = vec![false; field.classes().len()];
-            for class in order.into_iter().map(|unit| field.class_of(unit)) {
-                if !std::mem::replace(&mut done[class], true) {
-                    let mut law = field.respond(class, &state);
-                    normalize(&mut law);
-                    state[field.span(class)].copy_from_slice(&law);
-                }
-            }
-            return Ok(Fate::Settles(Equilibrium { levels: refine(&field, state), growth: -1.0 }));
+            return Ok(Fate::Settles(Equilibrium { levels: self.feed_forward(&field, state, &order), growth: -1.0 }));
         }
         let flow = Flow::from(&field, &state, stop);
         let state = match flow.follow(state)? {
@@ -142,7 +135,7 @@ impl Equations<'_> {
             // It does not matter which basin a start lies in, so a rough path will do.
             let flow = Flow { tolerance: 0.02, ..Flow::from(&field, &start, stop) };
             let End::Rest(state) = flow.follow(start)? else { continue };
-            let end = Equilibrium::rough(&field, &state, 0.0);
+            let end = Equilibrium::rough(&field, &state);
             if !found.iter().chain([known]).any(|other| other.is(&end)) {
                 found.extend(Some(equilibrium(&flow, &state)).filter(|end| end.growth < -NEUTRAL));
             }
@@ -157,6 +150,31 @@ impl Equations<'_> {
         Flow { live: vec![true; state.len()], ..Flow::from(&field, &state, &|| false) }.growth(&state)
     }
 
+    /// The levels of a net without feedback, whose units need one pass in this `order`.
+    fn feed_forward(&self, field: &Field, mut state: Vec<f64>, order: &[usize]) -> Vec<Level> {
+        // F only adds and multiplies, so a law's relative error is at most the sum of those that it reads.
+        let mut errors = vec![0.0; field.classes().len()];
+        for &unit in order {
+            let class = field.class_of(unit);
+            if errors[class] == 0.0 {
+                let mut law = field.respond(class, &state);
+                normalize(&mut law);
+                state[field.span(class)].copy_from_slice(&law);
+                let read = |origin: &Origin| match *origin {
+                    Origin::Unit(source) => errors[field.class_of(source)] + f64::EPSILON,
+                    Origin::Input(_) => f64::EPSILON,
+                };
+                errors[class] = f64::EPSILON + self.origins(unit).iter().map(read).sum::<f64>();
+            }
+        }
+        // In a deep net that bound is far too high, and the Jacobian gives a better one.
+        if errors.iter().any(|&error| error > ACCURACY / 1e4) {
+            return refine(field, state);
+        }
+        let error = |neuron: u32| errors[field.class_of(self.net().unit_of(neuron) as usize)];
+        (0..).zip(field.marginals(&state)).map(|(neuron, shares)| Level::new(shares, [error(neuron); 2])).collect()
+    }
+
     /// The units, each after all that it reads; `None` if there is feedback.
     fn feedforward_order(&self) -> Option<Vec<usize>> {
         let sections = Graph::of_units(self.net()).sections();
@@ -166,13 +184,13 @@ impl Equations<'_> {
 }
 
 fn equilibrium(flow: &Flow, state: &[f64]) -> Equilibrium {
-    Equilibrium::rough(flow.field, state, flow.growth(state))
+    Equilibrium { levels: refine(flow.field, state.to_vec()), growth: flow.growth(state) }
 }
 
 /// The fate of a net that has come to rest at a `state` which noise may not let it keep. The state is nudged in
 /// several directions, and the flow is followed from each.
 fn disturbed(flow: &Flow, state: &[f64]) -> Result<Fate, Error> {
-    let (mut ends, mut first_state, mut swinging) = (Vec::<Equilibrium>::new(), Vec::new(), None);
+    let (mut ends, mut swinging) = (Vec::<Equilibrium>::new(), None);
     for trial in 0..TRIALS {
         let nudge = |place: usize| state[place].max(1e-4) * (1.0 + 0.02 * scatter(trial, place));
         let mut start: Vec<f64> =
@@ -187,9 +205,6 @@ fn disturbed(flow: &Flow, state: &[f64]) -> Result<Fate, Error> {
                 if end.growth > NEUTRAL {
                     swinging.get_or_insert_default();
                 } else if !ends.iter().any(|other| other.is(&end)) {
-                    if ends.is_empty() {
-                        first_state = state;
-                    }
                     ends.push(end);
                 }
             }
@@ -207,7 +222,7 @@ fn disturbed(flow: &Flow, state: &[f64]) -> Result<Fate, Error> {
     Ok(match (ends.len(), swinging) {
         (0, Some(neurons)) => Fate::Oscillates(neurons),
         (1, None) => {
-            Fate::Settles(Equilibrium { levels: refine(flow.field, first_state), growth: ends[0].growth })
+            Fate::Settles(ends.remove(0))
         }
         _ => Fate::Undecided(ends),
     })

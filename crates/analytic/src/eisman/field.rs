@@ -210,17 +210,37 @@ impl<'a> Field<'a> {
         let unit = self.classes.representatives[class];
         let (diagram, origins) = (self.equations.diagram(unit), self.equations.origins(unit));
         let law = |tap: usize| self.law(origins[tap], state);
-        let (masses, mut slopes) = (diagram.masses(law), Vec::new());
-        for output in free(class) {
-            diagram.conditionals(output, &masses, law, |tap, given| {
-                let Origin::Unit(source) = origins[tap] else { return };
-                let source = self.class_of(source);
-                let base = given[pivots[source] - self.starts[source]];
-                let all =
-                    free(source).map(|pattern| Slope { output, tap, pattern, value: given[pattern] - base });
-                slopes.extend(all.filter(|slope| slope.value != 0.0));
-            });
+        let of_units = origins.iter().enumerate().filter_map(|(tap, origin)| match *origin {
+            Origin::Unit(source) => Some((tap, self.class_of(source))),
+            Origin::Input(_) => None,
+        });
+        let pivot = |source: usize| pivots[source] - self.starts[source];
+        let mut slopes = Vec::new();
+        // A pass through the diagram gives all outputs for one pattern read, or all reads for one output.
+        if of_units.clone().map(|(_, source)| self.span(source).len()).sum::<usize>() < free(class).count() {
+            for (tap, source) in of_units {
+                let given = |pattern: usize| {
+                    let mut certain = vec![0.0; self.span(source).len()];
+                    certain[pattern] = 1.0;
+                    diagram.outputs(&diagram.masses(|other| if other == tap { &certain } else { law(other) }))
+                };
+                let base = given(pivot(source));
+                for (pattern, given) in free(source).map(|pattern| (pattern, given(pattern))) {
+                    slopes.extend(free(class).map(|output| Slope { output, tap, pattern, value: given[output] - base[output] }));
+                }
+            }
+        } else {
+            let masses = diagram.masses(law);
+            for output in free(class) {
+                diagram.conditionals(output, &masses, law, |tap, given| {
+                    let Origin::Unit(source) = origins[tap] else { return };
+                    let source = self.class_of(source);
+                    let base = given[pivot(source)];
+                    slopes.extend(free(source).map(|pattern| Slope { output, tap, pattern, value: given[pattern] - base }));
+                });
+            }
         }
+        slopes.retain(|slope| slope.value != 0.0);
         slopes
     }
 

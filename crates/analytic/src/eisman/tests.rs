@@ -250,3 +250,15 @@ fn a_transient_keeps_the_digits_of_a_level_near_0_or_1() {
     close(levels[0][0].frequency(), 0.5 * (-200f64).exp(), 1e-9);
     close(levels[0][1].ratio().unwrap(), 2.0 * 200f64.exp(), 1e-9);
 }
+
+#[test]
+fn a_large_block_in_a_loop_is_solved() {
+    // Every member fires on a pulse of x that the reader does not block, and the reader follows them: f = x·(1 − f).
+    let mut net = Sketch::default();
+    let x = net.input(Input::Frequency(0.9));
+    let axons = [(x, 1), (Source::Neuron(12), -1)];
+    let members = net.block(&[(1, &axons[..]); 12]);
+    net.neuron(12, &members.iter().map(|&member| (member, 1)).collect::<Vec<_>>());
+    let equilibrium = settled(&net.finish().unwrap());
+    close(equilibrium.frequency(12), 0.9 / 1.9, 1e-13);
+}

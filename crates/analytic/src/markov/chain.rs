@@ -88,6 +88,18 @@ impl Chain {
         self.rates.size()
     }
 
+    /// The factor by which a chain like this one can grow within the limits of [`MAX_STATES`], and the error for
+    /// growing further.
+    pub(crate) fn room(&self) -> (f64, Error) {
+        let most = MAX_STATES * TRANSITIONS_PER_STATE;
+        // Higher potentials allow more kinds of transition, so some room is left for those.
+        let by_transitions = most as f64 / (2 * self.rates.entry_count()) as f64;
+        match MAX_STATES as f64 / self.states() as f64 {
+            by_states if by_states <= by_transitions => (by_states, Error::too_large(MAX_STATES, Resource::States)),
+            _ => (by_transitions, Error::too_large(most, Resource::Transitions)),
+        }
+    }
+
     /// The total rate out of each state.
     pub(super) fn exit_rates(&self) -> Vec<f64> {
         (0..self.states()).map(|state| self.rates.row(state).map(|(_, rate)| rate).sum()).collect()

@@ -8,12 +8,12 @@ use super::{
 };
 use crate::{
     ACCURACY,
-    error::{Error, Resource},
+    error::Error,
     gelenbe::{
         closed::caught_neurons,
         response::{Rates, SATURATION},
     },
-    markov::{MAX_STATES, Work},
+    markov::Work,
     vector::greatest_change,
 };
 use spikewalk_model::gelenbe::Network;
@@ -98,6 +98,7 @@ impl Search<'_> {
         // The means of the truncation before, and the error that its tails showed.
         let mut earlier: Option<(Vec<f64>, f64)> = None;
         loop {
+            let before = work.left();
             let (mut law, flows) = self.solve(work)?;
             if self.refute_saturation(&flows) {
                 (earlier, self.best) =
@@ -124,7 +125,10 @@ impl Search<'_> {
 
             // Without that confirmation the tails count tenfold.
             law.error += 10.0 * truncation;
-            let states = law.states();
+            let (states, room) = (law.states(), law.chain.room());
+            // The work grows somewhat faster than the chain.
+            let affordable = (work.left() as f64 / (before - work.left()) as f64).powf(0.9);
+            let room = if affordable < room.0 { (affordable, work.exhausted()) } else { room };
             self.best = Some(law);
             earlier = Some((means, truncation));
             if self.suspect_saturation(&tails) {
@@ -135,7 +139,7 @@ impl Search<'_> {
                     true if states <= CHEAP_STATES => (truncation / 10.0).min(f64::EPSILON),
                     true => truncation / 10.0,
                 };
-                self.raise_ceilings(&tails, goal, states)?;
+                self.raise_ceilings(&tails, goal, room)?;
             }
         }
     }
@@ -195,8 +199,8 @@ impl Search<'_> {
     }
 
     /// Raises the ceilings so that the summed error of the tails should fall to `goal`, or as far towards that
-    /// as the limit on states allows. The present chain has so many `states`.
-    fn raise_ceilings(&mut self, tails: &[Tail], goal: f64, states: usize) -> Result<(), Error> {
+    /// as the chain has `room`, which is a factor on its size. With no room the error is `limit`.
+    fn raise_ceilings(&mut self, tails: &[Tail], goal: f64, (room, limit): (f64, Error)) -> Result<(), Error> {
         let ceiling = |tail: &Tail| self.limits[tail.member].highest();
         let wanted =
             |tail: &Tail| tail.levels_to(goal / tails.len() as f64).min((MOST_GROWTH - 1) * ceiling(tail));
@@ -207,18 +211,18 @@ impl Search<'_> {
         let growth = |(tail, &step): (&Tail, &u32)| {
             f64::from(raised(tail, step).highest() + 1) / f64::from(ceiling(tail) + 1)
         };
-        while states as f64 * tails.iter().zip(&steps).map(growth).product::<f64>() > MAX_STATES as f64
+        while tails.iter().zip(&steps).map(growth).product::<f64>() > room
             && steps.iter().any(|&step| step > 0)
         {
             steps.iter_mut().for_each(|step| *step = *step * 7 / 8);
         }
-        // Creeping up to the limit on states would spend much work for nothing.
+        // Creeping up to the limit would spend much work for nothing.
         let cramped = tails
             .iter()
             .zip(&steps)
             .all(|(tail, &step)| step < wanted(tail).min(1 + ceiling(tail) / 8).max(1));
         if cramped {
-            return Err(Error::too_large(MAX_STATES, Resource::States));
+            return Err(limit);
         }
         let limits: Vec<Limit> = tails.iter().zip(steps).map(|(tail, step)| raised(tail, step)).collect();
         tails.iter().zip(limits).for_each(|(tail, limit)| self.limits[tail.member] = limit);

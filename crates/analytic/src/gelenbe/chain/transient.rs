@@ -28,6 +28,9 @@ const MAX_OVERFLOW: f64 = 1e-8;
 /// The work of preparing one stretch of constant rates, apart from its transitions.
 const STRETCH_WORK: usize = 10_000;
 
+/// For each member of a part, its forecast at each time.
+type Forecasts = Vec<Vec<Forecast>>;
+
 /// Each neuron's means at each of `times`, from the net's initial potentials. Each neuron is solved by the
 /// chain of itself and all that lies upstream of it.
 ///
@@ -54,7 +57,7 @@ pub fn transient(net: &Network, times: &[f64]) -> Result<Vec<Prediction>, Error>
 }
 
 /// Each member's forecasts at the `times`.
-fn solve(part: &Part, times: &[f64], work: &mut Work) -> Result<Vec<Vec<Forecast>>, Error> {
+fn solve(part: &Part, times: &[f64], work: &mut Work) -> Result<Forecasts, Error> {
     let start = part.initial();
     let mut precision = Precision {
         limits: Limit::first(part, |member| start[member].saturating_add(HEADROOM)),
@@ -107,7 +110,7 @@ impl<'a> Course<'a> {
         precision: &Precision,
         times: &[f64],
         work: &mut Work,
-    ) -> Result<(Option<Vec<Vec<Forecast>>>, Precision), Error> {
+    ) -> Result<(Option<Forecasts>, Precision), Error> {
         let space = Space::new(precision.limits.clone())?;
         // With every clock at its peak, all the states that any stretch of time needs are reached.
         let peaks = rates(part, |schedule| schedule.steps.iter().fold(0.0, |peak, step| step.1.max(peak)));
