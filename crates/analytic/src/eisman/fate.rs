@@ -91,10 +91,12 @@ impl Equations<'_> {
     /// # Errors
     /// [`Error::Interrupted`] once `stop` returns true.
     pub fn fate(&self, stop: &dyn Fn() -> bool) -> Result<Fate, Error> {
-        let (field, state) =
-            Field::starting_at(self, |neuron| self.net().parts().neurons[neuron].initial);
+        let (field, state) = Field::starting_at(self, |neuron| self.net().parts().neurons[neuron].initial);
         if let Some(order) = self.feedforward_order() {
-            return Ok(Fate::Settles(Equilibrium { levels: self.feed_forward(&field, state, &order), growth: -1.0 }));
+            return Ok(Fate::Settles(Equilibrium {
+                levels: self.feed_forward(&field, state, &order),
+                growth: -1.0,
+            }));
         }
         let flow = Flow::from(&field, &state, stop);
         let state = match flow.follow(state)? {
@@ -172,7 +174,10 @@ impl Equations<'_> {
             return refine(field, state);
         }
         let error = |neuron: u32| errors[field.class_of(self.net().unit_of(neuron) as usize)];
-        (0..).zip(field.marginals(&state)).map(|(neuron, shares)| Level::new(shares, [error(neuron); 2])).collect()
+        (0..)
+            .zip(field.marginals(&state))
+            .map(|(neuron, shares)| Level::new(shares, [error(neuron); 2]))
+            .collect()
     }
 
     /// The units, each after all that it reads; `None` if there is feedback.
@@ -221,9 +226,7 @@ fn disturbed(flow: &Flow, state: &[f64]) -> Result<Fate, Error> {
     }
     Ok(match (ends.len(), swinging) {
         (0, Some(neurons)) => Fate::Oscillates(neurons),
-        (1, None) => {
-            Fate::Settles(ends.remove(0))
-        }
+        (1, None) => Fate::Settles(ends.remove(0)),
         _ => Fate::Undecided(ends),
     })
 }

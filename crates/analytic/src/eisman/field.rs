@@ -226,7 +226,12 @@ impl<'a> Field<'a> {
                 };
                 let base = given(pivot(source));
                 for (pattern, given) in free(source).map(|pattern| (pattern, given(pattern))) {
-                    slopes.extend(free(class).map(|output| Slope { output, tap, pattern, value: given[output] - base[output] }));
+                    slopes.extend(free(class).map(|output| Slope {
+                        output,
+                        tap,
+                        pattern,
+                        value: given[output] - base[output],
+                    }));
                 }
             }
         } else {
@@ -236,7 +241,12 @@ impl<'a> Field<'a> {
                     let Origin::Unit(source) = origins[tap] else { return };
                     let source = self.class_of(source);
                     let base = given[pivot(source)];
-                    slopes.extend(free(source).map(|pattern| Slope { output, tap, pattern, value: given[pattern] - base }));
+                    slopes.extend(free(source).map(|pattern| Slope {
+                        output,
+                        tap,
+                        pattern,
+                        value: given[pattern] - base,
+                    }));
                 });
             }
         }

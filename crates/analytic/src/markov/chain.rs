@@ -95,7 +95,9 @@ impl Chain {
         // Higher potentials allow more kinds of transition, so some room is left for those.
         let by_transitions = most as f64 / (2 * self.rates.entry_count()) as f64;
         match MAX_STATES as f64 / self.states() as f64 {
-            by_states if by_states <= by_transitions => (by_states, Error::too_large(MAX_STATES, Resource::States)),
+            by_states if by_states <= by_transitions => {
+                (by_states, Error::too_large(MAX_STATES, Resource::States))
+            }
             _ => (by_transitions, Error::too_large(most, Resource::Transitions)),
         }
     }

@@ -200,7 +200,12 @@ impl Search<'_> {
 
     /// Raises the ceilings so that the summed error of the tails should fall to `goal`, or as far towards that
     /// as the chain has `room`, which is a factor on its size. With no room the error is `limit`.
-    fn raise_ceilings(&mut self, tails: &[Tail], goal: f64, (room, limit): (f64, Error)) -> Result<(), Error> {
+    fn raise_ceilings(
+        &mut self,
+        tails: &[Tail],
+        goal: f64,
+        (room, limit): (f64, Error),
+    ) -> Result<(), Error> {
         let ceiling = |tail: &Tail| self.limits[tail.member].highest();
         let wanted =
             |tail: &Tail| tail.levels_to(goal / tails.len() as f64).min((MOST_GROWTH - 1) * ceiling(tail));
