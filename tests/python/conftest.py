@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -44,18 +45,28 @@ def command():
     return run
 
 
+def as_keywords(text):
+    """The command line's advice, with its flags spelt as Python's keywords."""
+
+    def spell(flag):
+        keyword = flag[1].replace("-", "_")
+        return f"{keyword}={flag[2]}" if flag[2] else f"`{keyword}`"
+
+    return re.sub(r"--([a-z][a-z-]*)(?: (\d[\d.e-]*))?", spell, text)
+
+
 @pytest.fixture
 def same_as(command):
     """Asserts that a result is the command line's: its JSON, its attributes and its rows."""
 
     def check(result, line):
-        expected, whole = json.loads(command(f"{line} --format json")), result.to_dict()
+        expected, whole = json.loads(as_keywords(command(f"{line} --format json"))), result.to_dict()
         assert whole.keys() == expected.keys()
         for key in expected.keys() - {"timing"}:
             assert whole[key] == expected[key], key
             assert key == "results" or getattr(result, key) == expected[key], key
         rows = pd.read_csv(
-            io.StringIO(command(f"{line} --format csv")),
+            io.StringIO(as_keywords(command(f"{line} --format csv"))),
             dtype=dict.fromkeys(["note", "verdict", "remark"], str),
         )
         pd.testing.assert_frame_equal(result.to_pandas(), rows, check_exact=True)

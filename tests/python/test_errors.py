@@ -141,3 +141,9 @@ def test_no_message_names_a_flag():
             command()
         texts.append(str(refusal.value))
     assert not [text for text in texts if re.search(r"--[a-z]", text)]
+
+
+def test_a_trace_has_the_notes_on_its_net():
+    net = spikewalk.build("gelenbe", neurons=[{"name": "a", "rate": 2, "excitation": 1, "batch": 3}])
+    trace = net.trace(time=1)
+    assert trace.notes and trace.notes == net.solve().notes and trace.notes[0] in str(trace)

@@ -108,6 +108,23 @@ fn half_done_sweeps_keep_their_seed_and_their_good_points() {
     }
 }
 
+#[test]
+fn points_of_a_net_that_is_now_read_differently_are_done_again() {
+    let folder = samples();
+    for name in ["rounded", "undirected"] {
+        let (command, output) =
+            (format!("sweep {name}.toml --mode solve --vary drive=0.01:0.1:8"), format!("{name}.csv"));
+        assert!(
+            fs::read_to_string(folder.path().join(format!("{output}.progress"))).unwrap().lines().count() > 3
+        );
+        let arguments: Vec<_> = command.split(' ').chain(["--output", &output, "--format", "json"]).collect();
+        spikewalk(&folder, &arguments).assert().success();
+        let resumed: Value = serde_json::from_slice(&fs::read(folder.path().join(output)).unwrap()).unwrap();
+        assert_eq!(resumed["timing"]["resumed_points"], 0);
+        assert_eq!(resumed["results"], json(folder.path(), &command)["results"]);
+    }
+}
+
 #[cfg(unix)]
 #[test]
 fn an_upgraded_sweep_can_be_stopped_again() {

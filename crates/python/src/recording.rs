@@ -10,6 +10,7 @@ const MAX_ROWS: usize = 20_000_000;
 #[derive(Serialize)]
 pub(crate) struct Recording {
     seed: u64,
+    notes: Vec<String>,
     results: Changes,
     #[serde(skip)]
     pub(crate) excerpt: Excerpt,
@@ -42,7 +43,7 @@ impl Recording {
         if failure.is_some() {
             excerpt.cut_short();
         }
-        Ok(Self { seed: trace.seed(), results, excerpt, failure })
+        Ok(Self { seed: trace.seed(), notes: instance.notes(), results, excerpt, failure })
     }
 }
 
@@ -71,7 +72,8 @@ impl Serialize for Row<'_> {
 
 impl Render for Recording {
     fn table(&self, out: &mut dyn Write) -> io::Result<()> {
-        writeln!(out, "trace: {} rows, seed {}", self.results.rows.len(), self.seed)
+        writeln!(out, "trace: {} rows, seed {}", self.results.rows.len(), self.seed)?;
+        self.notes.iter().try_for_each(|note| writeln!(out, "note: {}", spikewalk::scenario::printable(note)))
     }
 
     fn header(&self) -> Vec<String> {

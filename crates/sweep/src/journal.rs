@@ -6,6 +6,7 @@
 //!
 //! A file that another version began is continued in place. Of that version's points, those that agreed
 //! or needed no verdict are used. The others are done again, since this version may judge them better.
+//! So is any point whose net this version reads differently from the same scenario.
 
 mod identity;
 mod records;
@@ -16,7 +17,8 @@ use crate::sweep::Sweep;
 use crate::{Error, Interrupt, VERSION, Verdict};
 use identity::Identity;
 use records::{Lines, decode, decode_point, encode};
-use std::collections::BTreeMap;
+use spikewalk_model::Network;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{File, TryLockError};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
@@ -47,11 +49,20 @@ pub(crate) struct Contents {
     pub(crate) other_versions: BTreeMap<String, u64>,
     /// The bytes at which the version changes. Between them, the points are nearly in order.
     breaks: Vec<u64>,
+    /// The bytes at which the records start whose points have to be done again.
+    outdated: BTreeSet<u64>,
 }
 
-/// Whether a point that `version` made can stand in this version's results.
-fn is_usable(version: &str, point: &SweepPoint) -> bool {
-    version == VERSION || (!point.is_invalid() && matches!(point.verdict, None | Some(Verdict::Agree)))
+/// Whether a point that another version made can stand in this version's results.
+fn survives_upgrade(version: &str, point: &SweepPoint, sweep: &Sweep) -> bool {
+    // Version 0.1.0 amended no net, so where this version does, that point is of another net.
+    let is_same_net = || match sweep.scenario.build(&sweep.plan.parameters(&point.values)) {
+        Ok(instance) => {
+            !(version == "0.1.0" && matches!(instance.network, Network::Gelenbe(net) if net.is_amended()))
+        }
+        Err(_) => false,
+    };
+    !point.is_invalid() && matches!(point.verdict, None | Some(Verdict::Agree)) && is_same_net()
 }
 
 impl Journal {
@@ -126,12 +137,13 @@ impl Journal {
     }
 
     /// Reads through the file to find which points it holds, and drops an unfinished last line.
-    pub(crate) fn scan(&self, interrupt: &Interrupt) -> Result<Contents, Error> {
+    pub(crate) fn scan(&self, sweep: &Sweep, interrupt: &Interrupt) -> Result<Contents, Error> {
         let mut contents = Contents {
             order: Order::new(self.points.clone()),
             damaged: 0,
             other_versions: BTreeMap::new(),
             breaks: Vec::new(),
+            outdated: BTreeSet::new(),
         };
         let (mut lines, mut line) = (Lines::new(&self.file, self.start..u64::MAX), Vec::new());
         let (mut offset, mut latest_version) = (self.start, self.first_version.clone());
@@ -146,7 +158,9 @@ impl Journal {
                     contents.breaks.push(offset);
                     latest_version.clone_from(&version);
                 }
-                if is_usable(&version, &point) && contents.order.lacks(point.index) {
+                if version != VERSION && !survives_upgrade(&version, &point, sweep) {
+                    contents.outdated.insert(offset);
+                } else if contents.order.lacks(point.index) {
                     contents.order.skip(point.index);
                     if version != VERSION {
                         *contents.other_versions.entry(version).or_default() += 1;
@@ -192,11 +206,10 @@ impl Journal {
         while let Some(hindmost) = (0..sections.len()).min_by_key(|&at| sections[at].0) {
             interrupt.check()?;
             let (last_index, lines) = &mut sections[hindmost];
+            let is_outdated = contents.outdated.contains(&lines.offset());
             if !lines.read(&mut line).map_err(|error| self.failed(error))? {
                 sections.remove(hindmost);
-            } else if let Some((version, point)) = decode_point(&line, &self.first_version)
-                && is_usable(&version, &point)
-            {
+            } else if !is_outdated && let Some((_, point)) = decode_point(&line, &self.first_version) {
                 *last_index = point.index;
                 order.add(point);
                 std::iter::from_fn(|| order.take()).try_for_each(&mut next).map_err(Error::failed)?;

@@ -27,7 +27,7 @@ impl<'a> Journaled<'a> {
     /// Another sweep is writing `output`, the progress is that of a different sweep, or it cannot be written.
     pub fn run(mut sweep: Sweep<'a>, output: &Path, control: Control) -> Result<Self, Error> {
         let journal = Journal::open(output, &mut sweep)?;
-        let mut contents = journal.scan(control.interrupt)?;
+        let mut contents = journal.scan(&sweep, control.interrupt)?;
         let mut summary = SweepSummary::new(&sweep);
         summary.timing.damaged_records = contents.damaged;
         summary.timing.resumed_points = contents.order.done();
@@ -40,7 +40,7 @@ impl<'a> Journaled<'a> {
         let mut journaled = Self { sweep, summary, journal, contents };
         let Err(error) = worked else { return Ok(journaled) };
         // A write that failed may have stored some of its points, so only the file knows how many it has.
-        if let Ok(contents) = journaled.journal.scan(control.interrupt) {
+        if let Ok(contents) = journaled.journal.scan(&journaled.sweep, control.interrupt) {
             journaled.contents = contents;
         }
         Err(journaled.failure(&error))

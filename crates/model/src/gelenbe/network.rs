@@ -70,6 +70,7 @@ pub struct Network {
     extensions: Extensions,
     /// What whoever built the net has to say about how its description was read.
     attached_notes: Vec<String>,
+    is_amended: bool,
 }
 
 impl Network {
@@ -139,6 +140,7 @@ impl Network {
             delays: Arc::new(delays),
             extensions,
             attached_notes: Vec::new(),
+            is_amended: false,
         })
     }
 
@@ -192,6 +194,17 @@ impl Network {
     /// Adds a sentence to the net's [`notes`](Self::notes), such as one on how its description was read.
     pub fn attach_note(&mut self, note: String) {
         self.attached_notes.push(note);
+    }
+
+    /// Records that the net [is amended](Self::is_amended).
+    pub fn mark_amended(&mut self) {
+        self.is_amended = true;
+    }
+
+    /// Whether the net has other connections than the rows of its description state one by one: rounded
+    /// probabilities were scaled up, or edges labelled as undirected got their way back.
+    pub fn is_amended(&self) -> bool {
+        self.is_amended
     }
 
     pub(super) fn attached_notes(&self) -> &[String] {

@@ -14,6 +14,8 @@ pub(super) struct Edges {
     pub(super) kept: Vec<Edge>,
     /// For each listed neuron, the sum of the magnitudes of the weights from it.
     pub(super) totals: Vec<f64>,
+    /// Whether some edge goes both ways because of its `Type`, and not because `[wiring]` says so.
+    pub(super) is_undirected_by_type: bool,
     /// What a reader of the results should know about how the list was read.
     pub(super) notes: Vec<String>,
 }
@@ -50,6 +52,7 @@ impl Edges {
                 edges.add(Edge { from, to, weight });
                 if from != to && directions.goes_both_ways(row) {
                     edges.add(Edge { from: to, to: from, weight });
+                    edges.is_undirected_by_type = matches!(directions, Directions::ByType(_));
                 }
             }
         }

@@ -39,6 +39,12 @@ impl Assembly<'_> {
         let departures = (0..network.neurons().len()).map(|neuron| network.departure(neuron));
         let rounded_synapses = rounded_neurons(departures, synapses.as_written());
         rounded_synapses.iter().for_each(|&neuron| network.close_synapses(neuron));
+        if !rounded_synapses.is_empty()
+            || !rounded_triggers.is_empty()
+            || self.plan.edges.is_undirected_by_type
+        {
+            network.mark_amended();
+        }
         let notes = [("synapses", rounded_synapses), ("triggers", rounded_triggers)]
             .map(|(what, neurons)| rounding::note(what, &neurons, &self.roster.names));
         for note in notes.into_iter().flatten().chain(self.plan.edges.notes.iter().cloned()) {

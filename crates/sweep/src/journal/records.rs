@@ -57,6 +57,11 @@ impl<'a> Lines<'a> {
         Self(BufReader::with_capacity(1 << 16, Section { file, unread: bytes }))
     }
 
+    /// The byte at which the next line starts.
+    pub(super) fn offset(&self) -> u64 {
+        self.0.get_ref().unread.start - self.0.buffer().len() as u64
+    }
+
     /// Puts the next line in `line`, with its line break if it has one. It returns `false` at the end.
     pub(super) fn read(&mut self, line: &mut Vec<u8>) -> io::Result<bool> {
         line.clear();
