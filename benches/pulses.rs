@@ -3,7 +3,7 @@
 use criterion::{Criterion, Throughput};
 use rand::RngExt;
 use spikewalk_model::eisman::{Input, Network, Sketch, Source};
-use spikewalk_pulse::Exact;
+use spikewalk_pulse::Simulation;
 use spikewalk_stats::{Interrupt, Seed, Simulator, Tally};
 
 /// The readjustments in one timed stretch.
@@ -45,7 +45,7 @@ fn main() {
         ("wide", random_net(1_000, 100), 4096),
         ("blocks", sums(30), 4096),
     ] {
-        let simulator = Exact::new(&net, memory);
+        let simulator = Simulation::with_memory(&net, memory);
         let mut replica = simulator.replica(Seed::new(2, 0).stream(0));
         let (mut tally, time) = (Tally::new(simulator.layout()), EVENTS as f64 / net.names().len() as f64);
         group.bench_function(name, |bencher| {

@@ -5,6 +5,7 @@ mod calibration;
 mod command_line;
 mod docs;
 mod eisman;
+mod eisman_states;
 mod exact_chain;
 mod examples;
 mod fit;

@@ -1,5 +1,6 @@
 //! What a simulated net did other than settle: freeze, swing, or end differently in different replicas.
 
+use crate::criteria::{is_split, swings};
 use spikewalk_stats::{Measurement, Trend};
 
 /// The neurons that did something other than hover about one frequency.
@@ -16,23 +17,25 @@ pub struct Behaviour {
 impl Behaviour {
     /// Reads it off a measurement of so many `neurons` at this `memory`.
     pub fn of(measurement: &Measurement, neurons: usize, memory: u32) -> Self {
-        let (mut found, memory) = (Self::default(), f64::from(memory));
-        let memories = measurement.time() / memory;
+        let (mut found, memories) = (Self::default(), measurement.time() / f64::from(memory));
         for neuron in 0..neurons {
-            let (mean, replicas) = (measurement.estimate(neuron).mean, measurement.replica_means(neuron));
-            let between =
-                replicas.iter().map(|own| (own - mean).powi(2)).sum::<f64>() / replicas.len() as f64;
-            let within = (measurement.variance(neuron) - between).max(0.0);
             let Trend::Level { samples } = measurement.trend(neuron) else { continue };
+            let (mean, between) = mean_and_variance(&measurement.replica_means(neuron));
+            let within = (measurement.variance(neuron) - between).max(0.0);
             if mean == 0.0 || mean == 1.0 {
                 found.frozen.push(neuron);
-            } else if memories >= 16.0 && between > 1e-4 && between > 10.0 * within {
+            } else if is_split(between, within, memories) {
                 found.split.push(neuron);
-            } else if within > 1e-4 && within * memory > 25.0 * (memories / samples).max(1.0) {
-                // Noise that takes k memories to forget has a variance of about k / (8 memory).
+            } else if swings(within, memory, memories / samples) {
                 found.swinging.push(neuron);
             }
         }
         found
     }
+}
+
+pub(crate) fn mean_and_variance(values: &[f64]) -> (f64, f64) {
+    let count = values.len() as f64;
+    let mean = values.iter().sum::<f64>() / count;
+    (mean, values.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / count)
 }

@@ -1,19 +1,40 @@
 //! Simulation of Eisman's threshold pulse neurons.
 //!
-//! [`Exact`] simulates a net at a given memory, one readjustment at a time. [`limit`] measures a net
-//! in the limit of a long memory, from pairs of finite ones. Both report each neuron's *level*: the
-//! share of ones in its memory, whose long-run mean is its frequency. Neither knows any theory.
+//! Each neuron remembers its last outputs, and its *level* is the share of ones among them. The long-run
+//! mean of the level is the neuron's frequency. Nothing in this crate knows any theory.
+//!
+//! It is built in layers, each of which uses only those before it:
+//!
+//! 1. `random` draws pulses, and `wiring` lays a net out for reading.
+//! 2. `memories` holds the state and readjusts one unit. `truth_tables` does the same faster for small neurons.
+//! 3. A [`Simulation`] runs a net exactly at a fixed memory, and a [`Replica`] is one run of it that is driven
+//!    by hand. `volleys` runs a long memory 64 readjustments at a time.
+//! 4. `criteria` holds every rule for choosing a memory and for naming a net's [`Behaviour`], and `traps` finds
+//!    the neurons that the wiring holds frozen.
+//! 5. [`limit`] measures a net in the limit of a long memory. At a fixed one, [`other_state`] looks for
+//!    long-lived states that a run has missed.
+
+#![forbid(unsafe_code)]
 
 mod behaviour;
-mod exact;
+mod criteria;
 mod levels;
 mod limit;
-mod source;
+mod memories;
+mod other_states;
+mod random;
+mod replica;
+mod simulation;
 #[cfg(test)]
 mod tests;
+mod traps;
+mod truth_tables;
 mod volleys;
 mod wiring;
 
 pub use behaviour::Behaviour;
-pub use exact::Exact;
+pub use levels::blind_spots;
 pub use limit::{Limit, limit};
+pub use other_states::{OtherState, other_state, split_by_traps};
+pub use replica::{Event, Observer, Replica};
+pub use simulation::{Error, Simulation};

@@ -1,26 +1,27 @@
 //! The limit of a long memory, measured without the theory.
 //!
-//! A memory W biases the frequencies by about c / W, and takes a time of about W to settle. So the net
-//! runs at W and at W / 8, and the two are extrapolated. W is lengthened until what that may leave is
-//! well inside the errors, which are then widened by it.
+//! A memory W biases the frequencies by about c / W, and takes a time of about W to settle. So the net runs at W
+//! and at W / 8, and Richardson extrapolation cancels that term. W is lengthened by the [`criteria`] until the
+//! bias that remains is well inside the standard errors, which are then widened by it.
 
 mod bias;
 mod pair;
 
-use crate::Behaviour;
-use bias::{Bias, LEFTOVER};
-use pair::{Pair, VOLLEYS_FROM};
+use crate::behaviour::Behaviour;
+use crate::criteria::{self, Diagnostics, TOLERABLE_REMAINDER, VOLLEYS_FROM};
+use crate::levels::blind_spots;
+use bias::Bias;
+use pair::Pair;
 use spikewalk_model::eisman::Network;
-use spikewalk_stats::{Control, Demand, Effort, End, Halt, Measurement, Plan, measure};
+use spikewalk_stats::criteria::spare_steps;
+use spikewalk_stats::{Control, Demand, Effort, End, Halt, Measurement, Plan, Simulator, measure};
 
-/// The shortest memory that is tried.
-const SHORTEST: f64 = 64.0;
-/// The most bits in the memories of all neurons and replicas: a gigabyte.
-const ROOM: f64 = 8e9;
-/// A net may freeze by bad luck in a short memory, so one that froze is tried at this one if that is cheap.
-const THAW: f64 = 262_144.0;
-/// The steps that the search for a memory may always take, however short a given time is.
+/// The steps that the search for a memory may take, however short a given time is.
 const PILOT_STEPS: f64 = 3e8;
+/// The work of settling grows in proportion to the memory, and may be this many times what it was in one attempt.
+const COST_MARGIN: f64 = 1.5;
+/// The time, in memories, after which replicas that differ at the last memory are taken to differ for good.
+const LASTING_SPLIT: f64 = 64.0;
 
 /// A net measured in the limit of a long memory.
 #[derive(Debug, Clone)]
@@ -51,122 +52,151 @@ impl Limit {
 /// A halt that came before the first batch was whole.
 pub fn limit(net: &Network, plan: &Plan, control: Control) -> Result<Limit, Halt> {
     let neurons = net.names().len();
-    let search =
-        Search { net, plan, neurons, longest: power_of_two(ROOM / (neurons * plan.replicas) as f64) };
-    let (mut found, bias) = search.run(control)?;
-    let mut leftovers = bias.leftovers;
-    if plan.time.is_some() && !matches!(found.measurement.end, End::Halted(_)) {
-        // The search has shown how long the net takes to settle, which the given time may be too short for.
-        let timed = Plan { warmup: plan.warmup.or(Some(found.measurement.warmup)), ..*plan };
-        let mut measurement = measure(&Pair::new(net, found.memory), &timed, control)?;
-        if measurement.time() > found.measurement.time() {
-            leftovers = Bias::of(&measurement, neurons, found.memory).leftovers;
+    let (mut measurement, Findings { mut bias, mut behaviour, diagnostics, .. }) =
+        Search { net, plan, neurons, control }.run()?;
+    let (memory, settling) = (diagnostics.memory, measurement.settled().then(|| measurement.time()));
+    let bounded = criteria::converges(bias.relative);
+
+    // The search finds its own warm-up and length. If the user gave either, it was only a pilot.
+    if is_given(plan) && !matches!(measurement.end, End::Halted(_)) {
+        let given = Plan {
+            // The pilot has shown how long the warm-up must be, which a given time may be too short to show.
+            warmup: plan.warmup.or(Some(measurement.warmup)),
+            budget: plan.budget - measurement.effort.steps as f64,
+            blind_spots: &|_| blind_spots(memory),
+            goal: &|measurement| with_room_for_the_bias((plan.goal)(measurement)),
+            ..*plan
+        };
+        let pilot = std::mem::replace(&mut measurement, measure(&Pair::new(net, memory), &given, control)?);
+        // The longer run knows the bias better, unless its start is mixed up with it.
+        if measurement.time() > pilot.time() && measurement.settled() {
+            bias = Bias::of(&measurement, neurons, memory);
         }
-        measurement.effort = [measurement.effort, found.measurement.effort].into_iter().sum();
-        let seen = Behaviour::of(&measurement, neurons, found.memory);
-        found.behaviour.frozen = seen.frozen;
-        found.measurement = measurement;
+        measurement.effort = [measurement.effort, pilot.effort].into_iter().sum();
+        behaviour.frozen = Behaviour::of(&measurement, neurons, memory).frozen;
     }
-    for (neuron, leftover) in leftovers.into_iter().enumerate() {
-        found.measurement.allow(neuron, leftover);
-        found.measurement.allow(neurons + neuron, leftover);
+    for (neuron, remainder) in bias.remainders.into_iter().enumerate() {
+        measurement.allow(neuron, remainder);
+        measurement.allow(neurons + neuron, remainder);
     }
-    Ok(found)
+    Ok(Limit { measurement, memory, behaviour, bounded, settling })
 }
 
-/// The largest power of two up to `bound` that a memory can be.
-fn power_of_two(bound: f64) -> u32 {
-    1 << (bound.clamp(SHORTEST, spikewalk_model::eisman::MAX_MEMORY.into()) as u32).ilog2()
+/// Whether the user chose the time or the warm-up.
+fn is_given(plan: &Plan) -> bool {
+    plan.time.is_some() || plan.warmup.is_some()
 }
 
-/// The search for a memory. Without a given time, its last attempt is the measurement itself.
+/// The demands of a goal on a run whose errors are yet to be widened by the bias that remains.
+fn with_room_for_the_bias(demands: Vec<Demand>) -> Vec<Demand> {
+    let widening = 1.0 + TOLERABLE_REMAINDER.powi(2);
+    demands.into_iter().map(|demand| Demand { factor: widening * demand.factor, ..demand }).collect()
+}
+
+/// The search for a memory: a run at each of some ever longer ones.
 struct Search<'a> {
     net: &'a Network,
     plan: &'a Plan<'a>,
     neurons: usize,
-    longest: u32,
+    control: Control<'a>,
 }
 
-/// What one attempt has shown so far.
-struct Finding {
+/// What an attempt has shown so far.
+struct Findings {
     bias: Bias,
     behaviour: Behaviour,
-    /// The summed variance of the levels that swing.
-    swing: f64,
+    diagnostics: Diagnostics,
     /// The memory to try next.
     next: Option<u32>,
 }
 
+/// What is known before an attempt.
+#[derive(Clone, Copy)]
+struct Stage {
+    memory: u32,
+    /// The steps that are left for this attempt and all later ones.
+    budget: f64,
+    earlier_swing: f64,
+}
+
 impl Search<'_> {
-    /// A given time must hold a thousand memories, and the bias must fall as the errors do.
-    fn first(&self) -> u32 {
-        let total = self.plan.time.map(|time| time * self.plan.replicas as f64);
-        let fitting = total.map_or(VOLLEYS_FROM.into(), |total| (total / 1024.0).min(4.0 * total.sqrt()));
-        let warmed = self.plan.warmup.filter(|&warmup| warmup > 0.0).map_or(fitting, |warmup| warmup / 16.0);
-        power_of_two(fitting.min(warmed)).min(self.longest)
+    fn longest_memory(&self) -> u32 {
+        criteria::longest_memory(self.neurons, self.plan.replicas)
     }
 
-    fn run(&self, control: Control) -> Result<(Limit, Bias), Halt> {
-        let (plan, mut memory, mut spent, mut swung) = (self.plan, self.first(), Effort::default(), 0.0);
-        let budget = plan.time.map_or(plan.budget, |time| {
-            let total_rate = spikewalk_stats::Simulator::total_rate(&Pair::new(self.net, memory));
-            (time * plan.replicas as f64 * total_rate).max(PILOT_STEPS).min(plan.budget)
-        });
-        loop {
-            let left = budget - spent.steps as f64;
-            let examine = |measurement: &Measurement| self.examine(measurement, memory, left, swung);
-            let goal = |measurement: &Measurement| {
-                let last = plan.time.is_none() && examine(measurement).next.is_none();
-                // The errors are yet to be widened by the bias that is left.
-                let widened =
-                    |demand: Demand| Demand { factor: demand.factor * (1.0 + LEFTOVER * LEFTOVER), ..demand };
-                if last { (plan.goal)(measurement).into_iter().map(widened).collect() } else { Vec::new() }
-            };
-            let attempt = Plan {
-                seed: plan.seed.stage(memory.into()),
-                warmup: plan.warmup.filter(|_| plan.time.is_none()),
-                steady_from: memory.into(),
-                time: None,
-                budget: left,
-                goal: &goal,
-                ..*plan
-            };
-            let mut measurement = measure(&Pair::new(self.net, memory), &attempt, control)?;
-            let Finding { bias, behaviour, swing, next } = examine(&measurement);
-            spent = [spent, measurement.effort].into_iter().sum();
-            let Some(next) = next else {
-                measurement.effort = spent;
-                let settling = measurement.settled().then(|| measurement.time());
-                return Ok((
-                    Limit { measurement, memory, behaviour, bounded: bias.bounded(), settling },
-                    bias,
-                ));
-            };
-            (memory, swung) = (next, swing);
+    /// The steps of the whole search. A pilot leaves half of the budget for the run itself.
+    fn budget(&self, first_memory: u32) -> f64 {
+        let Plan { time, replicas, budget, .. } = *self.plan;
+        let of_the_run = |time: f64| time * replicas as f64 * Pair::new(self.net, first_memory).total_rate();
+        match time {
+            Some(time) => of_the_run(time).max(PILOT_STEPS).min(budget / 2.0),
+            None if is_given(self.plan) => budget / 2.0,
+            None => budget,
         }
     }
 
-    /// Judges an attempt that began with `budget` steps, after one in which the levels `swung` so much.
-    fn examine(&self, measurement: &Measurement, memory: u32, budget: f64, swung: f64) -> Finding {
-        let bias = Bias::of(measurement, self.neurons, memory);
-        let behaviour = Behaviour::of(measurement, self.neurons, memory);
-        let swing: f64 = behaviour.swinging.iter().map(|&neuron| measurement.variance(neuron)).sum();
-        let finer = self.plan.time.map_or(1.0, |time| (time / measurement.time()).sqrt().max(1.0));
-        // The work of settling grows with the memory.
-        let affordable = budget / measurement.effort.steps.max(1) as f64 / 1.5 - 1.0;
-        let factor = match bias.excess(finer) {
-            // Noise falls as the memory grows. An oscillation does not, so no memory would help.
-            _ if swung > 0.0 && swing > 0.6 * swung => 1.0,
-            _ if swing > 0.0 => 4.0,
-            excess if excess > 1.0 => (3.0 * excess).min(32.0),
-            _ if !behaviour.frozen.is_empty() => (THAW / f64::from(memory)).min(affordable / 32.0),
-            _ => 1.0,
+    /// The last attempt, whose effort covers all of them.
+    fn run(&self) -> Result<(Measurement, Findings), Halt> {
+        let time = self.plan.time.map(|time| time * self.plan.replicas as f64);
+        let memory = criteria::first_memory(time, self.plan.warmup).min(self.longest_memory());
+        let mut stage = Stage { memory, budget: self.budget(memory), earlier_swing: 0.0 };
+        let mut spent = Effort::default();
+        loop {
+            let mut measurement = self.measure(stage)?;
+            let (findings, effort) = (self.examine(&measurement, stage), measurement.effort);
+            spent = [spent, effort].into_iter().sum();
+            let Some(memory) = findings.next.filter(|_| measurement.end == End::Done) else {
+                measurement.effort = spent;
+                return Ok((measurement, findings));
+            };
+            let budget = stage.budget - effort.steps as f64;
+            stage = Stage { memory, budget, earlier_swing: findings.diagnostics.swing };
+        }
+    }
+
+    /// Runs until the net has settled. Only an attempt that turns out to be the last goes on to the goal.
+    fn measure(&self, stage: Stage) -> Result<Measurement, Halt> {
+        let (plan, memory) = (self.plan, stage.memory);
+        let attempt = Plan {
+            seed: plan.seed.stage(memory.into()),
+            warmup: None,
+            time: None,
+            budget: stage.budget,
+            blind_spots: &|_| blind_spots(memory),
+            goal: &|measurement| {
+                let is_last = || self.examine(measurement, stage).next.is_none();
+                let is_wanted = plan.time.is_none() && measurement.settled() && is_last();
+                if is_wanted { with_room_for_the_bias((plan.goal)(measurement)) } else { Vec::new() }
+            },
+            // Replicas that stay apart would never settle.
+            is_futile: &|measurement| {
+                let is_lasting = measurement.time() >= LASTING_SPLIT * f64::from(memory);
+                pair::is_split(measurement, self.neurons, memory)
+                    && (is_lasting || self.examine(measurement, stage).next.is_some())
+            },
+            ..*plan
         };
-        // Volleys are cheaper than single readjustments at an eighth of their memory.
-        let wanted = f64::from(memory) * factor.min(affordable);
-        let next = power_of_two(if wanted < 1024.0 { wanted } else { wanted.max(VOLLEYS_FROM.into()) });
-        let goes_on = factor.min(affordable) >= 2.0 && measurement.end == End::Done;
-        let next = Some(next.min(self.longest)).filter(|&next| goes_on && next > memory);
-        Finding { bias, behaviour, swing, next }
+        measure(&Pair::new(self.net, memory), &attempt, self.control)
+    }
+
+    fn examine(&self, run: &Measurement, Stage { memory, budget, earlier_swing }: Stage) -> Findings {
+        let (bias, behaviour) =
+            (Bias::of(run, self.neurons, memory), Behaviour::of(run, self.neurons, memory));
+        // A given time may be longer than the pilot, and its errors smaller.
+        let error_ratio = self.plan.time.map_or(1.0, |time| (time / run.time()).sqrt().max(1.0));
+        let within = |steps: f64| steps / (COST_MARGIN * run.effort.steps.max(1) as f64) - 1.0;
+        let diagnostics = Diagnostics {
+            memory,
+            relative_bias: bias.relative,
+            remainder: error_ratio * bias.largest,
+            swing: behaviour.swinging.iter().map(|&neuron| run.variance(neuron)).sum(),
+            earlier_swing,
+            is_split: pair::is_split(run, self.neurons, memory),
+            is_frozen: !behaviour.frozen.is_empty(),
+            affordable: within(budget),
+            spare: within(spare_steps(self.plan.budget)),
+        };
+        let next = criteria::next_memory(&diagnostics, self.longest_memory());
+        Findings { bias, behaviour, diagnostics, next }
     }
 }

@@ -1,7 +1,7 @@
 //! The simulators against exact probabilities.
 
-use crate::Exact;
-use crate::source::{below, happens, pulses};
+use crate::Simulation;
+use crate::random::{below, happens, pulses};
 use crate::volleys::Volleys;
 use rand::RngExt;
 use spikewalk_model::eisman::{Input, Network, Sketch, Source, Update};
@@ -48,10 +48,10 @@ fn draws_have_their_chances() {
 #[test]
 fn chances_finer_than_a_digit_are_kept() {
     for (input, chance) in [(Input::Frequency(7e-6), 7e-6), (Input::Ratio(1.0 / 7e-6 - 1.0), 1.0 - 7e-6)] {
-        assert_share(means(&Exact::new(&relay(input), 40), 40, 2e7)[0], chance, 0.9e7);
+        assert_share(means(&Simulation::with_memory(&relay(input), 40), 40, 2e7)[0], chance, 0.9e7);
     }
-    assert_eq!(means(&Exact::new(&relay(Input::Frequency(1e-12)), 3), 3, 1e6), [0.0]);
-    assert_eq!(means(&Exact::new(&relay(Input::Frequency(1.0)), 3), 3, 1e6), [1.0]);
+    assert_eq!(means(&Simulation::with_memory(&relay(Input::Frequency(1e-12)), 3), 3, 1e6), [0.0]);
+    assert_eq!(means(&Simulation::with_memory(&relay(Input::Frequency(1.0)), 3), 3, 1e6), [1.0]);
 }
 
 #[test]
@@ -70,7 +70,7 @@ fn both_simulators_add_up_any_weights() {
         });
         let chance = sums.iter().filter(|sum| sum.0 >= threshold).map(|sum| sum.1).sum();
         let net = net.finish().unwrap();
-        assert_share(means(&Exact::new(&net, 5), 5, 2e5)[0], chance, 0.9e5);
+        assert_share(means(&Simulation::with_memory(&net, 5), 5, 2e5)[0], chance, 0.9e5);
         assert_share(means(&Volleys::new(&net, 512), 512, 2e6)[0], chance, 0.9e6);
     }
 }
@@ -82,17 +82,17 @@ fn a_block_delivers_its_outputs_together() {
     let gates = net.block(&[(1, &[(a, 1), (b, 1)]), (2, &[(a, 1), (b, 1)])]);
     net.neuron(1, &[(gates[0], 1), (gates[1], -1)]);
     let (net, exclusive) = (net.finish().unwrap(), 0.3 * 0.2 + 0.7 * 0.8);
-    assert_share(means(&Exact::new(&net, 7), 7, 1e6)[2], exclusive, 2e5);
+    assert_share(means(&Simulation::with_memory(&net, 7), 7, 1e6)[2], exclusive, 2e5);
     assert_share(means(&Volleys::new(&net, 512), 512, 4e6)[2], exclusive, 8e5);
 }
 
 #[test]
-fn looks_do_not_fall_in_step_with_a_cycle() {
+fn snapshots_do_not_fall_in_step_with_a_cycle() {
     for update in [Update::Asynchronous, Update::Synchronous] {
         let mut net = Sketch::default();
         net.neuron(0, &[(Source::Neuron(0), -1)]);
         net.parts.update = update;
-        assert_share(means(&Exact::new(&net.finish().unwrap(), 1), 1, 1e6)[0], 0.5, 5e4);
+        assert_share(means(&Simulation::with_memory(&net.finish().unwrap(), 1), 1, 1e6)[0], 0.5, 5e4);
     }
 }
 
@@ -100,7 +100,7 @@ fn looks_do_not_fall_in_step_with_a_cycle() {
 fn an_interrupt_ends_an_endless_run() {
     let (net, interrupt) = (relay(Input::Ratio(1.0)), Interrupt::new());
     interrupt.raise();
-    for simulator in [&Exact::new(&net, 9) as &dyn Simulator, &Volleys::new(&net, 512)] {
+    for simulator in [&Simulation::with_memory(&net, 9) as &dyn Simulator, &Volleys::new(&net, 512)] {
         let halt = simulator.replica(Seed::new(1, 0).stream(0)).sample(1e100, &mut [0.0], &interrupt);
         assert_eq!(halt, Err(Halt::Interrupted));
     }

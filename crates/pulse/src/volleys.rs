@@ -3,32 +3,33 @@
 //! A unit's memory is a row of words. In a *volley* each tap reads 64 slots at a random place, turned by
 //! a random number of bits, and the 64 outputs overwrite a random word. So every single pulse still comes
 //! from a random slot, independently of the other taps, and meets the real weights and threshold. Only the
-//! timing differs from [`Exact`](crate::Exact), by an effect of order 1 / memory: both have the same limit.
+//! timing differs from a [`Simulation`](crate::Simulation), by an effect of order 1 / memory: both have the same limit.
 
-use crate::levels::{Levels, Process};
-use crate::source::{Digits, pulses};
+use crate::levels::{Levels, Process, SNAPSHOTS_PER_MEMORY, Stop};
+use crate::random::{Digits, pulses};
 use crate::wiring::{Member, Unit, Wiring};
 use spikewalk_model::eisman::Network;
-use spikewalk_stats::{Effort, Generator, Halt, Interrupt, Layout, Replica, Simulator};
+use spikewalk_stats::{Effort, Generator, Halt, Layout, Replica, Simulator};
 
 /// The readjustments in a volley.
 const WIDTH: u32 = u64::BITS;
-/// The bits that a read takes from a word; the rest come from its neighbour. Bits that always travelled
-/// together would never share an ancestor, and the bias of a slow net would not fall as 1 / memory.
-/// This is a de Bruijn sequence, which parts about half of the pairs at any distance.
+/// The bits that a read takes from a word; the rest come from the neighbouring word. If the bits of a word
+/// were always read together, two of them could never be copies of the same earlier pulse. In a net that mostly
+/// copies its own pulses, the bias would then not fall as 1 / memory. The mask is a de Bruijn sequence, which
+/// separates about half of the pairs of bits at any distance.
 const BLEND: u64 = 0x03f7_9d71_b4cb_0a89;
 /// The cost of a volley, in single readjustments.
 const COST: f64 = 3.0;
 
 /// A simulator in which the units fire volleys in turn, each once in 64 units of time.
-pub(crate) struct Volleys<'a> {
-    wiring: Wiring<'a>,
+pub(crate) struct Volleys {
+    wiring: Wiring,
     circuits: Vec<Circuit>,
 }
 
 /// A unit, for words of pulses.
 struct Circuit {
-    /// The cells to read, and whether each is read at the same place as the one before, as are the
+    /// The sources to read, and whether each is read at the same place as the one before, as are the
     /// members of a block.
     reads: Vec<(usize, bool)>,
     adders: Vec<Adder>,
@@ -38,13 +39,14 @@ struct Circuit {
 struct Adder {
     neuron: usize,
     threshold: u64,
-    /// Per read: a mask that turns inhibition into excitation by the opposite pulse, and the weight.
+    /// For each read, a mask and the size of its weight. The mask inverts the pulses of an inhibitory axon,
+    /// whose weight then counts as positive against a threshold that is as much higher.
     terms: Vec<(u64, u64)>,
 }
 
-impl<'a> Volleys<'a> {
+impl Volleys {
     /// `memory` is a power of two, and at least 128.
-    pub(crate) fn new(net: &'a Network, memory: u32) -> Self {
+    pub(crate) fn new(net: &Network, memory: u32) -> Self {
         let wiring = Wiring::new(net, memory);
         Self { circuits: wiring.units.iter().map(|unit| Circuit::new(unit, &wiring)).collect(), wiring }
     }
@@ -56,7 +58,7 @@ impl<'a> Volleys<'a> {
 
 impl Circuit {
     fn new(unit: &Unit, wiring: &Wiring) -> Self {
-        let mut reads: Vec<_> = unit.cells.iter().map(|&cell| (cell as usize, false)).collect();
+        let mut reads: Vec<_> = unit.sources.iter().map(|&source| (source as usize, false)).collect();
         for (block, _) in &unit.blocks {
             let members = wiring.units[*block].members.iter().enumerate();
             reads.extend(members.map(|(place, member)| (member.neuron, place > 0)));
@@ -100,37 +102,39 @@ impl Adder {
     }
 }
 
-impl Simulator for Volleys<'_> {
+impl Simulator for Volleys {
     fn layout(&self) -> Layout {
         self.wiring.layout()
     }
 
     fn total_rate(&self) -> f64 {
-        self.wiring.steps * COST / f64::from(WIDTH)
+        self.wiring.steps_per_time * COST / f64::from(WIDTH)
     }
 
+    /// One pulse raises a level by 1 / memory, for a time of one memory.
     fn episode_area(&self, _: usize) -> f64 {
         1.0
     }
 
     fn replica(&self, mut generator: Generator) -> Box<dyn Replica + '_> {
-        let neurons = &self.wiring.net.parts().neurons;
-        let starts = neurons.iter().flat_map(|neuron| std::iter::repeat_n(neuron.initial, self.words()));
+        let starts =
+            self.wiring.initial.iter().flat_map(|&initial| std::iter::repeat_n(initial, self.words()));
         let rows: Vec<u64> = starts.map(|initial| pulses(initial, &mut generator)).collect();
-        let counts =
+        let ones =
             rows.chunks(self.words()).map(|row| row.iter().map(|word| word.count_ones()).sum()).collect();
         let read = vec![0; self.circuits.iter().map(|circuit| circuit.reads.len()).fold(0, usize::max)];
         let process =
-            Run { net: self, rows, counts, read, digits: Digits::new(generator), due: 0.0, rounds: 0 };
-        Box::new(Levels { process, memory: self.wiring.memory.into() })
+            Run { net: self, rows, ones, read, digits: Digits::new(generator), due: 0.0, rounds: 0 };
+        Box::new(Levels::new(process, self.wiring.memory))
     }
 }
 
 struct Run<'a> {
-    net: &'a Volleys<'a>,
+    net: &'a Volleys,
     /// The memories, neuron after neuron.
     rows: Vec<u64>,
-    counts: Vec<u32>,
+    /// The number of ones in each memory.
+    ones: Vec<u32>,
     /// The words that the present unit has read.
     read: Vec<u64>,
     digits: Digits,
@@ -142,18 +146,18 @@ struct Run<'a> {
 impl Run<'_> {
     /// One volley of every unit.
     fn round(&mut self) {
-        let (words, neurons) = (self.net.words(), self.counts.len());
+        let (words, neurons) = (self.net.words(), self.ones.len());
         for circuit in &self.net.circuits {
             let (digits, generator) = self.digits.take(2 * circuit.reads.len() + 2);
             let mut slots =
                 digits.as_chunks().0.iter().map(|&[low, high]| u32::from(high) << 16 | u32::from(low));
             let place = |slot: u32| (slot / WIDTH) as usize & (words - 1);
             let (target, mut slot) = (slots.next().map_or(0, place), 0);
-            for ((word, &(cell, joined)), fresh) in self.read.iter_mut().zip(&circuit.reads).zip(slots) {
+            for ((word, &(source, joined)), fresh) in self.read.iter_mut().zip(&circuit.reads).zip(slots) {
                 slot = if joined { slot } else { fresh };
-                *word = match cell.checked_sub(neurons) {
+                *word = match source.checked_sub(neurons) {
                     None => {
-                        let at = cell * words + place(slot);
+                        let at = source * words + place(slot);
                         (self.rows[at] & BLEND | self.rows[at ^ 1] & !BLEND).rotate_left(slot)
                     }
                     Some(input) => pulses(self.net.wiring.inputs[input].chance, generator),
@@ -162,7 +166,7 @@ impl Run<'_> {
             for adder in &circuit.adders {
                 let new = adder.fires(&self.read);
                 let old = std::mem::replace(&mut self.rows[adder.neuron * words + target], new);
-                self.counts[adder.neuron] = self.counts[adder.neuron] + new.count_ones() - old.count_ones();
+                self.ones[adder.neuron] = self.ones[adder.neuron] + new.count_ones() - old.count_ones();
             }
         }
         self.rounds += 1;
@@ -170,35 +174,27 @@ impl Run<'_> {
 }
 
 impl Process for Run<'_> {
-    fn run(
-        &mut self,
-        time: f64,
-        interrupt: &Interrupt,
-        mut look: impl FnMut(f64, &[u32]),
-    ) -> Result<(), Halt> {
+    fn run(&mut self, time: f64, stop: Stop, mut snapshot: impl FnMut(f64, &[u32])) -> Result<(), Halt> {
         self.due += time / f64::from(WIDTH);
         while self.due >= 1.0 {
-            // A level changes little in an eighth of a memory.
-            let rounds = (self.due as usize).min(self.net.words() / 8).max(1);
+            stop.check(self.effort())?;
+            let rounds = (self.due as usize).min(self.net.words() / SNAPSHOTS_PER_MEMORY).max(1);
             for _ in 0..rounds {
-                interrupt.check()?;
+                stop.interrupt.check()?;
                 self.round();
             }
-            look(rounds as f64, &self.counts);
+            snapshot(rounds as f64, &self.ones);
             self.due -= rounds as f64;
         }
         Ok(())
     }
 
-    fn counts(&self) -> &[u32] {
-        &self.counts
+    fn ones(&self) -> &[u32] {
+        &self.ones
     }
 
     fn effort(&self) -> Effort {
         let time = self.rounds * u64::from(WIDTH);
-        Effort {
-            events: time * self.counts.len() as u64,
-            steps: (time as f64 * self.net.total_rate()) as u64,
-        }
+        Effort { events: time * self.ones.len() as u64, steps: (time as f64 * self.net.total_rate()) as u64 }
     }
 }

@@ -1,74 +1,104 @@
-//! A net's taps, flattened for reading. A *cell* is a neuron, or after those an input.
+//! A net's axons, flattened for reading.
+//!
+//! The *sources* of single pulses are numbered in one range: first the neurons, then the inputs.
 
-use crate::source::Odds;
+use crate::random::Odds;
 use spikewalk_model::eisman::{self, Network, Source, Tap};
-use spikewalk_stats::Layout;
+use spikewalk_stats::{Effort, Layout};
 
-pub(crate) struct Wiring<'a> {
-    pub net: &'a Network,
+/// All that a simulator reads of a net, at one memory.
+#[derive(Debug)]
+pub(crate) struct Wiring {
     pub memory: u32,
+    /// Each neuron's frequency at time 0.
+    pub initial: Vec<f64>,
     pub inputs: Vec<Odds>,
     pub units: Vec<Unit>,
-    /// The size of all blocks' trees of counts together.
-    pub branches: usize,
+    /// The index of each neuron's unit.
+    pub unit_of: Vec<u32>,
+    /// The nodes of all blocks' trees of counts together; see [`Memories`](crate::memories::Memories).
+    pub tree_nodes: usize,
     /// The work in one unit of time, at one step per neuron and per two taps.
-    pub steps: f64,
+    pub steps_per_time: f64,
 }
 
+/// A lone neuron or a block.
+#[derive(Debug)]
 pub(crate) struct Unit {
-    /// The cells that it takes single pulses from. An inverted input's cell gives the opposite pulse.
-    pub cells: Vec<u32>,
+    /// The sources from which it takes one pulse each. An inverted input gives the opposite pulse, and the
+    /// members' weights and thresholds make up for that.
+    pub sources: Vec<u32>,
     pub members: Vec<Member>,
-    /// The blocks that it reads, each with what every one of its members adds.
+    /// The blocks that it reads a pattern from: each one's index among the units, and the weight of each of
+    /// that block's members.
     pub blocks: Vec<(usize, Vec<i64>)>,
     /// Where a block's tree of counts starts.
     pub tree: usize,
 }
 
+/// A neuron of a unit.
+#[derive(Debug)]
 pub(crate) struct Member {
     pub neuron: usize,
     pub threshold: i64,
-    /// What a pulse from each of the unit's cells adds.
+    /// The weight of each of the unit's sources.
     pub weights: Vec<i64>,
 }
 
-impl<'a> Wiring<'a> {
-    pub(crate) fn new(net: &'a Network, memory: u32) -> Self {
-        let inputs = net.parts().inputs.iter().map(|&input| input.into()).collect();
-        let mut wiring = Self { net, memory, inputs, units: Vec::new(), branches: 0, steps: 0.0 };
+impl Wiring {
+    pub(crate) fn new(net: &Network, memory: u32) -> Self {
+        let mut wiring = Self {
+            memory,
+            initial: net.parts().neurons.iter().map(|neuron| neuron.initial).collect(),
+            inputs: net.parts().inputs.iter().map(|&input| input.into()).collect(),
+            units: Vec::new(),
+            unit_of: (0..net.names().len() as u32).map(|neuron| net.unit_of(neuron)).collect(),
+            tree_nodes: 0,
+            steps_per_time: 0.0,
+        };
         for unit in net.units() {
-            wiring.units.push(wiring.flatten(unit));
-            wiring.branches += if unit.block.is_some() { 1 << unit.members.len() } else { 0 };
-            wiring.steps += unit.members.len() as f64 * (1.0 + unit.taps.len() as f64 / 2.0);
+            wiring.units.push(wiring.flatten(net, unit));
+            wiring.tree_nodes += if unit.members.len() > 1 { 1 << unit.members.len() } else { 0 };
+            wiring.steps_per_time += unit.members.len() as f64 * (1.0 + unit.taps.len() as f64 / 2.0);
         }
         wiring
     }
 
+    pub(crate) fn neurons(&self) -> usize {
+        self.initial.len()
+    }
+
     /// A state variable for each neuron's level.
     pub(crate) fn layout(&self) -> Layout {
-        Layout { channels: self.net.names().len(), state_variables: self.net.names().len() }
+        Layout { channels: self.neurons(), state_variables: self.neurons() }
     }
 
-    /// The last cell, which pads a truth table. It always gives 1, so it never looks at its digit.
-    pub(crate) fn blank(&self) -> usize {
-        self.net.names().len() + self.inputs.len()
+    /// One more source after the inputs, which always gives 1. It fills the unused columns of a truth table.
+    pub(crate) fn padding(&self) -> usize {
+        self.neurons() + self.inputs.len()
     }
 
-    fn flatten(&self, unit: &eisman::Unit) -> Unit {
-        let neurons = &self.net.parts().neurons;
+    /// The work that so many single readjustments of a neuron count as.
+    pub(crate) fn effort(&self, readjustments: u64) -> Effort {
+        let steps_each = self.steps_per_time / self.neurons() as f64;
+        Effort { events: readjustments, steps: (readjustments as f64 * steps_each) as u64 }
+    }
+
+    fn flatten(&self, net: &Network, unit: &eisman::Unit) -> Unit {
+        let neurons = &net.parts().neurons;
         let member = |&neuron: &u32| {
             let neuron = neuron as usize;
             Member { neuron, threshold: neurons[neuron].threshold.into(), weights: Vec::new() }
         };
         let members = unit.members.iter().map(member).collect();
-        let mut flat = Unit { cells: Vec::new(), members, blocks: Vec::new(), tree: self.branches };
+        let mut flat = Unit { sources: Vec::new(), members, blocks: Vec::new(), tree: self.tree_nodes };
         for tap in &unit.taps {
-            let (cell, inverted, weights) = match *tap {
+            let (source, inverted, weights) = match *tap {
                 Tap::Pulse { source: Source::Neuron(neuron), ref weights } => (neuron, false, weights),
                 Tap::Pulse { source: Source::Input(input), ref weights } => {
                     (neurons.len() as u32 + input, self.inputs[input as usize].inverted, weights)
                 }
-                Tap::Pattern { unit, ref weights } => match self.net.units()[unit as usize].members[..] {
+                Tap::Pattern { unit, ref weights } => match net.units()[unit as usize].members[..] {
                     [only] => (only, false, weights),
                     _ => {
                         flat.blocks.push((unit as usize, weights.clone()));
@@ -76,7 +106,8 @@ impl<'a> Wiring<'a> {
                     }
                 },
             };
-            flat.cells.push(cell);
+            flat.sources.push(source);
+            // A pulse x is 1 − x' for the opposite pulse x', so its weight w becomes −w and w leaves the threshold.
             for (member, &weight) in flat.members.iter_mut().zip(weights) {
                 member.threshold -= if inverted { weight } else { 0 };
                 member.weights.push(if inverted { -weight } else { weight });

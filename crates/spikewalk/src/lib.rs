@@ -46,7 +46,7 @@
 //! [`Scenario::from_document`].
 //!
 //! The nets themselves are in [`model`], and an
-//! [`engine::Replica`] runs one by hand: step it, change it, copy it and watch its events.
+//! [`engine::Replica`] and [`pulse::Replica`] run one by hand: step it, change it, copy it and watch its events.
 
 #![deny(unsafe_code)]
 
@@ -58,6 +58,7 @@ pub mod engine;
 pub mod examples;
 pub mod fit;
 mod parameter;
+pub mod pulse;
 mod sweep;
 mod trace;
 pub mod train;

@@ -90,6 +90,10 @@ impl<'a> Run<'a> {
                 Ok(()) => {}
             }
             let mut measurement = self.examine(series);
+            if (self.plan.is_futile)(&measurement) {
+                stages::judge(&mut measurement, self.plan);
+                return Ok(measurement.ended(End::Done));
+            }
             let next = stages::next(&mut measurement, self.plan, &self.batching);
             (series, outcome) = match next {
                 Next::Stop(end) => return Ok(measurement.ended(end)),

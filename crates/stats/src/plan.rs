@@ -36,6 +36,9 @@ pub struct Plan<'a> {
     pub blind_spots: &'a (dyn Fn(&Measurement) -> BlindSpots + Sync),
     /// The demands that only the caller can work out, such as that of the precision.
     pub goal: &'a (dyn Fn(&Measurement) -> Vec<Demand> + Sync),
+    /// Whether the run has shown that its plan does not suit the model, so that the caller will make another.
+    /// It then ends at once, settled or not.
+    pub is_futile: &'a (dyn Fn(&Measurement) -> bool + Sync),
 }
 
 impl Plan<'_> {
@@ -56,6 +59,7 @@ impl Plan<'_> {
             growth_floor: &|_| f64::INFINITY,
             blind_spots: &|_| BlindSpots::default(),
             goal: &|_| Vec::new(),
+            is_futile: &|_| false,
         }
     }
 }

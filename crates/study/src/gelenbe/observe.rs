@@ -55,6 +55,7 @@ pub(crate) fn observe<'n>(
         blind_spots: &|measurement| {
             if is_window { BlindSpots::default() } else { lookout.blind_spots(measurement) }
         },
+        is_futile: &|_| false,
         demands: &|measurement| lookout.demands(measurement, goal.precision),
         budget: goal.budget(if simulation.kind() == Kind::Uniform { 1.0 } else { 4.0 }, STEPS_PER_NEURON),
         stride: if net.neurons().iter().all(|neuron| neuron.features().batch == Batch::Fixed(1)) {

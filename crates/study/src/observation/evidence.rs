@@ -28,6 +28,8 @@ pub(crate) struct Course<'a> {
     pub(crate) blind_spots: &'a (dyn Fn(&Measurement) -> BlindSpots + Sync),
     /// The demands that only the model can work out. Those of the precision are added to them.
     pub(crate) demands: &'a (dyn Fn(&Measurement) -> Vec<Demand> + Sync),
+    /// See [`Plan::is_futile`].
+    pub(crate) is_futile: &'a (dyn Fn(&Measurement) -> bool + Sync),
     /// See [`Goal::budget`].
     pub(crate) budget: f64,
     /// What bounds the part that a transient may have missed.
@@ -55,6 +57,7 @@ impl Course<'_> {
             growth_floor: &|_| f64::INFINITY,
             blind_spots: &|_| BlindSpots::default(),
             demands: &|_| Vec::new(),
+            is_futile: &|_| false,
             budget,
             stride,
         }
@@ -72,6 +75,7 @@ impl Course<'_> {
             is_skewed: self.is_skewed,
             growth_floor: self.growth_floor,
             blind_spots: self.blind_spots,
+            is_futile: self.is_futile,
             goal: &|measurement| {
                 [precision::demands(goal, readout, measurement), (self.demands)(measurement)].concat()
             },

@@ -22,6 +22,7 @@ impl From<Input> for Odds {
 }
 
 /// A generator with a stock of 16-bit digits, which cost a fraction of single draws.
+#[derive(Debug, Clone)]
 pub(crate) struct Digits {
     pub generator: Generator,
     stock: Vec<u16>,
@@ -73,10 +74,11 @@ impl Digits {
     }
 }
 
-/// Lemire's method: the number below `bound` that two digits stand for. With a chance of `bound` in 2³²
-/// they may have to be rejected, and the error holds the product that tells.
+/// The number below `bound` that two random digits stand for, by the method of Lemire ("Fast random integer
+/// generation in an interval", 2019). With a chance of `bound` in 2³² the digits may have to be rejected to
+/// keep the number uniform. The error then holds their product with `bound`, from which [`below`] decides.
 #[inline]
-pub(crate) fn share_out([low, high]: [u16; 2], bound: u32) -> Result<u32, u64> {
+pub(crate) fn scale_down([low, high]: [u16; 2], bound: u32) -> Result<u32, u64> {
     let product = (u64::from(high) << 16 | u64::from(low)) * u64::from(bound);
     if (product as u32) < bound { Err(product) } else { Ok((product >> 32) as u32) }
 }
@@ -85,7 +87,7 @@ pub(crate) fn share_out([low, high]: [u16; 2], bound: u32) -> Result<u32, u64> {
 #[inline]
 pub(crate) fn below(mut digits: [u16; 2], bound: u32, generator: &mut Generator) -> u32 {
     loop {
-        match share_out(digits, bound) {
+        match scale_down(digits, bound) {
             Ok(number) => return number,
             Err(product) if product as u32 >= bound.wrapping_neg() % bound => return (product >> 32) as u32,
             Err(_) => digits = generator.random(),
