@@ -12,6 +12,7 @@ mod fit;
 mod inputs;
 mod learning;
 mod models;
+mod processes;
 mod published;
 #[path = "../../benches/calibration/random/mod.rs"]
 #[expect(dead_code, reason = "the benchmark uses the rest")]
@@ -21,6 +22,7 @@ mod reference;
 mod resuming;
 mod run_control;
 mod sensitivities;
+mod stored;
 mod support;
 mod sweeps;
 mod theory;
