@@ -63,7 +63,7 @@ fn heavy_tailed_intervals_are_sampled_until_their_tail_shows_or_else_get_no_verd
 
 #[test]
 fn an_output_is_covered_at_a_kink_and_near_a_pole() {
-    for value in ["sqrt((q(a) - 0.4)^2 + (q(b) - 0.4)^2)", "q(a) / q(rare)"] {
+    for value in ["sqrt((q(a) - 0.4001)^2 + (q(b) - 0.4001)^2)", "q(a) / q(rare)"] {
         let net = format!(
             "defaults = {{ rate = 1, excitation = 0.4 }}
              neurons = [{{ name = 'a' }}, {{ name = 'b' }}, {{ name = 'rare', excitation = 3e-4 }}]
@@ -71,6 +71,15 @@ fn an_output_is_covered_at_a_kink_and_near_a_pole() {
         );
         holds(&net, &Settings { precision: Some(0.02), ..frugal(1e6) }, Quantity::Value);
     }
+}
+
+#[test]
+fn a_full_neuron_allows_for_the_catastrophe_that_it_has_not_met() {
+    let keys = "rate = 1, excitation = 3, capacity = 40, inhibition = 1e-4, batch = 'all'";
+    let settings = Settings { time: Some(1500.0), ..Settings::default() };
+    let tally = trial(&format!("neurons = [{{ name = 'a', {keys} }}]"), &settings);
+    assert!(tally.covered[&Quantity::Potential].share() >= 0.93, "{tally:?}");
+    assert!(tally.verdicts(Verdict::Disagree) as f64 <= 0.01 * SEEDS as f64, "{tally:?}");
 }
 
 #[test]

@@ -246,16 +246,18 @@ pub fn power(deviations: &[f64], episodes: f64, level: f64, freedom: usize) -> D
 }
 
 /// The time average of a queue is skewed, and its interval covers a little less than it should until the
-/// effective sample size is about 1,000.
-pub fn skew(run: &Diagnostics) -> Demand {
-    Criterion::Skew.demands(AMPLE_SAMPLES / (run.samples * run.replicas))
+/// effective sample size is about 1,000. A drive with a `period` adds variance within batches that is no sign
+/// of samples, so the run should also hold 128 of its cycles.
+pub fn skew(run: &Diagnostics, period: Option<f64>) -> Demand {
+    let of_cycles = SETTLED_SAMPLES * period.unwrap_or(0.0) / run.time;
+    Criterion::Skew.demands((AMPLE_SAMPLES / run.samples).max(of_cycles) / run.replicas)
 }
 
 /// A quantity that is mostly 0 has many samples of that before it has shown its rare episodes. The run goes on
 /// for 1,000 of them, of which it has `seen` some. It gives up once it has had a million `events`, and one more
-/// episode would add under 1/32 of the precision; `weight` is what it would add now, over the precision.
+/// episode would add under 1/16 of the precision; `weight` is what it would add now, over the precision.
 pub fn episodes(seen: f64, weight: f64, events: f64) -> Demand {
-    Criterion::Episodes.demands((AMPLE_SAMPLES / seen).min((1e6 / events).max(32.0 * weight)))
+    Criterion::Episodes.demands((AMPLE_SAMPLES / seen).min((1e6 / events).max(16.0 * weight)))
 }
 
 /// The steps that a run may spend on refinements, or on a net that its budget cannot settle: a sixteenth of

@@ -5,12 +5,13 @@
 ///
 /// The *rivals* of the largest value are those within two standard errors of it. If n rivals were truly equal,
 /// the largest would lie up to √(2 ln n) standard errors too high. They are seldom equal, so half of that is
-/// taken off. A value without rivals stays as it is.
+/// taken off, or all but 1.3 standard errors if that is more. A value without rivals stays as it is.
 pub(crate) fn true_maximum(values: impl Iterator<Item = f64> + Clone, noise: f64) -> f64 {
     let largest = values.clone().fold(0.0, f64::max);
     let bar = largest * (-2.0 * noise).exp();
     let rivals = values.filter(|&value| value >= bar).count().max(1);
-    largest * (-0.5 * noise * (2.0 * (rivals as f64).ln()).sqrt()).exp()
+    let excess = (2.0 * (rivals as f64).ln()).sqrt();
+    largest * (-noise * (excess / 2.0).max(excess - 1.3)).exp()
 }
 
 #[test]

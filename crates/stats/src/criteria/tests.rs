@@ -60,7 +60,8 @@ fn samples_count_only_in_enough_groups() {
     assert_near(samples(&Diagnostics { samples: 4.0, ..SETTLED }).factor, 4.0);
     assert_near(samples(&Diagnostics { samples: 0.0, ..SETTLED }).factor, 16.0);
     assert_near(samples(&Diagnostics { groups: 8.0, ..SETTLED }).factor, 2.0);
-    assert_near(skew(&SETTLED).factor, 2.5);
+    assert_near(skew(&SETTLED, None).factor, 2.5);
+    assert_near(skew(&SETTLED, Some(500.0)).factor, 8.0);
 }
 
 #[test]
@@ -74,6 +75,6 @@ fn power_needs_the_critical_value_and_a_margin() {
 #[test]
 fn episodes_are_waited_for_while_they_are_cheap_or_weighty() {
     assert_near(episodes(250.0, 0.0, 1e3).factor, 4.0);
-    assert_near(episodes(0.0, 0.25, 1e9).factor, 8.0);
+    assert_near(episodes(0.0, 0.5, 1e9).factor, 8.0);
     assert!(!episodes(0.0, 0.01, 2e6).is_unmet());
 }

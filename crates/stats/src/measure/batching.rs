@@ -13,6 +13,8 @@ const STORED_VALUES: usize = 100_000_000;
 const FEWEST_BATCHES: usize = 32;
 /// The fewest batches of one replica, which a trend needs to show.
 const FEWEST_IN_A_REPLICA: usize = 4;
+/// The steps of all replicas in the first stage. Fewer would cost less than examining them does.
+const FIRST_STEPS: f64 = 3e4;
 
 pub(super) struct Batching {
     /// The most batches in one replica.
@@ -21,6 +23,8 @@ pub(super) struct Batching {
     least_depth: usize,
     /// The span whose steps cost about as much as storing and summarizing the batch does.
     least_span: f64,
+    /// The time in which the replicas take the steps of the first stage.
+    first_time: f64,
     /// The cycle of which each measured batch holds a whole number.
     period: Option<f64>,
     /// No run is extended past this model time, at which its clocks could no longer tell events apart.
@@ -34,6 +38,8 @@ impl Batching {
             |steps: f64| steps / Some(simulator.total_rate()).filter(|&rate| rate > 0.0).unwrap_or(1.0);
         let per_replica = |total: usize| (total / plan.replicas).max(FEWEST_IN_A_REPLICA);
         let least_depth = per_replica(FEWEST_BATCHES);
+        let least_span = time_for(16.0 + 4.0 * layout.state_variables as f64);
+        let first_steps = FIRST_STEPS.min(plan.budget / 64.0) / plan.replicas as f64;
         let batches = if MIDDLE_SIZED.contains(&layout.state_variables) { 2 * BATCHES } else { BATCHES };
         // A quiet net takes far fewer steps than its total rate allows, so only a cycle that is far beyond the
         // budget is ignored.
@@ -42,7 +48,8 @@ impl Batching {
         Self {
             capacity: per_replica((STORED_VALUES / layout.channels).clamp(FEWEST_BATCHES, batches)),
             least_depth,
-            least_span: time_for(16.0 + 4.0 * layout.state_variables as f64),
+            least_span,
+            first_time: time_for(first_steps),
             period: plan.period.filter(is_within_reach).filter(|_| plan.time.is_none()),
             horizon: time_for(1e18),
         }
@@ -50,7 +57,7 @@ impl Batching {
 
     /// The length of a series when it is first examined.
     pub(super) fn first_stage(&self) -> f64 {
-        self.least_depth as f64 * self.least_span
+        self.first_time.max(self.least_depth as f64 * self.least_span)
     }
 
     /// The span of the first batch of a series that will be at most `longest`, and may be `measured`.

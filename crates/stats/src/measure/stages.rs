@@ -8,6 +8,8 @@ use crate::{End, Measurement, Plan};
 pub(super) const LONGEST_STAGE: f64 = 8.0;
 /// The least that it does, so that its batch is not much shorter than the others.
 const SHORTEST_STAGE: f64 = 1.03;
+/// A replica with so many effective samples is not just drifting: a random walk has about a third of one.
+const MIXING: f64 = 2.0;
 
 pub(super) enum Next {
     Stop(End),
@@ -27,7 +29,7 @@ pub(super) fn judge(measurement: &mut Measurement, plan: &Plan) {
     let run = measurement.diagnostics(plan.steady_from);
     let own = [criteria::schedule, criteria::transit, criteria::start, criteria::samples, criteria::circling];
     let mut demands: Vec<Demand> = own.iter().map(|criterion| criterion(&run)).collect();
-    demands.extend(plan.is_skewed.then(|| criteria::skew(&run)));
+    demands.extend(plan.is_skewed.then(|| criteria::skew(&run, plan.period)));
     demands.extend(plan.replicas_are_samples.then(|| criteria::replicas(plan.replicas)));
     demands.extend(plan.time.map(|asked| criteria::time(run.time, asked)));
     demands.extend(plan.warmup.map(|asked| criteria::time(run.warmup + run.time, asked)));
@@ -67,6 +69,13 @@ fn warm_up(measurement: &Measurement, plan: &Plan, batching: &Batching) -> Optio
     if needed <= run.warmup {
         return None;
     }
+    // A few samples overstate the time that a warm-up needs. Once the state is seen to mix, the cut can wait for
+    // the samples that the run must have anyway.
+    let for_samples = criteria::samples(&run).factor.min(affordable(measurement, plan.budget / 4.0));
+    if plan.time.is_none() && run.samples >= MIXING && for_samples > 1.25 {
+        let time = run.time * for_samples.powf(0.75);
+        return Some(Next::Continue { because: Criterion::Samples, drop_until: 0.0, time, goal: 4.0 * time });
+    }
     // While the start still shows, the state seems slower than it is. So no more than the earlier half is
     // dropped before the run is examined again. That also keeps the warm-up within a given time.
     let middle = (run.steady_from + run.warmup + run.time) / 2.0;
@@ -93,7 +102,8 @@ fn warm_up(measurement: &Measurement, plan: &Plan, batching: &Batching) -> Optio
         return if drop_until > run.warmup || run.time < asked { stage(time.min(asked)) } else { None };
     }
     // A state that takes over a quarter of the budget to warm up cannot be measured with the rest.
-    let is_hopeless = criteria::transit(&run).factor > affordable(measurement, plan.budget);
+    let of_wiring = criteria::transit(&run).factor.max(criteria::circling(&run).factor);
+    let is_hopeless = of_wiring > 2.0 * affordable(measurement, plan.budget);
     let allowance = if is_hopeless { criteria::spare_steps(plan.budget) } else { plan.budget / 2.0 };
     let can_go_on = 2.0 * (measurement.effort.steps as f64) < allowance && age < batching.horizon;
     if can_go_on { stage(time) } else { Some(Next::Stop(End::Budget)) }

@@ -85,6 +85,10 @@ impl<'a> Lookout<'a> {
         let by_chance = self.wiring.left_to_chance.iter().map(|&neuron| (neuron, measurement.time() / 2.0));
         spots.episode_areas.extend(self.on_channels(&by_chance.collect()));
 
+        for (channel, area) in self.removal_areas(measurement) {
+            spots.episode_areas.entry(channel).and_modify(|known| *known = known.max(area)).or_insert(area);
+        }
+
         let firing_rate = |neuron| self.firing_rate(neuron, measurement);
         for (neuron, share) in missed_shares(self.wiring.net, &self.heavy, firing_rate, exposure(measurement))
         {
@@ -93,6 +97,18 @@ impl<'a> Lookout<'a> {
             spots.biases.insert(channel, share * waiting);
         }
         spots
+    }
+
+    /// The areas that one batch removal takes from the potentials. The signal may be too rare for the run to have
+    /// met it, and its units come back no faster than the neuron's clocks tick.
+    fn removal_areas(&self, measurement: &Measurement) -> impl Iterator<Item = (usize, f64)> {
+        let neurons = self.wiring.net.neurons().iter().enumerate();
+        let batched = neurons.filter(|&(at, neuron)| neuron.rate > 0.0 && self.wiring.removal(at) > 1.0);
+        batched.map(|(at, neuron)| {
+            let channel = self.probes.potential(at);
+            let units = self.wiring.removal(at).min(measurement.estimate(channel).mean);
+            (channel, 0.5 * units * units / (neuron.rate + neuron.raising().0))
+        })
     }
 
     fn of_journeys(&self, journeys: &[Journey]) -> BlindSpots {

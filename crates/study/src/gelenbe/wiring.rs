@@ -107,19 +107,23 @@ impl<'n> Wiring<'n> {
         self.lasting.excited[neuron]
     }
 
-    /// The level above which a steady rise of a potential shows growth for good: far above what one signal can
-    /// remove.
-    pub(super) fn growth_floor(&self, neuron: usize) -> f64 {
+    /// About how many units one lowering signal can take from a neuron in the long run; 1 if none comes.
+    pub(super) fn removal(&self, neuron: usize) -> f64 {
         let features = self.net.neurons()[neuron].features();
-        let removal = match &features.batch {
-            _ if features.capacity.is_some() => f64::INFINITY,
+        match &features.batch {
             _ if !self.lasting.lowered[neuron] || features.untriggered() == 0.0 => 1.0,
             Batch::Fixed(size) => f64::from(*size),
             Batch::All => f64::INFINITY,
             Batch::Geometric { p } => p.recip(),
             Batch::Listed(sizes) => sizes.iter().map(|size| f64::from(size.0)).fold(1.0, f64::max),
-        };
-        30.0 * removal
+        }
+    }
+
+    /// The level above which a steady rise of a potential shows growth for good: far above what one signal can
+    /// remove.
+    pub(super) fn growth_floor(&self, neuron: usize) -> f64 {
+        let is_bounded = self.net.neurons()[neuron].features().capacity.is_some();
+        if is_bounded { f64::INFINITY } else { 30.0 * self.removal(neuron) }
     }
 
     /// A neuron that only outside signals reach, and that gains units exactly as fast as it can lose them. Its
