@@ -94,9 +94,10 @@ fn the_bounds_on_the_bias_hold_for_the_exact_square_root() {
         let bound = remaining_share(relative, memory) * correction.abs();
         assert!(converges(relative) && (long + correction - limit).abs() <= bound, "at {ratio}");
     }
-    // Here the two memories give nearly the same wrong ratio, and only the noise tells.
-    let (long, variance) = square_root(1e-4, 64);
-    assert!(long < 0.1 * 0.0099 && !converges(bias_from_noise(long, variance, 64)));
+    // Here the correction is under a tenth of the bias, and only the noise tells.
+    let ((long, variance), (short, _)) = (square_root(1e-4, 64), square_root(1e-4, 8));
+    assert!((long - short) / 7.0 < 0.1 * (0.01 / 1.01 - long));
+    assert!(!converges(bias_from_noise(long, variance, 64)));
 }
 
 #[test]
