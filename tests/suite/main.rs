@@ -13,6 +13,7 @@ mod inputs;
 mod learning;
 mod models;
 mod processes;
+mod pooled;
 mod published;
 #[path = "../../benches/calibration/random/mod.rs"]
 #[expect(dead_code, reason = "the benchmark uses the rest")]

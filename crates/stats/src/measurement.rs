@@ -222,7 +222,7 @@ impl Measurement {
         self.blind_spots.episode_areas.get(&channel).map_or(own, |larger| larger.max(own))
     }
 
-    fn bias(&self, channel: usize) -> f64 {
+    pub(crate) fn bias(&self, channel: usize) -> f64 {
         self.blind_spots.biases.get(&channel).copied().unwrap_or(0.0)
     }
 
@@ -253,34 +253,13 @@ impl Measurement {
         self.allowing((mean, square * understatement), episode_areas.fold(0.0, f64::max), bias)
     }
 
-    /// The mean of a channel over some batches of some replicas.
-    fn partial_mean(&self, channel: usize, replicas: Range<usize>, batches: Range<usize>) -> f64 {
-        let (mut integral, mut time) = (0.0, 0.0);
-        for batch in &self.series.batches[batches] {
-            for replica in replicas.clone() {
-                integral += batch.span * f64::from(self.series.means(batch, replica)[channel]);
-                time += batch.span;
-            }
-        }
-        integral / time
-    }
-
     /// The mean of a channel in each replica.
     pub fn replica_means(&self, channel: usize) -> Vec<f64> {
-        (0..self.replicas())
-            .map(|at| self.partial_mean(channel, at..at + 1, 0..self.series.depth()))
-            .collect()
-    }
-
-    /// The means of a channel in two independent halves of the run: half of the replicas each, or with one
-    /// replica, its earlier and its later batches. A half without a batch has the mean NaN.
-    pub fn halves(&self, channel: usize) -> [f64; 2] {
-        let (replicas, depth) = (self.replicas(), self.series.depth());
-        match replicas {
-            1 => [0..depth / 2, depth / 2..depth].map(|half| self.partial_mean(channel, 0..1, half)),
-            _ => [0..replicas / 2, replicas / 2..replicas]
-                .map(|half| self.partial_mean(channel, half, 0..depth)),
-        }
+        let series = &self.series;
+        let integral = |replica: usize| {
+            series.batches.iter().map(|batch| batch.span * f64::from(series.means(batch, replica)[channel])).sum::<f64>()
+        };
+        (0..self.replicas()).map(|replica| integral(replica) / self.time).collect()
     }
 
     /// The degrees of freedom of every estimate.

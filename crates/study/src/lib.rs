@@ -37,7 +37,7 @@ pub use error::{Error, Refusal, RefusalKind};
 pub use inspect::{Algebra, Exact, InspectOptions, Inspection, Rank, Section, graph, inspect, neurons_at};
 pub use observation::fresh_seed;
 pub use outcome::{
-    FALSE_ALARM_LEVEL, Finding, Mode, Outcome, RunRecord, Simulated, Tail, Theory, Timing, Verdict,
+    Bias, FALSE_ALARM_LEVEL, Finding, Mode, Outcome, RunRecord, Simulated, Tail, Theory, Timing, Verdict,
     without_nulls,
 };
 pub use prediction::Expectation;

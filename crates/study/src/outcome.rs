@@ -60,6 +60,20 @@ pub struct Finding {
     pub estimate: Option<f64>,
     /// The standard errors between them; `None` if the difference is one of kind.
     pub deviation: Option<f64>,
+    /// For a comparison that pools many neurons or many points of a sweep, the error that they share.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub bias: Option<Bias>,
+}
+
+/// By how much a theory is too high on average; negative if it is too low.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+pub struct Bias {
+    /// The estimate.
+    pub size: f64,
+    /// The lower end of its 95% interval.
+    pub low: f64,
+    /// The upper end.
+    pub high: f64,
 }
 
 /// Which theory made the predictions.
@@ -163,7 +177,7 @@ pub struct Outcome {
     pub verdict: Option<Verdict>,
     /// The grounds for it, in a sentence.
     pub reason: Option<String>,
-    /// The worst contradictions, worst first.
+    /// The contradictions: first those of all neurons pooled, and then the worst of the others.
     pub findings: Vec<Finding>,
     /// Every reason why the study cannot be fully relied on. `reason` and `notes` give them in words.
     pub doubts: Vec<Doubt>,
@@ -235,6 +249,10 @@ impl std::fmt::Display for Finding {
         let [theory, estimate] =
             [self.theory, self.estimate].map(|v| v.map_or("unbounded".into(), |v| rounded(v, 5)));
         write!(f, "{}: theory {theory}, simulation {estimate}", self.subject)?;
-        self.deviation.map_or(Ok(()), |apart| write!(f, ", {} standard errors apart", rounded(apart, 2)))
+        self.deviation.map_or(Ok(()), |apart| write!(f, ", {} standard errors apart", rounded(apart, 2)))?;
+        self.bias.map_or(Ok(()), |Bias { size, low, high }| {
+            let [size, low, high] = [size, low, high].map(|value| rounded(value, 2));
+            write!(f, "; the theory's common bias is {size} (95% interval {low} to {high})")
+        })
     }
 }

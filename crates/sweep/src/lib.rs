@@ -14,6 +14,7 @@ mod journal;
 mod order;
 mod outcome;
 mod point;
+mod pooled;
 mod predict;
 mod resume;
 mod schedule;

@@ -1,9 +1,12 @@
 //! What a sweep comes to: the count of each kind of point, the overall verdict, and how to repeat it.
 
+use crate::FALSE_ALARM_LEVEL;
+use crate::pooled::{POOLED_SHARE, Pool};
 use crate::scenario::Axis;
 use crate::{Mark, Mode, Settings, Verdict};
 use crate::{point::SweepPoint, space::Shard, sweep::Sweep};
 use serde::Serialize;
+use spikewalk_study::Finding;
 use spikewalk_study::text::{printable, rounded};
 use std::collections::BTreeMap;
 use std::time::Instant;
@@ -82,10 +85,13 @@ pub struct SweepTiming {
 /// A sweep's result, apart from its rows.
 #[derive(Debug, Clone, Serialize)]
 pub struct SweepSummary {
-    /// The verdict on all points together. It is "agree" only if every one agrees.
+    /// The verdict on all points together. It is "agree" only if every one agrees, and they
+    /// share no error.
     pub verdict: Option<Verdict>,
     /// The grounds for it, or what became of the points, in a sentence.
     pub reason: String,
+    /// The rows in which the points share an error, worst first.
+    pub findings: Vec<Finding>,
     /// The remarks on the first few points that disagree, and then on others.
     pub notes: Vec<String>,
     /// The points of each kind.
@@ -99,6 +105,8 @@ pub struct SweepSummary {
     /// The urgency of each note.
     #[serde(skip)]
     ranks: Vec<u8>,
+    #[serde(skip)]
+    pool: Pool,
     #[serde(skip)]
     start: Instant,
 }
@@ -130,12 +138,15 @@ impl SweepSummary {
             timing,
             interrupted: false,
             ranks,
+            findings: Vec::new(),
+            pool: Pool::default(),
             start: sweep.start,
         }
     }
 
     /// Counts the next point.
     pub fn count(&mut self, point: &SweepPoint) {
+        self.pool.add(point);
         let counts = &mut self.counts;
         counts.done += 1;
         counts.saturated += u64::from(point.rows().any(|row| row.note == Some(Mark::Saturated)));
@@ -163,19 +174,21 @@ impl SweepSummary {
         }
     }
 
-    /// Gives the verdict on the points that were counted. Each was tested at the sweep's level over
-    /// the number of points (Bonferroni), so the worst of their verdicts is the sweep's.
+    /// Gives the verdict on the points that were counted. Each was tested at its share of the sweep's
+    /// false-alarm level (Bonferroni), so the worst of their verdicts and the pooled one is the sweep's.
     #[must_use]
     pub fn conclude(mut self) -> Self {
         let (SweepCounts { done, agree, disagree, inconclusive, invalid, saturated }, all) =
             (self.counts, self.run.points);
         self.interrupted = done < all;
-        self.verdict =
-            (self.run.mode == Mode::Validate && all > 0).then_some(match (disagree, agree == all) {
+        self.findings = std::mem::take(&mut self.pool).findings(FALSE_ALARM_LEVEL * POOLED_SHARE);
+        self.verdict = (self.run.mode == Mode::Validate && all > 0).then_some(
+            match (disagree + self.findings.len() as u64, agree == all) {
                 (1.., _) => Verdict::Disagree,
                 (0, true) => Verdict::Agree,
                 (0, false) => Verdict::Inconclusive,
-            });
+            },
+        );
         let kinds = [
             (agree, "agree"),
             (disagree, "disagree"),
@@ -189,6 +202,9 @@ impl SweepSummary {
             self.reason += &format!(" ({saturated} with a saturated neuron)");
         }
         self.notes.extend(self.run.version_notes());
+        if !self.findings.is_empty() {
+            self.reason += "; together the points differ from the theory by more than chance explains";
+        }
         self.timing.seconds = self.start.elapsed().as_secs_f64();
         self
     }
@@ -219,6 +235,7 @@ impl SweepSummary {
         lines.extend(self.notes.iter().map(|note| format!("note: {}", printable(note))));
         let word = if self.interrupted { "interrupted" } else { self.verdict.map_or("done", Verdict::word) };
         lines.push(format!("{word}: {}", self.reason));
+        lines.extend(self.findings.iter().map(|finding| printable(&format!("  {finding}"))));
         lines
     }
 }

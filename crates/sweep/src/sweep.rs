@@ -3,6 +3,7 @@
 use crate::jobs::{Executor, read_result, write_job};
 use crate::order::Order;
 use crate::point::{Plan, SweepPoint};
+use crate::pooled::POOLED_SHARE;
 use crate::scenario::{Axis, Columns, Table};
 use crate::schedule::{Schedule, Step, hand_over};
 use crate::space::{Shard, Space, SweepOptions};
@@ -49,7 +50,7 @@ impl<'a> Sweep<'a> {
             settings: Settings { seed, threads: None, ..settings.clone() },
             overrides: overrides.to_vec(),
             swept: space.names().map(str::to_owned).collect(),
-            level: FALSE_ALARM_LEVEL / space.len() as f64,
+            level: FALSE_ALARM_LEVEL * (1.0 - POOLED_SHARE) / space.len() as f64,
         };
         let mut sweep = Self {
             scenario,

@@ -100,6 +100,11 @@ impl Measured {
         self.map.apply(self.estimate.mean)
     }
 
+    /// The standard error of the value, judged from its interval.
+    pub(crate) fn error(&self) -> f64 {
+        self.half_width() / critical_value(0.05, self.estimate.freedom)
+    }
+
     /// About how many episodes the value is the sum of.
     pub(crate) fn episodes(&self) -> f64 {
         self.estimate.mean / self.estimate.episode
