@@ -26,6 +26,7 @@ mod averages;
 mod choice;
 mod episodes;
 mod event;
+mod lanes;
 mod measured;
 mod memory;
 mod outside;
