@@ -2,11 +2,12 @@
 
 use crate::{
     event::{Event, Observer},
+    lanes::{self, LANES, Lanes},
     probes::Subject,
     replica::Replica,
     simulation::Simulation,
 };
-use spikewalk_stats::{self as stats, Effort, Generator, Halt, Interrupt, Layout, Simulator, Tally};
+use spikewalk_stats::{self as stats, Bundle, Effort, Generator, Halt, Interrupt, Layout, Simulator, Tally};
 use std::ops::{ControlFlow, Range};
 
 impl Simulator for Simulation {
@@ -36,6 +37,14 @@ impl Simulator for Simulation {
 
     fn replica(&self, generator: Generator) -> Box<dyn stats::Replica + '_> {
         Box::new(Measured { replica: Replica::start(self, generator), recorder: None })
+    }
+
+    fn lanes(&self) -> usize {
+        if lanes::suits(self) { LANES } else { 1 }
+    }
+
+    fn bundle(&self, generator: Generator, count: usize) -> Box<dyn Bundle + '_> {
+        Box::new(Lanes::new(self, generator, count))
     }
 }
 

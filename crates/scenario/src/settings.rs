@@ -41,7 +41,7 @@ pub struct Settings {
     /// Give up on the precision after this many steps of all replicas together
     #[cfg_attr(feature = "clap", arg(long, value_name = "STEPS"))]
     pub budget: Option<f64>,
-    /// Independent replicas (default: 8; for a transient, as many as the precision needs)
+    /// Independent replicas (default: 8, or 64 for a small Markov net; for a transient, as many as the precision needs)
     #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
     pub replicas: Option<usize>,
     /// Worker threads, which never change a result (default: all cores)

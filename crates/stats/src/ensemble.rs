@@ -1,6 +1,7 @@
 //! The replicas of a run, advanced side by side one batch at a time.
 
 use crate::series::Batch;
+use crate::simulator::{bundle_width, start_bundle};
 use crate::{Bundle, Effort, Halt, Interrupt, Layout, Seed, Simulator, Tally};
 use rayon::prelude::*;
 
@@ -21,8 +22,9 @@ pub(crate) struct Ensemble<'a> {
 
 impl<'a> Ensemble<'a> {
     pub(crate) fn new(simulator: &'a dyn Simulator, replicas: usize, seed: Seed) -> Self {
-        let lanes = simulator.lanes().min(replicas);
-        let bundle = |first: usize| simulator.bundle(seed.stream(first as u64), lanes.min(replicas - first));
+        let lanes = bundle_width(simulator, replicas);
+        let bundle =
+            |first: usize| start_bundle(simulator, seed.stream(first as u64), lanes.min(replicas - first));
         Self {
             bundles: (0..replicas).step_by(lanes).map(bundle).collect(),
             lanes,

@@ -257,7 +257,11 @@ impl Measurement {
     pub fn replica_means(&self, channel: usize) -> Vec<f64> {
         let series = &self.series;
         let integral = |replica: usize| {
-            series.batches.iter().map(|batch| batch.span * f64::from(series.means(batch, replica)[channel])).sum::<f64>()
+            series
+                .batches
+                .iter()
+                .map(|batch| batch.span * f64::from(series.means(batch, replica)[channel]))
+                .sum::<f64>()
         };
         (0..self.replicas()).map(|replica| integral(replica) / self.time).collect()
     }

@@ -50,7 +50,8 @@ impl Measurement {
             start - batch.span / 2.0 < early_share * self.time
         };
         let late: Vec<_> = series.batches.iter().skip_while(is_early).collect();
-        let of_replica = |replica| late.iter().map(|batch| (batch.span, series.means(batch, replica))).collect();
+        let of_replica =
+            |replica| late.iter().map(|batch| (batch.span, series.means(batch, replica))).collect();
         (0..series.replicas).map(of_replica).collect()
     }
 
@@ -77,7 +78,10 @@ impl Measurement {
         let segments = segments(self.late_batches(EARLY_SHARE_IF_SQUARED));
         let independent = |a: usize, b: usize| segments[a].strand != segments[b].strand;
         // An error no larger than what a channel's own interval allows for is no evidence.
-        let allowed = claims.iter().map(|&(channel, _)| self.bias(channel).hypot(self.estimate(channel).episode).powi(2)).sum();
+        let allowed = claims
+            .iter()
+            .map(|&(channel, _)| self.bias(channel).hypot(self.estimate(channel).episode).powi(2))
+            .sum();
         let (excess, deviation) = product_test(&inner_products(&segments, claims), independent, allowed)?;
         Some(ScatteredError { size: ((excess + allowed).max(0.0) / claims.len() as f64).sqrt(), deviation })
     }
@@ -115,7 +119,9 @@ fn inner_products(segments: &[Segment], claims: &[(usize, f64)]) -> Vec<Vec<f64>
             let time: f64 = segment.batches.iter().map(|(span, _)| span).sum();
             for (span, means) in &segment.batches {
                 let weight = span / time;
-                sums.iter_mut().zip(block).for_each(|(sum, &(at, claim))| *sum += weight * (f64::from(means[at]) - claim));
+                sums.iter_mut()
+                    .zip(block)
+                    .for_each(|(sum, &(at, claim))| *sum += weight * (f64::from(means[at]) - claim));
             }
             sums
         };
@@ -211,8 +217,9 @@ mod tests {
             (0..channels).map(|at| (at % 3) as f32 * common + noise()).collect::<Vec<_>>()
         };
         let batches: Vec<_> = (0..32).map(&mut batch).collect();
-        let segments =
-            segments(batches.chunks(4).map(|own| own.iter().map(|means| (1.0, &means[..])).collect()).collect());
+        let segments = segments(
+            batches.chunks(4).map(|own| own.iter().map(|means| (1.0, &means[..])).collect()).collect(),
+        );
         let claims: Vec<_> = (0..channels).map(|at| (at, if at % 2 == 0 { error } else { -error })).collect();
         let independent = |a: usize, b: usize| segments[a].strand != segments[b].strand;
         product_test(&inner_products(&segments, &claims), independent, 0.0).map_or(0.0, |test| test.1)

@@ -189,9 +189,27 @@ pub trait Simulator: Sync {
         1
     }
 
-    /// `count` replicas in the initial state, from 1 to [`lanes`](Self::lanes), which share one random stream.
-    fn bundle(&self, generator: Generator, count: usize) -> Box<dyn Bundle + '_> {
-        assert_eq!(count, 1, "a simulator with several lanes makes its own bundles");
-        Box::new(Single(self.replica(generator)))
+    /// `count` replicas in the initial state, from 2 to [`lanes`](Self::lanes), which share one random stream.
+    fn bundle(&self, _generator: Generator, _count: usize) -> Box<dyn Bundle + '_> {
+        unreachable!("a simulator with several lanes makes its own bundles")
+    }
+}
+
+/// How many of these replicas to put in each bundle. A bundle takes as long with empty lanes as with
+/// full ones, so a few replicas are better run one by one, on separate threads.
+pub(crate) fn bundle_width(simulator: &dyn Simulator, replicas: usize) -> usize {
+    if 2 * replicas >= simulator.lanes() { simulator.lanes().min(replicas) } else { 1 }
+}
+
+/// `count` replicas in the initial state, at most a [`bundle_width`].
+pub(crate) fn start_bundle(
+    simulator: &dyn Simulator,
+    generator: Generator,
+    count: usize,
+) -> Box<dyn Bundle + '_> {
+    if count == 1 {
+        Box::new(Single(simulator.replica(generator)))
+    } else {
+        simulator.bundle(generator, count)
     }
 }

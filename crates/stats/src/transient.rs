@@ -1,6 +1,7 @@
 //! Means over replicas at chosen times.
 
 use crate::moments::{Moments, accumulate};
+use crate::simulator::{bundle_width, start_bundle};
 use crate::{Control, Effort, Estimate, Halt, Progress, Seed, Simulator, critical_value};
 use rayon::prelude::*;
 
@@ -151,7 +152,7 @@ pub fn transient(
 
     // A bundle is no wider than the budget surely pays for.
     let longest = simulator.total_rate() * plan.times.last().copied().unwrap_or(0.0);
-    let lanes = simulator.lanes().min(((plan.budget / longest) as usize).max(2));
+    let lanes = bundle_width(simulator, plan.replicas.min((plan.budget / longest) as usize).max(1));
     let threads = rayon::current_num_threads();
     while result.replicas() < plan.replicas && result.halt.is_none() {
         // Bundles are added in order, so the size of a round changes no result.
@@ -192,7 +193,7 @@ fn paths(
 ) -> Result<(Vec<f64>, Effort), Halt> {
     let own = simulator.layout().channels;
     let channels = plan.sums.map_or(own, <[_]>::len);
-    let mut bundle = simulator.bundle(plan.seed.stream(first as u64), count);
+    let mut bundle = start_bundle(simulator, plan.seed.stream(first as u64), count);
     bundle.limit_steps(plan.budget as u64);
     let (mut paths, mut values) = (vec![0.0; count * plan.times.len() * channels], vec![0.0; count * own]);
     for (instant, (before, time)) in [0.0].iter().chain(plan.times).zip(plan.times).enumerate() {

@@ -97,7 +97,12 @@ impl Replica for Walk<'_> {
 }
 
 fn validate(shared: f64, reshaped: bool, seed: u64) -> Outcome {
-    let instance = Scenario::parse(PAIR, ".").unwrap().build(&[]).unwrap();
+    validate_as(PAIR, shared, reshaped, seed)
+}
+
+/// Holds the impostor against the theory of the net in `text`.
+fn validate_as(text: &str, shared: f64, reshaped: bool, seed: u64) -> Outcome {
+    let instance = Scenario::parse(text, ".").unwrap().build(&[]).unwrap();
     let Network::Gelenbe(net) = &instance.network else { panic!("a Gelenbe net") };
     let observe = |goal: &_| {
         let probes = Simulation::new(net, None, Seed::new(seed, 0)).unwrap().probes().clone();
@@ -132,4 +137,14 @@ fn a_planted_correlation_is_caught() {
 #[test]
 fn a_law_that_is_not_geometric_is_caught() {
     assert!(caught(&validate(0.0, true, 0), "reaches 2"));
+}
+
+#[test]
+fn a_difference_counts_only_if_the_theory_finds_it_surprising() {
+    // Both nets have q = 0.6, and the impostor shows 0.5. The second is a million times slower, so by its
+    // own theory a run of this length says next to nothing about q.
+    let [quick, slow] = ["rate = 2, excitation = 1.2", "rate = 2e-6, excitation = 1.2e-6"]
+        .map(|neuron| validate_as(&PAIR.replace("rate = 2, excitation = 1", neuron), 0.0, false, 0));
+    assert_eq!((quick.verdict, slow.verdict), (Some(Verdict::Disagree), Some(Verdict::Inconclusive)));
+    assert!(slow.retry().unwrap().time.unwrap() > 1e6, "{:?}", slow.doubts);
 }

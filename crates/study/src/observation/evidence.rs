@@ -169,7 +169,7 @@ impl Evidence {
                 budget,
             });
         }
-        let replicas = settings.replicas.unwrap_or(goal.replicas.max(simulator.lanes()));
+        let replicas = settings.replicas.unwrap_or(goal.default_replicas(simulator.lanes()));
         let most_replicas = match course.may_add_replicas && settings.replicas.is_none() {
             true => MOST_ADDED.0.min(MOST_ADDED.1 / simulator.layout().channels).max(replicas),
             false => replicas,

@@ -17,6 +17,8 @@ const MAX_TRANSIENT_ROWS: u64 = 10_000_000;
 const MAX_EVENTS: f64 = 1e16;
 /// The precision that a run of a given length must reach, if none is asked for.
 const COARSE: f64 = 0.05;
+/// The precision at which a small net takes a few milliseconds, which are not worth sharing among threads.
+const ONE_BUNDLE_PRECISION: f64 = 0.003;
 
 /// The settings of one simulation of one net.
 #[derive(Debug, Clone)]
@@ -126,6 +128,14 @@ impl<'n> Goal<'n> {
         let seed = settings.seed.unwrap_or_else(fresh_seed);
         let settings = Settings { seed: Some(seed), threads: None, ..settings.clone() };
         Ok(Self { instance, settings, seed: Seed::new(seed, point), replicas, precision, times })
+    }
+
+    /// The replicas of a steady state, for a simulator that runs `lanes` of them together on one thread. A
+    /// finer precision makes the run so long that more warm-ups cost little, and then it gets up to eight
+    /// such bundles, to share among the threads.
+    pub(crate) fn default_replicas(&self, lanes: usize) -> usize {
+        let bundles = ((ONE_BUNDLE_PRECISION / self.precision).powi(2) as usize).clamp(1, 8);
+        if lanes > 1 { lanes * bundles } else { self.replicas }
     }
 
     /// The most steps, on an engine whose step costs `cost` times the fastest one's. The default is

@@ -1,8 +1,8 @@
 //! Reasons why a true theory may differ from a run. Each needs evidence of its own.
 
 use super::{sides::Sides, singles::Singles};
-use crate::text::quoted;
 use crate::rows::Subject;
+use crate::text::quoted;
 use crate::{Amount, Doubt, DoubtKind, Remedy};
 use spikewalk_analytic::gelenbe::asymptotic_variance;
 use spikewalk_model::Network;
@@ -15,7 +15,9 @@ const UNDERSTATED: f64 = 2.0;
 
 /// Why the failed comparisons do not count against the theory, if there is such a reason.
 pub(super) fn find(sides: Sides, singles: &Singles, deviations: &[f32]) -> Option<Doubt> {
-    other_equilibrium(sides, singles).or_else(|| frozen(sides, singles)).or_else(|| unsurprising(sides, singles, deviations))
+    other_equilibrium(sides, singles)
+        .or_else(|| frozen(sides, singles))
+        .or_else(|| unsurprising(sides, singles, deviations))
 }
 
 /// The simulation went to another stable equilibrium: every frequency that differs matches that one.
@@ -51,8 +53,11 @@ fn frozen(sides: Sides, singles: &Singles) -> Option<Doubt> {
 fn unsurprising(sides: Sides, singles: &Singles, deviations: &[f32]) -> Option<Doubt> {
     let Network::Gelenbe(net) = &sides.observation.goal.instance.network else { return None };
     let measurement = sides.observation.evidence.measurement()?;
-    let reading = |row: usize| if let Subject::Neuron(reading) = sides.index.subject(row) { Some((row, reading)) } else { None };
-    let mut suspects: Vec<_> = singles.differing.iter().copied().filter_map(reading).take(ROWS_ASKED).collect();
+    let reading = |row: usize| {
+        if let Subject::Neuron(reading) = sides.index.subject(row) { Some((row, reading)) } else { None }
+    };
+    let mut suspects: Vec<_> =
+        singles.differing.iter().copied().filter_map(reading).take(ROWS_ASKED).collect();
     if suspects.is_empty() {
         let compared = (0..deviations.len()).filter(|&row| !deviations[row].is_nan()).filter_map(reading);
         suspects.extend(compared.max_by(|a, b| deviations[a.0].total_cmp(&deviations[b.0])));
@@ -63,17 +68,23 @@ fn unsurprising(sides: Sides, singles: &Singles, deviations: &[f32]) -> Option<D
         let variance = asymptotic_variance(net, reading.neuron as usize, reading.quantity)?;
         let implied = (variance / (measurement.time() * measurement.replicas() as f64)).sqrt();
         // A potential that seemed to grow without bound has no estimate. It is still far below its mean.
-        let (estimate, error) = sides.measured(row).map_or((0.0, 0.0), |measured| (measured.value(), measured.error()));
+        let (estimate, error) =
+            sides.measured(row).map_or((0.0, 0.0), |measured| (measured.value(), measured.error()));
         let gap = (sides.theory(row)? - estimate).abs();
         if implied <= UNDERSTATED * error || gap > singles.threshold * implied {
             return None;
         }
         // In this much time the gap would be twice the threshold, if it stayed.
-        longest = longest.max(measurement.time() * (2.0 * singles.threshold * implied / gap.max(error)).powi(2));
+        longest =
+            longest.max(measurement.time() * (2.0 * singles.threshold * implied / gap.max(error)).powi(2));
     }
     let cause = format!(
         "by the theory of this net, {} wanders far more slowly than the run has shown, which explains its difference",
         sides.subject(suspects.first()?.0)
     );
-    Some(Doubt::new(DoubtKind::Unsettled, cause, longest.is_finite().then(|| Remedy::set(Amount::Time, longest))))
+    Some(Doubt::new(
+        DoubtKind::Unsettled,
+        cause,
+        longest.is_finite().then(|| Remedy::set(Amount::Time, longest)),
+    ))
 }

@@ -40,10 +40,10 @@ impl Sides<'_> {
     pub(super) fn deviation(&self, row: usize) -> f32 {
         match (self.theory(row), self.observation.measure(self.index.place(row))) {
             (Some(theory), Ok(measured)) => {
-// Of the values within the theory's own numerical error, the nearest to the estimate counts.
-let error = self.prediction.inexact(row).error;
-measured.deviation(measured.value().max(theory - error).min(theory + error)) as f32
-}
+                // Of the values within the theory's own numerical error, the nearest to the estimate counts.
+                let error = self.prediction.inexact(row).error;
+                measured.deviation(measured.value().max(theory - error).min(theory + error)) as f32
+            }
             // A finite mean for a potential that grows is wrong in kind.
             (Some(_), Err(Mark::Saturated)) => f32::INFINITY,
             _ => f32::NAN,
