@@ -12,8 +12,8 @@ mod fit;
 mod inputs;
 mod learning;
 mod models;
-mod processes;
 mod pooled;
+mod processes;
 mod published;
 #[path = "../../benches/calibration/random/mod.rs"]
 #[expect(dead_code, reason = "the benchmark uses the rest")]

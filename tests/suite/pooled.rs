@@ -60,13 +60,13 @@ fn a_sweep_disagrees_when_its_points_share_an_error_that_none_shows_alone() {
     let text = spikewalk::examples::find("square-root")
         .unwrap()
         .text
-        .replace("model = \"eisman\"", "model = \"eisman\"\nmemory = 128");
+        .replace("model = \"eisman\"", "model = \"eisman\"\nmemory = 48");
     let summary = sweep(&Scenario::parse(&text, ".").unwrap(), "x=1.9:2.1:200");
     assert_eq!((summary.verdict, summary.counts.agree), (Some(Verdict::Disagree), 200));
     let ratio =
         summary.findings.iter().find(|finding| finding.subject.contains(Quantity::Ratio.name())).unwrap();
     let bias = ratio.bias.unwrap();
-    assert!((bias.size + 0.53 / 128.0).abs() < bias.high - bias.low, "{ratio}");
+    assert!((bias.size + 0.53 / 48.0).abs() < bias.high - bias.low, "{ratio}");
 }
 
 #[test]

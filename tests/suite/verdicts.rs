@@ -42,7 +42,7 @@ fn a_q_that_is_three_precisions_off_is_caught() {
 
 #[test]
 fn a_short_run_is_inconclusive_whatever_the_theory() {
-    let settings = Settings { time: Some(20.0), ..Settings::default() };
+    let settings = Settings { time: Some(20.0), replicas: Some(8), ..Settings::default() };
     for trial in [trial::honest, trial::misled] {
         assert_eq!(
             trial(&example("mutual-inhibition", &[]), &settings, 100).verdicts(Verdict::Inconclusive),
