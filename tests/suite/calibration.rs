@@ -28,3 +28,8 @@ fn hard_random_nets_get_true_intervals_and_most_get_a_verdict() {
     let inconclusive = score.verdicts(Verdict::Inconclusive);
     assert!(5 * inconclusive <= score.trials.len(), "{:#?}", score.faults().collect::<Vec<_>>());
 }
+
+#[test]
+fn random_nets_that_get_too_little_time_are_marked_or_else_right() {
+    checked(Kind::Undecided, 2);
+}

@@ -95,10 +95,11 @@ pub fn other_state(
     let starts = home.starts(&mut seed.stream(0));
     // An effective sample takes at least two memories, even where nothing moved in the run.
     let sample_time = measurement.sample_time().max(2.0 * f64::from(simulation.memory()));
-    let late = LATE * sample_time + measurement.warmup;
+    let late = LATE * sample_time;
     let time_for = |steps: f64| steps / simulation.total_rate();
     let affordable = time_for((budget - measurement.effort.steps as f64) / starts.len() as f64);
-    let longest = late.max(time_for(SHARE_OF_BUDGET * budget)).min(affordable);
+    // A long warm-up may itself have been a stay in another state, so a probe gets the time for one too.
+    let longest = (late + 2.0 * measurement.warmup).max(time_for(SHARE_OF_BUDGET * budget)).min(affordable);
 
     let follow = |(index, start): (usize, &Vec<f64>)| {
         let replica = simulation.replica_from(start, seed.stream(1 + index as u64));
