@@ -15,14 +15,20 @@
 //! ```
 
 mod extension;
+mod features;
+mod group;
 mod limits;
 mod network;
 mod neuron;
 mod notes;
+mod rates;
 mod timing;
 
 pub use extension::{Extension, Extensions};
+pub use features::{Batch, Features, Removes, Servers, Trigger};
+pub use group::Group;
 pub use limits::{MAX_RATE, MIN_RATE, ROUNDING_TOLERANCE};
 pub use network::{Effect, Link, Network, Synapse};
-pub use neuron::{Batch, Features, Neuron, Polarity, Trigger};
-pub use timing::{Delay, Schedule, Shape, Timing};
+pub use neuron::{Neuron, Polarity};
+pub use rates::{Phase, Schedule, Sine, Switching};
+pub use timing::{Delay, Shape, Timing};

@@ -18,16 +18,39 @@ pub enum Quantity {
     Ratio,
     /// A declared output.
     Value,
+    /// λ⁺: the units that come to raise a Gelenbe neuron per unit of time, lost ones included.
+    ArrivalRate,
+    /// λ⁻: the signals that come to lower it per unit of time, wasted ones included.
+    InhibitionRate,
+    /// The units that those signals remove or move per unit of time.
+    RemovalRate,
+    /// The share of the arriving units that find it full.
+    Loss,
+    /// The share of time that its potential has at least this magnitude, which is 1 or more. Outputs can
+    /// read it, but it has no rows.
+    Tail(u32),
 }
 
 impl Quantity {
-    /// The quantities of a Gelenbe neuron.
+    /// The quantities that a Gelenbe neuron reports unless others are chosen.
     pub const GELENBE: [Self; 3] = [Self::Q, Self::Potential, Self::FiringRate];
+    /// The further quantities of a Gelenbe neuron, which a simulation counts from its events.
+    pub const FLOWS: [Self; 4] = [Self::ArrivalRate, Self::InhibitionRate, Self::RemovalRate, Self::Loss];
     /// The quantities of an Eisman neuron.
     pub const EISMAN: [Self; 2] = [Self::Frequency, Self::Ratio];
-    /// Every quantity.
-    pub const ALL: [Self; 6] =
-        [Self::Q, Self::Potential, Self::FiringRate, Self::Frequency, Self::Ratio, Self::Value];
+    /// Every quantity that can have rows.
+    pub const ALL: [Self; 10] = [
+        Self::Q,
+        Self::Potential,
+        Self::FiringRate,
+        Self::Frequency,
+        Self::Ratio,
+        Self::Value,
+        Self::ArrivalRate,
+        Self::InhibitionRate,
+        Self::RemovalRate,
+        Self::Loss,
+    ];
 
     /// The name used in formulas and results.
     pub fn name(self) -> &'static str {
@@ -38,10 +61,15 @@ impl Quantity {
             Self::Frequency => "frequency",
             Self::Ratio => "ratio",
             Self::Value => "value",
+            Self::ArrivalRate => "arrival_rate",
+            Self::InhibitionRate => "inhibition_rate",
+            Self::RemovalRate => "removal_rate",
+            Self::Loss => "loss",
+            Self::Tail(_) => "tail",
         }
     }
 
-    /// The quantity of that name.
+    /// The quantity of that name among [`ALL`](Self::ALL).
     pub fn named(name: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|quantity| quantity.name() == name)
     }

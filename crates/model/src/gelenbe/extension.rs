@@ -11,8 +11,10 @@
 //!    until each of them has decided on it.
 
 use super::{
-    neuron::{Batch, Features, Neuron, Polarity, Trigger},
-    timing::{Delay, Schedule, Shape, Timing},
+    features::{Batch, Features, Removes, Servers, Trigger},
+    neuron::{Neuron, Polarity},
+    rates::Schedule,
+    timing::{Delay, Shape, Timing},
 };
 
 /// Declares the enum together with the list of its variants, so that the two cannot differ.
@@ -55,6 +57,21 @@ extensions! {
     ReplayedArrivals,
     /// Spikes take time to cross a synapse.
     Delays,
+    /// Several units can be in service at once.
+    Servers,
+    /// The neuron is one signal class of a cell that it shares with others.
+    Group,
+    /// What a lowering spike triggers depends on its sender. The neuron may have no other triggers.
+    SenderTriggers,
+    /// An outside excitatory signal may bring several units.
+    BatchArrivals,
+    /// A rate switches between phases at random times.
+    SwitchingRate,
+    /// A rate follows a sine.
+    SineRate,
+    /// A lowering signal may take a unit in service while others wait, and so cancel a firing interval that
+    /// is not exponential. With exponential intervals, which unit is taken makes no difference to potentials.
+    InterruptedFiring,
 }
 
 impl Extension {
@@ -71,6 +88,13 @@ impl Extension {
             Self::PeriodicRate => "a periodic rate",
             Self::ReplayedArrivals => "replayed arrivals",
             Self::Delays => "synapses with delays",
+            Self::Servers => "several servers",
+            Self::Group => "a group",
+            Self::SenderTriggers => "triggers that depend on the sender",
+            Self::BatchArrivals => "batch arrivals",
+            Self::SwitchingRate => "a switching rate",
+            Self::SineRate => "a rate that follows a sine",
+            Self::InterruptedFiring => "removals that interrupt firing intervals which are not exponential",
         }
     }
 
@@ -80,15 +104,30 @@ impl Extension {
             Self::BatchRemoval | Self::Catastrophe | Self::Triggers | Self::Capacity => false,
             Self::RenewalFiring | Self::RenewalArrivals | Self::ReplayedArrivals => true,
             Self::ScheduledRate | Self::PeriodicRate | Self::Delays => true,
+            Self::Group | Self::SenderTriggers | Self::BatchArrivals => false,
+            Self::Servers | Self::SwitchingRate | Self::SineRate | Self::InterruptedFiring => true,
         }
     }
 
-    /// Whether firing and outside signals are still Poisson processes of constant rate.
+    /// Whether an excited neuron still has one firing clock, which no other neuron slows down.
+    pub fn keeps_plain_firing(self) -> bool {
+        match self {
+            Self::Servers | Self::Group => false,
+            Self::BatchRemoval | Self::Catastrophe | Self::Triggers | Self::SenderTriggers => true,
+            Self::Capacity | Self::BatchArrivals | Self::Delays | Self::InterruptedFiring => true,
+            Self::RenewalFiring | Self::RenewalArrivals | Self::ReplayedArrivals => true,
+            Self::ScheduledRate | Self::PeriodicRate | Self::SwitchingRate | Self::SineRate => true,
+        }
+    }
+
+    /// Whether the clocks of servers and of outside signals are still Poisson processes of constant rate.
     pub fn keeps_poisson_clocks(self) -> bool {
         match self {
             Self::BatchRemoval | Self::Catastrophe | Self::Triggers | Self::Capacity | Self::Delays => true,
             Self::RenewalFiring | Self::RenewalArrivals | Self::ReplayedArrivals => false,
-            Self::ScheduledRate | Self::PeriodicRate => false,
+            Self::ScheduledRate | Self::PeriodicRate | Self::SwitchingRate | Self::SineRate => false,
+            Self::Servers | Self::Group | Self::SenderTriggers | Self::BatchArrivals => true,
+            Self::InterruptedFiring => false,
         }
     }
 
@@ -96,9 +135,12 @@ impl Extension {
     pub fn keeps_markov_property(self) -> bool {
         match self {
             Self::BatchRemoval | Self::Catastrophe | Self::Triggers | Self::Capacity => true,
-            Self::ScheduledRate | Self::PeriodicRate => true,
+            Self::Servers | Self::Group | Self::SenderTriggers | Self::BatchArrivals => true,
+            Self::ScheduledRate | Self::PeriodicRate | Self::SineRate => true,
+            // The potentials form a chain only together with the phases.
+            Self::SwitchingRate => false,
             // The future also depends on the age of an interval, or on the spikes that are under way.
-            Self::RenewalFiring | Self::RenewalArrivals | Self::Delays => false,
+            Self::RenewalFiring | Self::RenewalArrivals | Self::InterruptedFiring | Self::Delays => false,
             // A recorded arrival happens at a given instant, not at a rate.
             Self::ReplayedArrivals => false,
         }
@@ -115,6 +157,11 @@ impl Extension {
             Self::ScheduledRate => true,
             Self::Capacity | Self::RenewalFiring | Self::RenewalArrivals => false,
             Self::PeriodicRate | Self::ReplayedArrivals => false,
+            // The multi-class and the synchronized random neural network.
+            Self::Group | Self::SenderTriggers => true,
+            // Servers keep it only in some wirings, which is for the theory to find out.
+            Self::Servers => false,
+            Self::BatchArrivals | Self::SwitchingRate | Self::SineRate | Self::InterruptedFiring => false,
         }
     }
 }
@@ -162,11 +209,32 @@ impl Extensions {
             features,
         } = neuron;
         let Some(features) = features else { return Self::default() };
-        let Features { batch, triggers, capacity, firing, excitation, inhibition } = &**features;
+        let Features {
+            batch,
+            triggers,
+            triggers_by,
+            removes,
+            capacity,
+            servers,
+            group,
+            excitation_batch,
+            firing,
+            excitation,
+            inhibition,
+        } = &**features;
+        let takes_units_in_service = match removes {
+            Removes::Newest => false,
+            Removes::Oldest | Removes::Random => true,
+        };
         let found = [
             of_batch(batch),
             triggers.first().map(|Trigger { target: _, probability: _ }| Extension::Triggers),
+            (!triggers_by.is_empty()).then_some(Extension::SenderTriggers),
+            (takes_units_in_service && firing.is_renewal()).then_some(Extension::InterruptedFiring),
             capacity.map(|_| Extension::Capacity),
+            (*servers != Servers::ONE).then_some(Extension::Servers),
+            group.as_ref().map(|_| Extension::Group),
+            of_batch(excitation_batch).map(|_| Extension::BatchArrivals),
             of_clock(firing, Extension::RenewalFiring),
             of_clock(excitation, Extension::RenewalArrivals),
             of_clock(inhibition, Extension::RenewalArrivals),
@@ -210,6 +278,8 @@ fn of_clock(timing: &Timing, renewal: Extension) -> Option<Extension> {
             Schedule { steps: _, period: None } => Some(Extension::ScheduledRate),
             Schedule { steps: _, period: Some(_) } => Some(Extension::PeriodicRate),
         },
+        Timing::Sine(_) => Some(Extension::SineRate),
+        Timing::Switching(_) => Some(Extension::SwitchingRate),
         Timing::Replay(_) => Some(Extension::ReplayedArrivals),
     }
 }

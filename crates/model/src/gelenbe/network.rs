@@ -2,6 +2,7 @@
 
 use super::{
     extension::{Extension, Extensions},
+    group::{Group, Groups},
     limits::{MAX_RATE, remainder, scale_to_one},
     neuron::Neuron,
     timing::{Delay, Timing},
@@ -66,6 +67,7 @@ pub struct Network {
     synapses: Arc<Vec<Synapse>>,
     /// One for each synapse, or none at all if no synapse has a delay.
     delays: Arc<Vec<Delay>>,
+    groups: Arc<Groups>,
     /// The extensions that any neuron or synapse has.
     extensions: Extensions,
     /// What whoever built the net has to say about how its description was read.
@@ -91,6 +93,8 @@ impl Network {
             neuron.check(index, &names[index], count)?;
             extensions = extensions.union(Extensions::of_neuron(neuron));
         }
+        let has_groups = extensions.contains(Extension::Group);
+        let groups = if has_groups { Groups::gather(&neurons, &names)? } else { Groups::default() };
 
         // The first pass checks the links, and counts each neuron's synapses and sums their probabilities.
         let (mut starts, mut scales) = (vec![0; count + 1], vec![0.0; count]);
@@ -138,6 +142,7 @@ impl Network {
             starts: Arc::new(starts),
             synapses: Arc::new(synapses),
             delays: Arc::new(delays),
+            groups: Arc::new(groups),
             extensions,
             attached_notes: Vec::new(),
             is_amended: false,
@@ -152,6 +157,16 @@ impl Network {
     /// The neurons; there is at least one.
     pub fn neurons(&self) -> &[Neuron] {
         &self.neurons
+    }
+
+    /// The groups, in the order of their first members.
+    pub fn groups(&self) -> &[Group] {
+        &self.groups.list
+    }
+
+    /// The place among [`groups`](Self::groups) of a neuron's group, if it is in one.
+    pub fn group_of(&self, neuron: usize) -> Option<usize> {
+        self.groups.of_neuron.get(neuron)?.map(|group| group as usize)
     }
 
     /// The synapses from a neuron. Their probabilities sum to at most 1.
@@ -255,6 +270,11 @@ impl Network {
     /// Whether every signal moves a potential by one unit, without a limit and without a trigger.
     pub fn has_plain_signals(&self) -> bool {
         self.extensions.iter().all(Extension::keeps_plain_signals)
+    }
+
+    /// Whether every excited neuron has one firing clock, which no other neuron slows down.
+    pub fn has_plain_firing(&self) -> bool {
+        self.extensions.iter().all(Extension::keeps_plain_firing)
     }
 
     /// Whether every extension of the net keeps Gelenbe's product form. Whether the net is open and

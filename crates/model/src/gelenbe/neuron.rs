@@ -1,7 +1,8 @@
-//! One Gelenbe neuron: its clocks, and what an inhibitory signal does to it.
+//! One Gelenbe neuron: its rates, its features, and their checks.
 
 use super::{
-    limits::{ROUNDING_TOLERANCE, check_rate, remainder, scale_to_one},
+    features::{Batch, Features, PLAIN, Removes, Servers, Trigger},
+    limits::{check_rate, scale_to_one},
     timing::Timing,
 };
 use crate::fault::{Fault, Part};
@@ -24,104 +25,7 @@ impl Polarity {
     }
 }
 
-/// How many units a lowering signal removes, as far as the neuron has them.
-#[derive(Debug, Clone, PartialEq)]
-pub enum Batch {
-    /// This many; at least 1.
-    Fixed(u32),
-    /// All of them: a catastrophe.
-    All,
-    /// `k` units with probability `p·(1 − p)^(k − 1)`, for `k` from 1.
-    Geometric {
-        /// The chance of stopping after each unit.
-        p: f64,
-    },
-    /// Sizes of at least 1 with their probabilities, which sum to 1.
-    Listed(Vec<(u32, f64)>),
-}
-
-impl Batch {
-    fn is_valid(&self) -> bool {
-        match self {
-            Self::Fixed(size) => *size > 0,
-            Self::All => true,
-            Self::Geometric { p } => *p > 0.0 && *p <= 1.0,
-            Self::Listed(sizes) => {
-                let total: f64 = sizes.iter().map(|&(_, p)| p).sum();
-                sizes.iter().all(|&(size, p)| size > 0 && p >= 0.0)
-                    && (total - 1.0).abs() <= ROUNDING_TOLERANCE
-            }
-        }
-    }
-
-    /// The batch with probabilities that sum to exactly 1; `None` if they already do.
-    fn rescaled(&self) -> Option<Self> {
-        let Self::Listed(sizes) = self else { return None };
-        let total: f64 = sizes.iter().map(|&(_, p)| p).sum();
-        ((total - 1.0).abs() > 1e-15)
-            .then(|| Self::Listed(sizes.iter().map(|&(size, p)| (size, p / total)).collect()))
-    }
-}
-
-/// With this probability a lowering signal moves one unit to `target`, in place of removing a batch.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Trigger {
-    /// The neuron whose potential the unit raises, at once.
-    pub target: u32,
-    /// The chance per lowering signal that finds the neuron excited.
-    pub probability: f64,
-}
-
-/// All that sets a neuron apart from the textbook's. More fields may be added, so end a literal with
-/// `..Features::default()`.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Features {
-    /// What a lowering signal removes.
-    pub batch: Batch,
-    /// Where a lowering signal may move a unit instead.
-    pub triggers: Vec<Trigger>,
-    /// The highest potential. A raising signal that finds it reached is lost.
-    pub capacity: Option<u32>,
-    /// The firing clock. An interval starts when the neuron becomes excited or fires and stays so.
-    /// Inhibition that empties the neuron cancels it; inhibition that does not leaves it running.
-    pub firing: Timing,
-    /// The clock of outside positive signals.
-    pub excitation: Timing,
-    /// The clock of outside negative signals.
-    pub inhibition: Timing,
-}
-
-static PLAIN: Features = Features {
-    batch: Batch::Fixed(1),
-    triggers: Vec::new(),
-    capacity: None,
-    firing: Timing::Poisson,
-    excitation: Timing::Poisson,
-    inhibition: Timing::Poisson,
-};
-
-impl Default for Features {
-    fn default() -> Self {
-        PLAIN.clone()
-    }
-}
-
-impl Features {
-    /// The three clocks: firing, excitation and inhibition.
-    pub fn clocks(&self) -> [&Timing; 3] {
-        // Every field is named, so that a new clock cannot be left out.
-        let Self { firing, excitation, inhibition, batch: _, triggers: _, capacity: _ } = self;
-        [firing, excitation, inhibition]
-    }
-
-    /// The chance that a lowering signal pulls no trigger, and so removes a batch. A remainder that is only
-    /// floating-point rounding counts as 0.
-    pub fn untriggered(&self) -> f64 {
-        remainder(self.triggers.iter().map(|trigger| trigger.probability))
-    }
-}
-
-/// A neuron. Where a clock follows a schedule or a replay, the network sets its rate to the long-run mean.
+/// A neuron. Where a clock's rate varies or it is replayed, the network sets its rate to the long-run mean.
 ///
 /// ```
 /// use spikewalk_model::gelenbe::{Batch, Neuron, Shape, Timing};
@@ -192,6 +96,34 @@ impl Neuron {
     #[must_use]
     pub fn batch(mut self, batch: Batch) -> Self {
         self.features_mut().batch = batch;
+        self
+    }
+
+    /// The same neuron, of whose units lowering signals take this one.
+    #[must_use]
+    pub fn removes(mut self, removes: Removes) -> Self {
+        self.features_mut().removes = removes;
+        self
+    }
+
+    /// The same neuron with this many servers.
+    #[must_use]
+    pub fn servers(mut self, servers: Servers) -> Self {
+        self.features_mut().servers = servers;
+        self
+    }
+
+    /// The same neuron as one signal class of the group of this name.
+    #[must_use]
+    pub fn group(mut self, name: &str) -> Self {
+        self.features_mut().group = Some(name.into());
+        self
+    }
+
+    /// The same neuron, to which each outside excitatory signal brings this batch.
+    #[must_use]
+    pub fn excitation_batch(mut self, batch: Batch) -> Self {
+        self.features_mut().excitation_batch = batch;
         self
     }
 
@@ -272,29 +204,72 @@ impl Neuron {
         }
 
         let Some(features) = &mut self.features else { return Ok(()) };
-        // Every field is named, so that a new one cannot go unchecked. The clocks were checked above.
-        let Features { batch, triggers, capacity, firing, excitation: _, inhibition: _ } = &**features;
+        // Every field is named, so that a new one cannot go unchecked. The clocks were checked above, and a
+        // group is checked when all its members are known.
+        let Features {
+            batch,
+            triggers,
+            triggers_by,
+            removes: _,
+            capacity,
+            servers,
+            group: _,
+            excitation_batch,
+            firing,
+            excitation: _,
+            inhibition: _,
+        } = &**features;
         if matches!(firing, Timing::Replay(_)) {
             return Err(fault("rate", "only outside arrivals can be replayed"));
         }
         if capacity.is_some_and(|capacity| capacity < self.initial.max(1)) {
             return Err(fault("capacity", "make it at least 1, and at least the initial potential"));
         }
-        if !batch.is_valid() {
-            return Err(fault("batch", "use sizes of at least 1, with probabilities that sum to 1"));
+        if *servers == Servers::Finite(0) {
+            return Err(fault("servers", "make it at least 1, or \"infinite\""));
         }
-        if !triggers.iter().all(|trigger| (trigger.target as usize) < count && trigger.probability >= 0.0) {
+        for (key, batch) in [("batch", batch), ("excitation_batch", excitation_batch)] {
+            if !batch.is_valid() {
+                return Err(fault(key, "use sizes of at least 1, with probabilities that sum to 1"));
+            }
+        }
+        if *excitation_batch == Batch::All {
+            return Err(fault("excitation_batch", "\"all\" is for removals only, so give a number of units"));
+        }
+        if excitation_batch.mean() > f64::from(u32::MAX) {
+            return Err(fault("excitation_batch", "keep its mean size at or below 4294967295"));
+        }
+        if *excitation_batch != Batch::Fixed(1) && self.polarity == Polarity::Negative {
+            let remedy =
+                "excitatory signals bring no units to a negative neuron; `batch` says what they remove";
+            return Err(fault("excitation_batch", remedy));
+        }
+        let is_known = |neuron: u32| (neuron as usize) < count;
+        if !features.all_triggers().all(|trigger| is_known(trigger.target) && trigger.probability >= 0.0) {
             return Err(fault("triggers", "each needs a known target and a probability from 0 to 1"));
         }
-        let total = triggers.iter().map(|trigger| trigger.probability).sum();
-        let trigger_scale = scale_to_one(total, index, name, "triggers")?;
+        if !triggers_by.keys().copied().all(is_known) {
+            return Err(fault("triggers", "each sender must be a neuron of the net"));
+        }
+        let scale = |triggers: &Vec<Trigger>| {
+            scale_to_one(triggers.iter().map(|trigger| trigger.probability).sum(), index, name, "triggers")
+        };
+        let scales: Vec<f64> =
+            [triggers].into_iter().chain(triggers_by.values()).map(scale).collect::<Result<_, _>>()?;
 
         // Features are copied only if they change, since a whole population may share them.
-        if let Some(rescaled) = batch.rescaled() {
-            Arc::make_mut(features).batch = rescaled;
+        let (batch, excitation_batch) = (batch.rescaled(), excitation_batch.rescaled());
+        if let Some(batch) = batch {
+            Arc::make_mut(features).batch = batch;
         }
-        if trigger_scale != 1.0 {
-            Arc::make_mut(features).triggers.iter_mut().for_each(|t| t.probability *= trigger_scale);
+        if let Some(batch) = excitation_batch {
+            Arc::make_mut(features).excitation_batch = batch;
+        }
+        if scales.iter().any(|&scale| scale != 1.0) {
+            let Features { triggers, triggers_by, .. } = Arc::make_mut(features);
+            for (triggers, scale) in [triggers].into_iter().chain(triggers_by.values_mut()).zip(scales) {
+                triggers.iter_mut().for_each(|trigger| trigger.probability *= scale);
+            }
         }
         Ok(())
     }

@@ -1,15 +1,35 @@
 //! Remarks on a valid net that may not be the one that its author meant.
 
 use super::{
+    features::Batch,
     network::{Effect, Network},
-    neuron::{Batch, Neuron},
-    timing::Timing,
+    neuron::Neuron,
 };
 
 impl Network {
     /// What a reader of any result for this net should know about the net itself, one sentence each.
     pub fn notes(&self) -> Vec<String> {
-        self.attached_notes().iter().cloned().chain(self.unused_batches()).collect()
+        self.attached_notes()
+            .iter()
+            .cloned()
+            .chain(self.unused_batches())
+            .chain(self.unused_senders())
+            .collect()
+    }
+
+    /// A trigger's `from`, `to` and `by` are easily mixed up, which leaves a row that never holds.
+    fn unused_senders(&self) -> Option<String> {
+        let lowers = |sender: u32, target: usize| {
+            let mut synapses = self.synapses(sender as usize).iter();
+            synapses.any(|synapse| synapse.target as usize == target && synapse.effect == Effect::Lower)
+        };
+        let has_unused = |&neuron: &usize| {
+            self.neurons()[neuron].features().triggers_by.keys().any(|&sender| !lowers(sender, neuron))
+        };
+        let neurons = self.names().mention((0..self.neurons().len()).filter(has_unused))?;
+        Some(format!(
+            "a trigger from {neurons} has no effect: the neuron that its `by` names sends no inhibitory spikes there"
+        ))
     }
 
     /// In queueing theory a batch is usually one of arrivals. Someone who takes `batch` for that, in a net
@@ -32,15 +52,12 @@ impl Network {
         let neurons = self.names().mention((0..unused.len()).filter(|&neuron| unused[neuron]))?;
         Some(format!(
             "`batch` has no effect at {neurons}, which nothing inhibits: it is the number of units that an \
-             inhibitory signal removes, not the size of an arrival"
+             inhibitory signal removes, not the size of an arrival, which is `excitation_batch`"
         ))
     }
 }
 
 fn is_lowered_from_outside(neuron: &Neuron) -> bool {
-    match neuron.lowering() {
-        (rate, Timing::Poisson | Timing::Renewal(_)) => rate > 0.0,
-        (_, Timing::Varying(schedule)) => schedule.steps.iter().any(|&(_, rate)| rate > 0.0),
-        (_, Timing::Replay(times)) => !times.is_empty(),
-    }
+    let (rate, timing) = neuron.lowering();
+    timing.ever_ticks(rate)
 }

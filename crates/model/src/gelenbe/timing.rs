@@ -1,6 +1,6 @@
-//! When things happen: interval distributions, rates that vary, replayed arrivals and delays.
+//! When things happen: interval distributions, the timing of a clock, replayed arrivals and delays.
 
-use super::limits::check_rate;
+use super::rates::{Schedule, Sine, Switching};
 use crate::number::Shortest;
 use std::sync::Arc;
 
@@ -68,41 +68,6 @@ impl Shape {
     }
 }
 
-/// A rate that is constant between given times.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Schedule {
-    /// Each step's start and rate. The first starts at 0, and the starts rise.
-    pub steps: Vec<(f64, f64)>,
-    /// The steps repeat with this period, which is past the last start. Without one the last rate stays.
-    pub period: Option<f64>,
-}
-
-impl Schedule {
-    /// The mean rate in the long run.
-    pub fn long_run_rate(&self) -> f64 {
-        let Some(period) = self.period else { return self.steps.last().map_or(0.0, |step| step.1) };
-        let ends = self.steps.iter().skip(1).map(|step| step.0).chain([period]);
-        self.steps.iter().zip(ends).map(|(&(start, rate), end)| rate * (end - start)).sum::<f64>() / period
-    }
-
-    /// The rate at a time from 0 on.
-    pub fn rate_at(&self, time: f64) -> f64 {
-        let time = self.period.map_or(time, |period| time % period);
-        self.steps[self.steps.partition_point(|step| step.0 <= time).saturating_sub(1)].1
-    }
-
-    fn check(&self) -> Result<(), String> {
-        let starts = || self.steps.iter().map(|step| step.0).chain(self.period);
-        if self.steps.first().is_none_or(|step| step.0 != 0.0) {
-            Err("the first step of a schedule must start at time 0".into())
-        } else if !starts().all(f64::is_finite) || !starts().is_sorted_by(|a, b| a < b) {
-            Err("the times of a schedule must rise, and its period must come after the last".into())
-        } else {
-            self.steps.iter().try_for_each(|step| check_rate(step.1))
-        }
-    }
-}
-
 /// How the events of one clock are spread in time.
 #[derive(Debug, Clone, PartialEq, Default)]
 pub enum Timing {
@@ -115,6 +80,10 @@ pub enum Timing {
     Varying(Arc<Schedule>),
     /// Outside arrivals at exactly these times, in order, and none after them.
     Replay(Arc<[f64]>),
+    /// A Poisson process whose rate follows a sine.
+    Sine(Sine),
+    /// A Poisson process whose rate switches at random times.
+    Switching(Arc<Switching>),
 }
 
 impl Timing {
@@ -123,16 +92,69 @@ impl Timing {
         match self {
             Self::Poisson => true,
             Self::Renewal(shape) => *shape == Shape::Exponential,
-            Self::Varying(_) | Self::Replay(_) => false,
+            Self::Varying(_) | Self::Replay(_) | Self::Sine(_) | Self::Switching(_) => false,
+        }
+    }
+
+    /// Whether the intervals are independent, and not exponential.
+    pub fn is_renewal(&self) -> bool {
+        matches!(self, Self::Renewal(shape) if *shape != Shape::Exponential)
+    }
+
+    /// Whether this is a Poisson process whose rate varies, in whichever way.
+    pub fn varies(&self) -> bool {
+        match self {
+            Self::Varying(_) | Self::Sine(_) | Self::Switching(_) => true,
+            Self::Poisson | Self::Renewal(_) | Self::Replay(_) => false,
+        }
+    }
+
+    /// The lowest and the highest rate of a clock whose rate [varies](Self::varies).
+    pub fn range(&self) -> Option<(f64, f64)> {
+        let widen = |(low, high): (f64, f64), rate: f64| (low.min(rate), high.max(rate));
+        let none = (f64::INFINITY, 0.0);
+        match self {
+            Self::Varying(schedule) => Some(schedule.steps.iter().map(|step| step.1).fold(none, widen)),
+            Self::Switching(switching) => {
+                Some(switching.phases.iter().map(|phase| phase.rate).fold(none, widen))
+            }
+            Self::Sine(sine) => Some((sine.mean - sine.amplitude, sine.mean + sine.amplitude)),
+            Self::Poisson | Self::Renewal(_) | Self::Replay(_) => None,
+        }
+    }
+
+    /// The rate at a time, if it varies and the time alone decides it.
+    pub fn rate_at(&self, time: f64) -> Option<f64> {
+        match self {
+            Self::Varying(schedule) => Some(schedule.rate_at(time)),
+            Self::Sine(sine) => Some(sine.rate_at(time)),
+            Self::Poisson | Self::Renewal(_) | Self::Replay(_) | Self::Switching(_) => None,
+        }
+    }
+
+    /// The period of a rate that repeats exactly.
+    pub fn period(&self) -> Option<f64> {
+        match self {
+            Self::Varying(schedule) => schedule.period,
+            Self::Sine(sine) => Some(sine.period),
+            Self::Poisson | Self::Renewal(_) | Self::Replay(_) | Self::Switching(_) => None,
+        }
+    }
+
+    /// Whether a clock with this long-run rate can tick at any time at all.
+    pub fn ever_ticks(&self, rate: f64) -> bool {
+        match self {
+            Self::Replay(times) => !times.is_empty(),
+            _ => self.range().map_or(rate, |(_, highest)| highest) > 0.0,
         }
     }
 
     /// The time from which the clock behaves the same for ever; `None` if it is periodic or replayed.
     pub fn steady_from(&self) -> Option<f64> {
         match self {
-            Self::Poisson | Self::Renewal(_) => Some(0.0),
+            Self::Poisson | Self::Renewal(_) | Self::Switching(_) => Some(0.0),
             Self::Varying(schedule) if schedule.period.is_none() => schedule.steps.last().map(|step| step.0),
-            Self::Varying(_) | Self::Replay(_) => None,
+            Self::Varying(_) | Self::Replay(_) | Self::Sine(_) => None,
         }
     }
 
@@ -142,6 +164,8 @@ impl Timing {
             Self::Poisson => Ok(rate),
             Self::Renewal(shape) => shape.check().map(|()| rate),
             Self::Varying(schedule) => schedule.check().map(|()| schedule.long_run_rate()),
+            Self::Sine(sine) => sine.check().map(|()| sine.mean),
+            Self::Switching(switching) => switching.check().map(|()| switching.long_run_rate()),
             Self::Replay(times) if times.iter().all(|t| (0.0..f64::MAX).contains(t)) && times.is_sorted() => {
                 Ok(0.0)
             }

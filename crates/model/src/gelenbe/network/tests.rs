@@ -51,7 +51,9 @@ fn excitation_raises_a_target_of_the_same_polarity() {
 
 #[test]
 fn each_extension_is_found_at_its_neuron_and_answers_the_questions() {
-    use crate::gelenbe::{Batch, Features, Schedule, Shape, Trigger};
+    use crate::gelenbe::{
+        Batch, Features, Phase, Removes, Schedule, Servers, Shape, Sine, Switching, Trigger,
+    };
     let schedule = |period| Timing::Varying(Arc::new(Schedule { steps: vec![(0.0, 1.0)], period }));
     for &extension in Extension::ALL {
         let (mut features, mut link) = (Features::default(), Link::new(1, 0, 0.5, 0.0));
@@ -66,14 +68,28 @@ fn each_extension_is_found_at_its_neuron_and_answers_the_questions() {
             Extension::PeriodicRate => features.excitation = schedule(Some(2.0)),
             Extension::ReplayedArrivals => features.excitation = Timing::Replay([1.0].into()),
             Extension::Delays => link.delay.mean = 1.0,
+            Extension::Servers => features.servers = Servers::Infinite,
+            Extension::Group => features.group = Some("cell".into()),
+            Extension::SenderTriggers => features.triggers_by = [(0, Vec::new())].into(),
+            Extension::BatchArrivals => features.excitation_batch = Batch::Fixed(2),
+            Extension::SwitchingRate => {
+                let phases = vec![Phase { duration: 1.0, rate: 1.0 }; 2];
+                features.firing = Timing::Switching(Arc::new(Switching { phases }));
+            }
+            Extension::SineRate => {
+                features.firing = Timing::Sine(Sine { mean: 1.0, amplitude: 0.5, period: 2.0 })
+            }
+            Extension::InterruptedFiring => {
+                (features.firing, features.removes) = (Timing::Renewal(Shape::Fixed), Removes::Oldest);
+            }
         }
         let poisson = features.clocks().into_iter().all(Timing::is_poisson);
         let plain = Neuron::new(1.0, 0.5, 0.1);
         let neurons = vec![plain.clone(), plain.with(features)];
         let net = Network::new(Names::numbered("n", 2), neurons, [link]).unwrap();
-        assert_eq!(net.extensions().iter().collect::<Vec<_>>(), [extension]);
-        assert_eq!(net.first_extension(|_| true), Some((1, extension)));
-        assert_eq!(net.first_extension(|other| other != extension), None);
+        let implied = (extension == Extension::InterruptedFiring).then_some(Extension::RenewalFiring);
+        assert_eq!(net.first_extension(|other| other == extension), Some((1, extension)));
+        assert_eq!(net.first_extension(|other| other != extension), implied.map(|other| (1, other)));
         assert_eq!((net.is_poisson(), net.is_markov()), (poisson, poisson && link.delay.mean == 0.0));
     }
     assert!(fan_out(&[0.5]).unwrap().extensions().is_empty());
