@@ -63,8 +63,8 @@ pub(crate) fn bind(text: &str, parameters: &Names) -> Result<Bound, Error> {
             Err(Error::new(
                 format!("`{name}` is not a parameter, and a formula cannot depend on the time"),
                 format!(
-                    "for a rate that varies, write `steps(0: 0.2, 10: 0.8, period = 24)`; if `{name}` is a \
-                     constant, give it a value under `[parameters]`"
+                    "for a rate that varies, write `steps(0: 0.2, 10: 0.8, period = 24)` or \
+                     `sine(mean = 1, amplitude = 0.5, period = 24)`; if `{name}` is a constant, give it a value under `[parameters]`"
                 ),
             ))
         }

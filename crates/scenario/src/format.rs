@@ -126,12 +126,18 @@ const fn single(name: &'static str, groups: &'static [&'static [Key]], help: &'s
 }
 
 const NUMBER: Kind = Kind::Number(&[]);
-const RATE: Kind = Kind::Number(&[Form { name: "steps", arguments: &["period"], pairs: Some("time: rate") }]);
+const RATE: Kind = Kind::Number(&[
+    Form { name: "steps", arguments: &["period"], pairs: Some("time: rate") },
+    Form { name: "switching", arguments: &[], pairs: Some("mean time: rate") },
+    form("sine", &["mean", "amplitude", "period"]),
+]);
 const BATCH: Kind = Kind::Number(&[
     form("all", &[]),
     form("geometric", &["p"]),
     Form { name: "listed", arguments: &[], pairs: Some("size: probability") },
 ]);
+const SERVERS: Kind = Kind::Number(&[form("infinite", &[])]);
+const REMOVES: Kind = Kind::Choice(&[form("newest", &[]), form("oldest", &[]), form("random", &[])]);
 const INTERVALS: Kind = Kind::Choice(&[
     form("exponential", &[]),
     form("fixed", &[]),
@@ -186,7 +192,11 @@ const GELENBE_NEURON: &[Key] = &[
     optional("polarity", SIGNS, "The sign of the potential and of the spikes. Default positive."),
     optional("initial", NUMBER, "The magnitude of the potential at time 0. Default 0."),
     optional("batch", BATCH, "The units that one inhibitory signal removes. Default 1."),
+    optional("removes", REMOVES, "Which unit an inhibitory signal takes. Default newest."),
+    optional("excitation_batch", BATCH, "The units that one outside excitatory signal brings; not `all`. Default 1."),
     optional("capacity", NUMBER, "The highest potential. Default: none."),
+    optional("servers", SERVERS, "How many units can be in service at once, each at `rate`. Default 1."),
+    optional("group", Kind::Text, "Makes it one signal class of the cell of this name."),
     optional("firing_intervals", INTERVALS, "The law of the time to fire, whose mean is 1/`rate`."),
     optional("excitation_intervals", INTERVALS, "The law of the time between outside positive signals."),
     optional("inhibition_intervals", INTERVALS, "The law of the time between outside negative signals."),
@@ -197,8 +207,10 @@ const STRENGTH: &[Key] = &[
     optional("excite_rate", NUMBER, "In place of `excite`: the rate weight ω⁺ = r·p⁺."),
     optional("inhibit_rate", NUMBER, "In place of `inhibit`: the rate weight ω⁻ = r·p⁻."),
 ];
-const TRIGGER: &[Key] =
-    &[required("probability", NUMBER, "The chance that an inhibitory signal moves a unit.")];
+const TRIGGER: &[Key] = &[
+    required("probability", NUMBER, "The chance that an inhibitory signal moves a unit."),
+    optional("by", Kind::Neuron, "Only for this neuron's spikes, for which it replaces the rows without `by`."),
+];
 const ARRIVAL: &[Key] = &[
     required("time", NUMBER, "When the signal arrives."),
     required("to", Kind::Neuron, "The neuron that receives it."),
@@ -265,7 +277,7 @@ const POINTS: Section = rows("points", &[], "Points to sweep, with a column for 
 const OUTPUTS: Section =
     rows("outputs", &[NAME, OUTPUT], "Values computed from the neurons' long-run means.");
 const DEFAULTS: &str = "Values for the keys that a neuron or a population leaves out.";
-const POPULATIONS: &str = "Groups of like neurons.";
+const POPULATIONS: &str = "Sets of like neurons.";
 
 /// In the order of reading and writing: a section refers only to those before it.
 const GELENBE: &[Section] = &[

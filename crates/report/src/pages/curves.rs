@@ -72,6 +72,11 @@ pub(super) fn meaning(quantity: Quantity) -> &'static str {
         Quantity::Frequency => "Frequency",
         Quantity::Ratio => "Ratio",
         Quantity::Value => "Declared outputs",
+        Quantity::ArrivalRate => "Arrival rate",
+        Quantity::InhibitionRate => "Rate of inhibitory signals",
+        Quantity::RemovalRate => "Removal rate",
+        Quantity::Loss => "Share of arrivals lost",
+        Quantity::Tail(_) => "Share of time at a level or above",
     }
 }
 

@@ -1,10 +1,10 @@
-//! The cells that describe a distribution: intervals, rates that vary, batches and delays.
+//! The cells that describe a distribution: intervals, rates that vary, batches, servers and delays.
 
 use crate::{
     error::Error,
     sheet::{Entry, Filled},
 };
-use spikewalk_model::gelenbe::{Batch, Delay, Schedule, Shape, Timing};
+use spikewalk_model::gelenbe::{Batch, Delay, Phase, Removes, Schedule, Servers, Shape, Sine, Switching, Timing};
 use std::sync::Arc;
 
 /// The shape that a distribution's form names.
@@ -27,14 +27,40 @@ pub(super) fn timing(rate: Entry, intervals: Entry) -> Result<Timing, Error> {
             Ok(()) => Ok(Timing::Renewal(shape)),
             Err(remedy) => Err(intervals.error("the intervals have an impossible shape", remedy)),
         },
-        (Some(steps), None) => Ok(Timing::Varying(Arc::new(Schedule {
-            steps: steps.pairs().collect(),
-            period: steps.optional("period"),
-        }))),
+        (Some(form), None) => Ok(varying(form)),
         (Some(_), Some(_)) => Err(intervals.error(
             "a rate that varies in time needs exponential intervals",
             "use a constant rate, or leave this out",
         )),
+    }
+}
+
+/// The timing that the form of a rate names.
+fn varying(form: Filled) -> Timing {
+    match form.name() {
+        "sine" => {
+            let [mean, amplitude, period] = ["mean", "amplitude", "period"].map(|name| form.get(name));
+            Timing::Sine(Sine { mean, amplitude, period })
+        }
+        "switching" => {
+            let phases = form.pairs().map(|(duration, rate)| Phase { duration, rate }).collect();
+            Timing::Switching(Arc::new(Switching { phases }))
+        }
+        _ => Timing::Varying(Arc::new(Schedule { steps: form.pairs().collect(), period: form.optional("period") })),
+    }
+}
+
+/// The servers in a cell; one if the cell is empty.
+pub(super) fn servers(entry: Entry) -> Result<Servers, Error> {
+    Ok(if entry.is("infinite") { Servers::Infinite } else { Servers::Finite(entry.whole(1)?.unwrap_or(1)) })
+}
+
+/// The unit that a cell tells lowering signals to take; the newest if the cell is empty.
+pub(super) fn removes(entry: Entry) -> Removes {
+    match entry.form().map(Filled::name) {
+        Some("oldest") => Removes::Oldest,
+        Some("random") => Removes::Random,
+        _ => Removes::Newest,
     }
 }
 

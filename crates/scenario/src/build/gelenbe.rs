@@ -2,7 +2,7 @@
 
 use super::{
     assembly::{Assembly, Inherited},
-    distributions::{batch, timing},
+    distributions::{batch, removes, servers, timing},
     rounding::{self, Written, rounded_neurons},
     synapses::Synapses,
 };
@@ -14,7 +14,7 @@ use spikewalk_model::{
     Shortest,
     gelenbe::{Features, Link, Network, Neuron, Polarity, ROUNDING_TOLERANCE, Timing, Trigger},
 };
-use std::{collections::BTreeMap, sync::Arc};
+use std::{collections::{BTreeMap, HashMap}, sync::Arc};
 
 impl Assembly<'_> {
     pub(super) fn gelenbe(&self) -> Result<Network, Error> {
@@ -59,6 +59,7 @@ impl Assembly<'_> {
         let rates = ["rate", "excitation", "inhibition"].map(field);
         let intervals = ["firing_intervals", "excitation_intervals", "inhibition_intervals"].map(field);
         let [polarity, initial, size, capacity] = ["polarity", "initial", "batch", "capacity"].map(field);
+        let [taken, brought, count, group] = ["removes", "excitation_batch", "servers", "group"].map(field);
         move |row| {
             let [rate, excitation, inhibition] =
                 rates.each_ref().map(|rate| rate.at(row).number().unwrap_or(0.0));
@@ -66,6 +67,11 @@ impl Assembly<'_> {
             let features = Features {
                 batch: batch(size.at(row))?,
                 triggers: Vec::new(),
+                triggers_by: BTreeMap::new(),
+                removes: removes(taken.at(row)),
+                servers: servers(count.at(row))?,
+                group: group.at(row).text().map(Arc::from),
+                excitation_batch: batch(brought.at(row))?,
                 capacity: capacity.at(row).whole(1)?,
                 firing: clock(0)?,
                 excitation: clock(1)?,
@@ -114,7 +120,7 @@ impl Assembly<'_> {
                 let cause = format!("neuron {} {cause}", quote(&self.roster.names[index]));
                 Err(self.blame_neuron(Error::new(cause, remedy), index, "rate"))
             };
-            let varies = matches!(neuron.features().firing, Timing::Varying(_));
+            let varies = neuron.features().firing.varies();
             match (unstated, sums.get(index).copied().flatten()) {
                 (Some(None), None) => {
                     return refuse("has no `rate`", "give it a `rate`, here or under `[defaults]`");
@@ -144,22 +150,39 @@ impl Assembly<'_> {
     fn add_triggers(&self, neurons: &mut [Neuron]) -> Result<Vec<usize>, Error> {
         let sheet = self.sheet("triggers");
         let (from, to) = (self.roster.ends(sheet.table, "from")?, self.roster.ends(sheet.table, "to")?);
-        let field = sheet.field("probability");
+        let (senders, by, field) = (self.roster.ends(sheet.table, "by")?, sheet.field("by"), sheet.field("probability"));
+        // The rows of one neuron and one sender, or none, are a list of their own, which may sum to 1.
+        let (mut places, mut lists, mut list_of_row) = (HashMap::new(), Vec::new(), Vec::new());
         for row in sheet.rows() {
+            let owner = (from.at(row) as usize, by.at(row).is_given().then(|| senders.at(row)));
+            let place = *places.entry(owner).or_insert_with(|| {
+                lists.push((owner, Vec::new()));
+                lists.len() - 1
+            });
+            list_of_row.push(place as u32);
             let probability = field.at(row).non_negative("a probability")?.unwrap_or(0.0);
             if probability > 0.0 {
-                let trigger = Trigger { target: to.at(row), probability };
-                neurons[from.at(row) as usize].features_mut().triggers.push(trigger);
+                lists[place].1.push(Trigger { target: to.at(row), probability });
             }
         }
-        let gaps = neurons.iter().map(|neuron| neuron.features().untriggered());
-        let rounded =
-            rounded_neurons(gaps, sheet.rows().map(|row| (from.at(row), Written::of(field.at(row)))));
-        for &neuron in &rounded {
-            let features = neurons[neuron].features_mut();
-            let total = 1.0 - features.untriggered();
-            features.triggers.iter_mut().for_each(|trigger| trigger.probability /= total);
+        let gaps = lists.iter().map(|(_, triggers)| Trigger::none_of(triggers));
+        let written = sheet.rows().map(|row| (list_of_row[row], Written::of(field.at(row))));
+        let mut rounded = Vec::new();
+        for place in rounded_neurons(gaps, written) {
+            let ((neuron, _), triggers) = &mut lists[place];
+            let total = 1.0 - Trigger::none_of(triggers);
+            triggers.iter_mut().for_each(|trigger| trigger.probability /= total);
+            rounded.push(*neuron);
         }
+        for ((neuron, sender), triggers) in lists {
+            let features = neurons[neuron].features_mut();
+            match sender {
+                Some(sender) => features.triggers_by.extend([(sender, triggers)]),
+                None => features.triggers = triggers,
+            }
+        }
+        rounded.sort_unstable();
+        rounded.dedup();
         Ok(rounded)
     }
 
@@ -179,7 +202,7 @@ impl Assembly<'_> {
                 if negative { ("inhibition", neuron.inhibition) } else { ("excitation", neuron.excitation) };
             let features = neuron.features_mut();
             let clock = if negative { &mut features.inhibition } else { &mut features.excitation };
-            if rate != 0.0 || matches!(clock, Timing::Varying(_)) {
+            if rate != 0.0 || clock.varies() {
                 let cause = format!(
                     "neuron {} has both `{key}` and replayed arrivals",
                     quote(&self.roster.names[index])

@@ -46,8 +46,8 @@ pub struct GelenbeBuilder {
     draft: Draft,
     neurons: Vec<Neuron>,
     links: Vec<Link>,
-    /// Each with the index of the neuron that it takes a unit from.
-    triggers: Vec<(u32, Trigger)>,
+    /// Each with the index of the neuron that it takes a unit from, and of the only sender that it holds for.
+    triggers: Vec<(u32, Option<u32>, Trigger)>,
 }
 
 /// A neuron of a [`GelenbeBuilder`].
@@ -125,7 +125,14 @@ impl GelenbeBuilder {
     /// to `to`, in place of removing a batch.
     pub fn trigger(&mut self, from: GelenbeId, to: GelenbeId, probability: f64) {
         let trigger = Trigger { target: self.draft.index(to.0), probability };
-        self.triggers.push((self.draft.index(from.0), trigger));
+        self.triggers.push((self.draft.index(from.0), None, trigger));
+    }
+
+    /// Adds a [trigger](Self::trigger) that holds only for the inhibitory spikes of `by`. For those spikes,
+    /// such triggers replace the ones that name no sender.
+    pub fn trigger_by(&mut self, by: GelenbeId, from: GelenbeId, to: GelenbeId, probability: f64) {
+        let trigger = Trigger { target: self.draft.index(to.0), probability };
+        self.triggers.push((self.draft.index(from.0), Some(self.draft.index(by.0)), trigger));
     }
 
     /// Adds an output: a row of the results that is computed from the neurons' long-run means.
@@ -140,8 +147,12 @@ impl GelenbeBuilder {
     pub fn build(self) -> Result<Instance, Error> {
         let Self { draft, mut neurons, links, triggers } = self;
         draft.finish(|names, _| {
-            for (from, trigger) in triggers {
-                neurons[from as usize].features_mut().triggers.push(trigger);
+            for (from, sender, trigger) in triggers {
+                let features = neurons[from as usize].features_mut();
+                match sender {
+                    Some(sender) => features.triggers_by.entry(sender).or_default().push(trigger),
+                    None => features.triggers.push(trigger),
+                }
             }
             Network::new(names, neurons, links.iter().copied()).map(spikewalk_model::Network::Gelenbe)
         })
