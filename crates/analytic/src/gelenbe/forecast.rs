@@ -118,6 +118,8 @@ impl Forecast {
             Quantity::Potential => self.potential,
             Quantity::FiringRate => Some(self.firing_rate),
             Quantity::Frequency | Quantity::Ratio | Quantity::Value => None,
+            Quantity::ArrivalRate | Quantity::InhibitionRate | Quantity::RemovalRate => None,
+            Quantity::Loss | Quantity::Tail(_) => None,
         }
     }
 }

@@ -22,6 +22,8 @@ pub(super) enum Consequence {
     Arrivals,
     /// The spikes are not Poisson, so nothing is exact downstream. The neuron itself may be an M/G/1 queue.
     Firing,
+    /// No theory here covers it.
+    Refusal,
 }
 
 fn consequence(extension: Extension) -> Consequence {
@@ -33,6 +35,17 @@ fn consequence(extension: Extension) -> Consequence {
         Extension::RenewalArrivals | Extension::PeriodicRate | Extension::ReplayedArrivals => {
             Consequence::Arrivals
         }
+        Extension::Servers | Extension::Group | Extension::SenderTriggers => Consequence::Refusal,
+        Extension::BatchArrivals | Extension::SwitchingRate | Extension::SineRate => Consequence::Refusal,
+        Extension::InterruptedFiring => Consequence::Refusal,
+    }
+}
+
+/// Refuses a net with an extension that no theory here covers.
+pub(super) fn require_theory(net: &Network) -> Result<(), crate::Error> {
+    match net.first_extension(|extension| consequence(extension) == Consequence::Refusal) {
+        Some((neuron, extension)) => Err(crate::Error::NotMarkov { neuron: net.names()[neuron].into(), extension }),
+        None => Ok(()),
     }
 }
 

@@ -57,6 +57,8 @@ pub fn asymptotic_variance(net: &Network, neuron: usize, quantity: Quantity) -> 
         Quantity::FiringRate => (false, net.neurons()[neuron].rate.powi(2)),
         Quantity::Potential => (true, 1.0),
         Quantity::Frequency | Quantity::Ratio | Quantity::Value => return None,
+        Quantity::ArrivalRate | Quantity::InhibitionRate | Quantity::RemovalRate => return None,
+        Quantity::Loss | Quantity::Tail(_) => return None,
     };
     let Division { traffic, rates, caught, needs_chain, open, obstacles } = Division::new(net).ok()?;
     if obstacles.0[neuron].is_some() {
@@ -97,6 +99,7 @@ struct Division<'a> {
 
 impl<'a> Division<'a> {
     fn new(net: &'a Network) -> Result<Self, Error> {
+        open::require_theory(net)?;
         require_steady_state(net)?;
         let (traffic, rates) = (Traffic::new(net), Rates::all(net));
         let caught = traffic.caught_neurons(&rates);

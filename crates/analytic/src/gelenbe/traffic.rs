@@ -133,7 +133,9 @@ impl<'a> Traffic<'a> {
 /// Whether [`Tiles`] hold all that a net with this extension sends. They hold the synapses only.
 fn fits_tiles(extension: Extension) -> bool {
     match extension {
-        Extension::Triggers => false,
+        Extension::Triggers | Extension::SenderTriggers | Extension::Servers | Extension::Group => false,
+        Extension::BatchArrivals | Extension::SwitchingRate | Extension::SineRate => true,
+        Extension::InterruptedFiring => true,
         Extension::BatchRemoval | Extension::Catastrophe | Extension::Capacity | Extension::Delays => true,
         Extension::RenewalFiring | Extension::RenewalArrivals | Extension::ReplayedArrivals => true,
         Extension::ScheduledRate | Extension::PeriodicRate => true,

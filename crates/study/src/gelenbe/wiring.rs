@@ -55,11 +55,7 @@ fn lasts((rate, _): (f64, &Timing)) -> bool {
 
 /// Whether a clock ever ticks.
 fn ever_ticks((rate, timing): (f64, &Timing)) -> bool {
-    match timing {
-        Timing::Poisson | Timing::Renewal(_) => rate > 0.0,
-        Timing::Varying(schedule) => schedule.steps.iter().any(|step| step.1 > 0.0),
-        Timing::Replay(times) => !times.is_empty(),
-    }
+    timing.ever_ticks(rate)
 }
 
 /// The paths of a net's units.

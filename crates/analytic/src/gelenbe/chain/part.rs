@@ -34,6 +34,7 @@ impl<'a> Part<'a> {
     /// # Errors
     /// [`Error::NotMarkov`], and [`Error::TooLarge`] for too many neurons.
     pub(in crate::gelenbe) fn new(net: &'a Network, neurons: &[u32]) -> Result<Self, Error> {
+        crate::gelenbe::open::require_theory(net)?;
         if neurons.len() > MAX_CHAIN_NEURONS {
             return Err(Error::too_large(MAX_CHAIN_NEURONS, Resource::Neurons));
         }
@@ -54,7 +55,7 @@ impl<'a> Part<'a> {
 
             // Every feature is named, so that a new one must be given its rules. The rates of the clocks
             // come separately, as they may change with time.
-            let features @ Features { batch, triggers, capacity, firing: _, excitation: _, inhibition: _ } =
+            let features @ Features { batch, triggers, capacity, triggers_by: _, removes: _, servers: _, group: _, excitation_batch: _, firing: _, excitation: _, inhibition: _ } =
                 neuron.features();
             let (mut synapses, mut departure) = (Vec::new(), net.departure(index));
             for &Synapse { probability, target, effect } in net.synapses(index) {
