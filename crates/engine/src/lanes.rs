@@ -60,6 +60,9 @@ fn can_run(extension: Extension) -> bool {
         // A lane holds only the top of a potential, so a signal must move it by a bounded step.
         BatchRemoval | Catastrophe | Triggers => false,
         RenewalFiring | RenewalArrivals | ReplayedArrivals | ScheduledRate | PeriodicRate | Delays => false,
+        Servers | Group | SenderTriggers | BatchArrivals | SwitchingRate | SineRate | InterruptedFiring => {
+            false
+        }
     }
 }
 

@@ -29,6 +29,7 @@ pub(crate) fn share_of_peak(timing: &Timing, time: f64) -> f64 {
     match timing {
         Timing::Varying(schedule) => schedule.rate_at(time) / peak_rate(0.0, timing),
         Timing::Poisson | Timing::Renewal(_) | Timing::Replay(_) => 1.0,
+        Timing::Sine(_) | Timing::Switching(_) => unreachable!("`Simulation::with` refuses it"),
     }
 }
 
@@ -42,7 +43,9 @@ pub(crate) fn streams(net: &Network) -> impl Iterator<Item = Stream<'_>> + Clone
 pub(crate) fn peak_rate(rate: f64, timing: &Timing) -> f64 {
     match timing {
         Timing::Poisson | Timing::Renewal(_) => rate,
-        Timing::Varying(schedule) => schedule.steps.iter().map(|step| step.1).fold(0.0, f64::max),
+        Timing::Varying(_) | Timing::Sine(_) | Timing::Switching(_) => {
+            timing.range().map_or(rate, |range| range.1)
+        }
         Timing::Replay(times) => {
             let span = times.last().copied().filter(|&last| last > 1e-100);
             times.len() as f64 / span.unwrap_or(1.0)

@@ -138,7 +138,19 @@ impl General {
     fn add(&mut self, features: &Features) {
         // Every field is named, so that a new feature cannot compile until it has a rule here. The three
         // clocks decide when signals come, not what they do.
-        let Features { batch, triggers, capacity, firing: _, excitation: _, inhibition: _ } = features;
+        let Features {
+            batch,
+            triggers,
+            capacity,
+            triggers_by: _,
+            removes: _,
+            servers: _,
+            group: _,
+            excitation_batch: _,
+            firing: _,
+            excitation: _,
+            inhibition: _,
+        } = features;
         let moves = triggers.iter().map(|&Trigger { target, probability }| (Some(target), probability));
         let moved: f64 = moves.clone().map(|outcome| outcome.1).sum();
         let triggers =

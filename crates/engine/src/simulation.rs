@@ -50,6 +50,14 @@ pub enum Error {
     /// A replica was to be carried over to a net with other neurons.
     #[error("a running simulation can change its parameters, but not the number or the names of its neurons")]
     OtherNeurons,
+    /// No engine runs one of the net's extensions.
+    #[error("no engine runs neuron {neuron:?}, which has {}", extension.description())]
+    Unsupported {
+        /// The neuron that stands in the way.
+        neuron: String,
+        /// What that neuron has.
+        extension: spikewalk_model::gelenbe::Extension,
+    },
 }
 
 /// How to prepare a net.
@@ -85,6 +93,22 @@ impl Simulation {
     /// # Errors
     /// If the net is too large for the engine.
     pub fn with(net: &Network, Setup { kind, mut focus }: Setup, seed: Seed) -> Result<Self, Error> {
+        use spikewalk_model::gelenbe::Extension::*;
+        let is_new = |extension| {
+            matches!(
+                extension,
+                Servers
+                    | Group
+                    | SenderTriggers
+                    | BatchArrivals
+                    | SwitchingRate
+                    | SineRate
+                    | InterruptedFiring
+            )
+        };
+        if let Some((neuron, extension)) = net.first_extension(is_new) {
+            return Err(Error::Unsupported { neuron: net.names()[neuron].into(), extension });
+        }
         let fits_uniform = Uniform::can_hold(net);
         if net.synapse_count() + 3 * net.neurons().len() >= MOST_TRANSITIONS
             || (kind == Some(Kind::Uniform) && !fits_uniform)

@@ -193,7 +193,11 @@ const GELENBE_NEURON: &[Key] = &[
     optional("initial", NUMBER, "The magnitude of the potential at time 0. Default 0."),
     optional("batch", BATCH, "The units that one inhibitory signal removes. Default 1."),
     optional("removes", REMOVES, "Which unit an inhibitory signal takes. Default newest."),
-    optional("excitation_batch", BATCH, "The units that one outside excitatory signal brings; not `all`. Default 1."),
+    optional(
+        "excitation_batch",
+        BATCH,
+        "The units that one outside excitatory signal brings; not `all`. Default 1.",
+    ),
     optional("capacity", NUMBER, "The highest potential. Default: none."),
     optional("servers", SERVERS, "How many units can be in service at once, each at `rate`. Default 1."),
     optional("group", Kind::Text, "Makes it one signal class of the cell of this name."),
@@ -209,7 +213,11 @@ const STRENGTH: &[Key] = &[
 ];
 const TRIGGER: &[Key] = &[
     required("probability", NUMBER, "The chance that an inhibitory signal moves a unit."),
-    optional("by", Kind::Neuron, "Only for this neuron's spikes, for which it replaces the rows without `by`."),
+    optional(
+        "by",
+        Kind::Neuron,
+        "Only for this neuron's spikes, for which it replaces the rows without `by`.",
+    ),
 ];
 const ARRIVAL: &[Key] = &[
     required("time", NUMBER, "When the signal arrives."),

@@ -16,8 +16,19 @@ const TOLERANCE: f64 = 1e-12;
 /// The capacity of a neuron that loses its units one at a time, so that its law is geometric up to there.
 pub(super) fn single_step_capacity(neuron: &Neuron) -> Option<u32> {
     // A trigger takes one unit too, and the clocks are for the caller to judge.
-    let Features { batch, capacity, triggers: _, triggers_by: _, removes: _, servers: _, group: _, excitation_batch: _, firing: _, excitation: _, inhibition: _ } =
-        neuron.features();
+    let Features {
+        batch,
+        capacity,
+        triggers: _,
+        triggers_by: _,
+        removes: _,
+        servers: _,
+        group: _,
+        excitation_batch: _,
+        firing: _,
+        excitation: _,
+        inhibition: _,
+    } = neuron.features();
     capacity.filter(|_| *batch == Batch::Fixed(1))
 }
 

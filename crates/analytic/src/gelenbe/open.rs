@@ -44,7 +44,9 @@ fn consequence(extension: Extension) -> Consequence {
 /// Refuses a net with an extension that no theory here covers.
 pub(super) fn require_theory(net: &Network) -> Result<(), crate::Error> {
     match net.first_extension(|extension| consequence(extension) == Consequence::Refusal) {
-        Some((neuron, extension)) => Err(crate::Error::NotMarkov { neuron: net.names()[neuron].into(), extension }),
+        Some((neuron, extension)) => {
+            Err(crate::Error::NotMarkov { neuron: net.names()[neuron].into(), extension })
+        }
         None => Ok(()),
     }
 }

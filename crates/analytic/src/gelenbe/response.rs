@@ -68,8 +68,19 @@ impl<'a> Response<'a> {
     pub(super) fn new(neuron: &'a Neuron, rates: Rates) -> Self {
         // Every feature is named, so that a new one must be given its part in the balance. The clocks count
         // only by their rates, and a capacity is left to the exact chain.
-        let features @ Features { batch, triggers, capacity: _, triggers_by: _, removes: _, servers: _, group: _, excitation_batch: _, firing: _, excitation: _, inhibition: _ } =
-            neuron.features();
+        let features @ Features {
+            batch,
+            triggers,
+            capacity: _,
+            triggers_by: _,
+            removes: _,
+            servers: _,
+            group: _,
+            excitation_batch: _,
+            firing: _,
+            excitation: _,
+            inhibition: _,
+        } = neuron.features();
         let (triggered, untriggered) = match &triggers[..] {
             [] => (0.0, 1.0),
             triggers => (triggers.iter().map(|trigger| trigger.probability).sum(), features.untriggered()),

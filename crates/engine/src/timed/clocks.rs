@@ -224,6 +224,7 @@ impl Clocks {
             Timing::Poisson => return self.add_shape(mean, Shape::Exponential),
             Timing::Renewal(shape) => return self.add_shape(mean, *shape),
             Timing::Varying(schedule) => Pattern::Scheduled(schedule.clone()),
+            Timing::Sine(_) | Timing::Switching(_) => unreachable!("`Simulation::with` refuses it"),
             Timing::Replay(times) => {
                 self.has_ties = true;
                 Pattern::Replay(times.clone())

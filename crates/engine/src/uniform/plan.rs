@@ -43,6 +43,9 @@ fn needs_no_time(extension: Extension) -> bool {
     match extension {
         BatchRemoval | Catastrophe | Triggers | Capacity => true,
         RenewalFiring | RenewalArrivals | ReplayedArrivals | ScheduledRate | PeriodicRate | Delays => false,
+        Servers | Group | SenderTriggers | BatchArrivals | SwitchingRate | SineRate | InterruptedFiring => {
+            false
+        }
     }
 }
 

@@ -4,7 +4,9 @@ use crate::{
     error::Error,
     sheet::{Entry, Filled},
 };
-use spikewalk_model::gelenbe::{Batch, Delay, Phase, Removes, Schedule, Servers, Shape, Sine, Switching, Timing};
+use spikewalk_model::gelenbe::{
+    Batch, Delay, Phase, Removes, Schedule, Servers, Shape, Sine, Switching, Timing,
+};
 use std::sync::Arc;
 
 /// The shape that a distribution's form names.
@@ -46,7 +48,10 @@ fn varying(form: Filled) -> Timing {
             let phases = form.pairs().map(|(duration, rate)| Phase { duration, rate }).collect();
             Timing::Switching(Arc::new(Switching { phases }))
         }
-        _ => Timing::Varying(Arc::new(Schedule { steps: form.pairs().collect(), period: form.optional("period") })),
+        _ => Timing::Varying(Arc::new(Schedule {
+            steps: form.pairs().collect(),
+            period: form.optional("period"),
+        })),
     }
 }
 

@@ -14,7 +14,10 @@ use spikewalk_model::{
     Shortest,
     gelenbe::{Features, Link, Network, Neuron, Polarity, ROUNDING_TOLERANCE, Timing, Trigger},
 };
-use std::{collections::{BTreeMap, HashMap}, sync::Arc};
+use std::{
+    collections::{BTreeMap, HashMap},
+    sync::Arc,
+};
 
 impl Assembly<'_> {
     pub(super) fn gelenbe(&self) -> Result<Network, Error> {
@@ -150,7 +153,8 @@ impl Assembly<'_> {
     fn add_triggers(&self, neurons: &mut [Neuron]) -> Result<Vec<usize>, Error> {
         let sheet = self.sheet("triggers");
         let (from, to) = (self.roster.ends(sheet.table, "from")?, self.roster.ends(sheet.table, "to")?);
-        let (senders, by, field) = (self.roster.ends(sheet.table, "by")?, sheet.field("by"), sheet.field("probability"));
+        let (senders, by, field) =
+            (self.roster.ends(sheet.table, "by")?, sheet.field("by"), sheet.field("probability"));
         // The rows of one neuron and one sender, or none, are a list of their own, which may sum to 1.
         let (mut places, mut lists, mut list_of_row) = (HashMap::new(), Vec::new(), Vec::new());
         for row in sheet.rows() {

@@ -11,7 +11,7 @@ use spikewalk_scenario::{EismanBuilder, GelenbeBuilder};
 /// Checks that the nets are the same, and that the outputs are at some arbitrary readings.
 fn assert_same(mut built: Instance, mut read: Instance) {
     let reading =
-        |Reading { quantity, neuron }| Some(0.3 + f64::from(neuron) + 0.17 * f64::from(quantity as u8));
+        |Reading { quantity, neuron }| Some(0.3 + f64::from(neuron) + 0.17 * quantity.name().len() as f64);
     let values = |instance: &mut Instance| -> Vec<_> {
         instance.outputs.drain(..).map(|output| (output.value(reading).unwrap(), output.name)).collect()
     };

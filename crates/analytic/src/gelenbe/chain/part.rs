@@ -55,8 +55,19 @@ impl<'a> Part<'a> {
 
             // Every feature is named, so that a new one must be given its rules. The rates of the clocks
             // come separately, as they may change with time.
-            let features @ Features { batch, triggers, capacity, triggers_by: _, removes: _, servers: _, group: _, excitation_batch: _, firing: _, excitation: _, inhibition: _ } =
-                neuron.features();
+            let features @ Features {
+                batch,
+                triggers,
+                capacity,
+                triggers_by: _,
+                removes: _,
+                servers: _,
+                group: _,
+                excitation_batch: _,
+                firing: _,
+                excitation: _,
+                inhibition: _,
+            } = neuron.features();
             let (mut synapses, mut departure) = (Vec::new(), net.departure(index));
             for &Synapse { probability, target, effect } in net.synapses(index) {
                 match place(target) {

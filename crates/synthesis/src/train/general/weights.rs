@@ -60,8 +60,10 @@ impl Wiring {
             return refuse("only a Gelenbe net can be trained", "build an Eisman net with `compile`");
         };
         // The gradient is that of the product form, at rates that never change.
-        let is_obstacle =
-            |extension: Extension| !(extension.keeps_product_form() && extension.keeps_poisson_clocks()) || matches!(extension, Extension::Group | Extension::SenderTriggers);
+        let is_obstacle = |extension: Extension| {
+            !(extension.keeps_product_form() && extension.keeps_poisson_clocks())
+                || matches!(extension, Extension::Group | Extension::SenderTriggers)
+        };
         if let Some((neuron, extension)) = net.first_extension(is_obstacle) {
             let (name, what) = (&net.names()[neuron], extension.description());
             let remedy = "train the net with constant rates, exponential intervals and no capacities";
