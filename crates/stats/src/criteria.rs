@@ -135,7 +135,7 @@ const SETTLED_SAMPLES: f64 = 128.0;
 const SETTLED_GROUPS: f64 = 16.0;
 /// The replicas that a test needs where each is a single sample.
 const SETTLED_REPLICAS: f64 = 30.0;
-/// The effective sample size, or the number of episodes, from which skew no longer lowers the coverage.
+/// The effective sample size from which skew no longer lowers the coverage.
 const AMPLE_SAMPLES: f64 = 1000.0;
 
 /// The time to drop, and the criterion that asks for it.
@@ -254,10 +254,10 @@ pub fn skew(run: &Diagnostics, period: Option<f64>) -> Demand {
 }
 
 /// A quantity that is mostly 0 has many samples of that before it has shown its rare episodes. The run goes on
-/// for 1,000 of them, of which it has `seen` some. It gives up once it has had a million `events`, and one more
+/// for 2,000 of them, of which it has `seen` some. It gives up once it has had a million `events`, and one more
 /// episode would add under 1/16 of the precision; `weight` is what it would add now, over the precision.
 pub fn episodes(seen: f64, weight: f64, events: f64) -> Demand {
-    Criterion::Episodes.demands((AMPLE_SAMPLES / seen).min((1e6 / events).max(16.0 * weight)))
+    Criterion::Episodes.demands((2.0 * AMPLE_SAMPLES / seen).min((1e6 / events).max(16.0 * weight)))
 }
 
 /// The steps that a run may spend on refinements, or on a net that its budget cannot settle: a sixteenth of

@@ -74,7 +74,7 @@ fn power_needs_the_critical_value_and_a_margin() {
 
 #[test]
 fn episodes_are_waited_for_while_they_are_cheap_or_weighty() {
-    assert_near(episodes(250.0, 0.0, 1e3).factor, 4.0);
+    assert_near(episodes(500.0, 0.0, 1e3).factor, 4.0);
     assert_near(episodes(0.0, 0.5, 1e9).factor, 8.0);
     assert!(!episodes(0.0, 0.01, 2e6).is_unmet());
 }

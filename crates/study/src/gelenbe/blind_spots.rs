@@ -96,18 +96,24 @@ impl<'a> Lookout<'a> {
             let waiting = measurement.estimate(channel).mean - self.excited(neuron, measurement);
             spots.biases.insert(channel, share * waiting);
         }
+        for clock in &self.heavy {
+            let share = clock.missed_time(firing_rate(clock.neuron), exposure(measurement));
+            for channel in [self.probes.excited(clock.neuron), self.probes.potential(clock.neuron)] {
+                *spots.biases.entry(channel).or_default() += share * self.excited(clock.neuron, measurement);
+            }
+        }
         spots
     }
 
     /// The areas that one batch removal takes from the potentials. The signal may be too rare for the run to have
-    /// met it, and its units come back no faster than the neuron's clocks tick.
+    /// met it. How fast its units come back is not known, so the neuron's own rates stand in for that.
     fn removal_areas(&self, measurement: &Measurement) -> impl Iterator<Item = (usize, f64)> {
-        let neurons = self.wiring.net.neurons().iter().enumerate();
-        let batched = neurons.filter(|&(at, neuron)| neuron.rate > 0.0 && self.wiring.removal(at) > 1.0);
-        batched.map(|(at, neuron)| {
-            let channel = self.probes.potential(at);
+        let batched = (0..self.wiring.net.neurons().len()).filter(|&at| self.wiring.removal(at) > 1.0);
+        batched.filter_map(|at| {
+            let (neuron, channel) = (&self.wiring.net.neurons()[at], self.probes.potential(at));
             let units = self.wiring.removal(at).min(measurement.estimate(channel).mean);
-            (channel, 0.5 * units * units / (neuron.rate + neuron.raising().0))
+            let refill = neuron.rate.max(neuron.raising().0 / 2.0);
+            (refill > 0.0).then(|| (channel, units * units / refill))
         })
     }
 
@@ -163,9 +169,9 @@ impl<'a> Lookout<'a> {
         let fed = (0..self.wiring.net.neurons().len()).filter(|&neuron| self.wiring.is_fed(neuron));
         let episodes = fed.map(|neuron| {
             let q = measurement.estimate(self.probes.excited(neuron));
-            // Episodes that come in bursts count for less: a lone one holds about half an effective sample.
+            // Episodes that come in bursts count for less. They show as fewer effective samples that are excited.
             let bursts = match measurement.trend(self.probes.potential(neuron)) {
-                Trend::Level { samples } => 2.0 * q.mean * samples * measurement.replicas() as f64,
+                Trend::Level { samples } => 4.0 * q.mean * samples * measurement.replicas() as f64,
                 Trend::Growing { .. } => f64::INFINITY,
             };
             criteria::episodes(

@@ -41,6 +41,26 @@ impl HeavyClock {
         self.outside.unwrap_or(firing_rate) * exposure
     }
 
+    /// The share of E S that such a run has typically missed, and so of the time that the neuron is excited.
+    pub(super) fn missed_time(&self, firing_rate: f64, exposure: f64) -> f64 {
+        self.share_beyond(1.0, firing_rate, exposure)
+    }
+
+    /// The share of a `moment` of the intervals that comes from those above the quantile 1 − 1/n, for n draws.
+    fn share_beyond(&self, moment: f64, firing_rate: f64, exposure: f64) -> f64 {
+        let draws = self.draws(firing_rate, exposure).max(2.0);
+        match self.shape {
+            Shape::Lognormal { sigma } => {
+                let normal = Normal::standard();
+                normal.cdf(normal.inverse_cdf(draws.recip()) + moment * sigma)
+            }
+            Shape::Weibull { shape } => gamma_ur(1.0 + moment / shape, draws.ln()),
+            // For a small shape, that quantile is about ln(1 + draws × shape) scales.
+            Shape::Gamma { shape } => gamma_ur(shape + moment, (draws * shape).ln_1p()),
+            Shape::Exponential | Shape::Fixed | Shape::Uniform { .. } => 0.0,
+        }
+    }
+
     /// What the clock demands of such a run; `None` if it drew nothing.
     pub(super) fn demand(&self, firing_rate: f64, exposure: f64) -> Option<Demand> {
         // A potential depends on the squares of firing intervals, but on outside intervals as they are.
@@ -62,9 +82,7 @@ pub(super) fn missed_shares(
     firing_rate: impl Fn(usize) -> f64,
     exposure: f64,
 ) -> BTreeMap<usize, f64> {
-    let own = |clock: &HeavyClock| {
-        (clock.neuron, share_beyond(clock.shape, clock.draws(firing_rate(clock.neuron), exposure).max(2.0)))
-    };
+    let own = |clock: &HeavyClock| (clock.neuron, clock.share_beyond(2.0, firing_rate(clock.neuron), exposure));
     let mut pending: std::collections::VecDeque<_> =
         clocks.iter().filter(|c| c.outside.is_none()).map(own).collect();
     let mut shares = BTreeMap::new();
@@ -77,18 +95,4 @@ pub(super) fn missed_shares(
         }
     }
     shares
-}
-
-/// The share of E S² that comes from the intervals above the quantile 1 − 1/`draws`.
-fn share_beyond(shape: Shape, draws: f64) -> f64 {
-    match shape {
-        Shape::Lognormal { sigma } => {
-            let normal = Normal::standard();
-            normal.cdf(normal.inverse_cdf(draws.recip()) + 2.0 * sigma)
-        }
-        Shape::Weibull { shape } => gamma_ur(1.0 + 2.0 / shape, draws.ln()),
-        // For a small shape, that quantile is about ln(1 + draws × shape) scales.
-        Shape::Gamma { shape } => gamma_ur(shape + 2.0, (draws * shape).ln_1p()),
-        Shape::Exponential | Shape::Fixed | Shape::Uniform { .. } => 0.0,
-    }
 }
