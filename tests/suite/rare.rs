@@ -66,7 +66,7 @@ fn an_output_is_covered_at_a_kink_and_near_a_pole() {
     for value in ["sqrt((q(a) - 0.4001)^2 + (q(b) - 0.4001)^2)", "q(a) / q(rare)"] {
         let net = format!(
             "defaults = {{ rate = 1, excitation = 0.4 }}
-             neurons = [{{ name = 'a' }}, {{ name = 'b' }}, {{ name = 'rare', excitation = 3e-4 }}]
+             neurons = [{{ name = 'a' }}, {{ name = 'b' }}, {{ name = 'rare', excitation = 1.5e-3 }}]
              outputs = [{{ name = 'y', value = '{value}' }}]"
         );
         holds(&net, &Settings { precision: Some(0.02), ..frugal(1e6) }, Quantity::Value);
