@@ -27,6 +27,7 @@ mod newton;
 mod open;
 mod predict;
 mod response;
+mod stays;
 mod sweep;
 #[cfg(test)]
 mod tests;
@@ -39,4 +40,5 @@ pub use forecast::{Forecast, Mean, Method, Obstacle, Prediction};
 pub use gradient::{Gradient, Slopes};
 pub use predict::{asymptotic_variance, predict};
 pub use response::{NeuronState, Rates};
+pub use stays::{StayLaw, Stays, onward};
 pub use traffic::{SteadyState, Traffic, product_form};

@@ -11,6 +11,7 @@ pub mod gelenbe;
 pub mod markov;
 pub mod structure;
 
+mod complex;
 mod error;
 mod sparse;
 mod sum;

@@ -135,9 +135,20 @@ class Scenario:
         chosen = {"time": time, "warmup": warmup, "seed": seed, "spikes_only": spikes_only}
         return self._do(self._native.trace, {"neurons": names(neuron), **chosen, **options})
 
-    def distribution(self, neuron: Names | None = None, **options: Unpack[Settings]) -> Result:
-        """Measure quantiles and tails of potentials, and quantiles of inter-spike intervals."""
-        return self._do(self._native.distribution, options, names(neuron))
+    def distribution(
+        self,
+        neuron: Names | None = None,
+        *,
+        sojourn: bool = False,
+        joint: bool = False,
+        **options: Unpack[Settings],
+    ) -> Result:
+        """Measure quantiles and tails of potentials, and quantiles of inter-spike intervals.
+
+        `sojourn` adds how long units stay in each neuron and in the net. `joint` adds the neurons' joint law.
+        """
+        wanted = {"neurons": names(neuron), "sojourn": sojourn, "joint": joint}
+        return self._do(self._native.distribution, options, encode(wanted))
 
     def inspect(self, neuron: str | int | None = None, **options: Unpack[Shared]) -> Result:
         """Describe the net's structure, and an Eisman neuron's polynomials."""

@@ -150,18 +150,13 @@ impl Scenario {
         })
     }
 
-    fn distribution(
-        &self,
-        py: Python,
-        set: Overrides,
-        options: &str,
-        neurons: Vec<String>,
-    ) -> PyResult<Answer> {
+    fn distribution(&self, py: Python, set: Overrides, options: &str, wanted: &str) -> PyResult<Answer> {
+        let wanted = options::read(wanted)?;
         let settings: Settings = options::settings(options)?;
         self.command(py, set, settings.threads, move |instance, control| {
             let settings = settings.or(&instance.settings);
             Ok(Answer::new(
-                spikewalk::distribution(&instance, &neurons, &settings, control)?,
+                spikewalk::distribution_with(&instance, &wanted, &settings, control)?,
                 Report::of_distribution,
             ))
         })

@@ -32,7 +32,7 @@
 //! | `solve --sensitivities` | [`sensitivities()`] | [`Sensitivities`] |
 //! | `sweep` | [`Sweep::new`] | [`SweepOutcome`], or a [`SweepSummary`] if the rows are streamed |
 //! | `trace` | [`Trace::new`] | each [`Change`] in turn |
-//! | `distribution` | [`distribution()`] | [`Distribution`] |
+//! | `distribution` | [`distribution()`], or [`distribution_with`] for every choice | [`Distribution`] |
 //! | `inspect` | [`inspect()`] | [`Inspection`] |
 //! | `compile` | [`compile()`] | [`Compiled`] |
 //! | `fit` | [`fit()`] | [`fit::Fit`] |
@@ -92,10 +92,10 @@ pub use spikewalk_scenario::{
 };
 pub use spikewalk_stats::{Control, Criterion, Interrupt, Phase, Progress};
 pub use spikewalk_study::{
-    Algebra, Bias, Cell, Change, Distribution, Doubt, DoubtKind, Error, Exact, Expectation,
-    FALSE_ALARM_LEVEL, Finding, InspectOptions, Inspection, Mark, Mode, Outcome, Rank, Refusal, RefusalKind,
-    Row, Rows, RunRecord, Section, Sensitivities, Simulated, Statistic, Study, Theory, Timing, TraceOptions,
-    Verdict, distribution, inspect, run, sensitivities, solve, validate,
+    Algebra, Bias, Cell, Change, Distribution, DistributionOptions, Doubt, DoubtKind, Error, Exact,
+    Expectation, FALSE_ALARM_LEVEL, Finding, InspectOptions, Inspection, Mark, Mode, Outcome, Rank, Refusal,
+    RefusalKind, Row, Rows, RunRecord, Section, Sensitivities, Simulated, Statistic, Study, Theory, Timing,
+    TraceOptions, Verdict, distribution, distribution_with, inspect, run, sensitivities, solve, validate,
 };
 pub use spikewalk_sweep::{
     Accept, Executor, PredictOptions, Predictions, Shard, SweepCounts, SweepOptions, SweepOutcome,

@@ -39,6 +39,8 @@ pub enum Criterion {
     Skew,
     /// More episodes give a quantity that is mostly 0 a useful interval.
     Episodes,
+    /// More events give the far quantiles of a distribution useful intervals.
+    Quantiles,
 }
 
 /// What is lost if a criterion is not met.
@@ -64,7 +66,7 @@ impl Criterion {
             | Self::RareIntervals
             | Self::Replicas => Necessity::Validity,
             Self::Time | Self::Precision | Self::OutputPrecision | Self::Power => Necessity::Goal,
-            Self::Skew | Self::Episodes => Necessity::Refinement,
+            Self::Skew | Self::Episodes | Self::Quantiles => Necessity::Refinement,
         }
     }
 
@@ -258,6 +260,12 @@ pub fn skew(run: &Diagnostics, period: Option<f64>) -> Demand {
 /// episode would add under 1/16 of the precision; `weight` is what it would add now, over the precision.
 pub fn episodes(seen: f64, weight: f64, events: f64) -> Demand {
     Criterion::Episodes.demands((2.0 * AMPLE_SAMPLES / seen).min((1e6 / events).max(16.0 * weight)))
+}
+
+/// A busy queue passes its 99.9% quantile only about once in 200,000 events, and an interval for that quantile
+/// needs a hundred such excursions. So a run that measures distributions goes on for 20 million `events`.
+pub fn quantiles(events: f64) -> Demand {
+    Criterion::Quantiles.demands(2e7 / events)
 }
 
 /// The steps that a run may spend on refinements, or on a net that its budget cannot settle: a sixteenth of

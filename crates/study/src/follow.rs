@@ -7,6 +7,34 @@ use spikewalk_model::gelenbe::Network;
 use spikewalk_stats::{Halt, Seed, Simulator};
 use std::ops::ControlFlow;
 
+/// A Gelenbe net, and in order its neurons of these names. No names stand for all. There may be up to `most`.
+pub(crate) fn choose<'n>(
+    instance: &'n Instance,
+    names: &[String],
+    most: usize,
+) -> Result<(&'n Network, Vec<usize>), Error> {
+    let spikewalk_model::Network::Gelenbe(net) = &instance.network else {
+        let remedy = Remedy::adjust("for the course of its frequencies, use `run` with", "at");
+        return Err(Error::unsupported("an Eisman net has no potentials or spikes", remedy));
+    };
+    let find = |name: &String| {
+        let unknown =
+            || Error::bad_setting(format!("there is no neuron {name:?}"), suggest(name, net.names().iter()));
+        net.names().find(name).map(|index| index as usize).ok_or_else(unknown)
+    };
+    let mut neurons = match names {
+        [] => (0..net.neurons().len()).collect(),
+        _ => names.iter().map(find).collect::<Result<Vec<_>, _>>()?,
+    };
+    neurons.sort_unstable();
+    neurons.dedup();
+    if neurons.len() > most {
+        let remedy = Remedy::adjust(format!("choose up to {most} with"), "neurons");
+        return Err(Error::limit(format!("{} neurons are too many", neurons.len()), remedy));
+    }
+    Ok((net, neurons))
+}
+
 /// A net with some of its neurons chosen.
 pub(crate) struct Follower<'n> {
     pub(crate) net: &'n Network,
@@ -16,28 +44,9 @@ pub(crate) struct Follower<'n> {
 }
 
 impl<'n> Follower<'n> {
-    /// Chooses the neurons of these names, or all of them if there are no names, up to `most`.
-    pub(crate) fn new(instance: &'n Instance, names: &[String], most: usize) -> Result<Self, Error> {
-        let spikewalk_model::Network::Gelenbe(net) = &instance.network else {
-            let remedy = Remedy::adjust("for the course of its frequencies, use `run` with", "at");
-            return Err(Error::unsupported("an Eisman net has no potentials or spikes", remedy));
-        };
-        let find = |name: &String| {
-            let unknown = || {
-                Error::bad_setting(format!("there is no neuron {name:?}"), suggest(name, net.names().iter()))
-            };
-            net.names().find(name).map(|index| index as usize).ok_or_else(unknown)
-        };
-        let mut neurons = match names {
-            [] => (0..net.neurons().len()).collect(),
-            _ => names.iter().map(find).collect::<Result<Vec<_>, _>>()?,
-        };
-        neurons.sort_unstable();
-        neurons.dedup();
-        if neurons.len() > most {
-            let remedy = Remedy::adjust(format!("choose up to {most} with"), "neurons");
-            return Err(Error::limit(format!("{} neurons are too many", neurons.len()), remedy));
-        }
+    /// Chooses the neurons of these names, or all of them if there are no names.
+    pub(crate) fn new(instance: &'n Instance, names: &[String]) -> Result<Self, Error> {
+        let (net, neurons) = choose(instance, names, usize::MAX)?;
         let simulation = Simulation::new(net, Some(Kind::Queue), Seed::new(0, 0))?;
         Ok(Self { net, neurons, simulation })
     }

@@ -9,6 +9,5 @@ mod predict;
 pub(crate) mod readout;
 mod wiring;
 
-pub(crate) use drive::period;
-pub(crate) use observe::observe;
+pub(crate) use observe::{observe, observe_with};
 pub(crate) use predict::predict;

@@ -31,7 +31,7 @@ pub mod threads;
 mod trace;
 mod verdict;
 
-pub use distribution::{Distribution, Statistic, distribution};
+pub use distribution::{Distribution, DistributionOptions, Statistic, distribution, distribution_with};
 pub use doubt::{Doubt, DoubtKind};
 pub use error::{Error, Refusal, RefusalKind};
 pub use inspect::{Algebra, Exact, InspectOptions, Inspection, Rank, Section, graph, inspect, neurons_at};

@@ -61,7 +61,7 @@ impl<'n> Trace<'n> {
         let (time, warmup, seed) =
             (Some(options.time), Some(options.warmup), options.seed.or(instance.settings.seed));
         let goal = Goal::new(&Settings { time, warmup, seed, ..Settings::default() }, 0, instance)?;
-        Ok(Self { follower: Follower::new(instance, &options.neurons, usize::MAX)?, goal, options })
+        Ok(Self { follower: Follower::new(instance, &options.neurons)?, goal, options })
     }
 
     /// The seed that repeats this trace.

@@ -1,4 +1,4 @@
-//! Potentials against the geometric law, and the intervals between spikes.
+//! Potentials against the geometric law, their joint law, and the laws of times.
 
 use super::curves::{self, Curve, Sample};
 use super::{Figure, Report, some_of};
@@ -10,23 +10,54 @@ use spikewalk_study::{Distribution, Outcome, Statistic};
 /// The most neurons that are drawn, [`Pen::COUNT`] to a figure.
 const NEURONS: usize = 4 * Pen::COUNT;
 
+/// A kind of time whose quantiles are drawn.
+struct Times {
+    quantity: &'static str,
+    figure: &'static str,
+    title: &'static str,
+    axis: &'static str,
+}
+
+const TIMES: [Times; 3] = [
+    Times {
+        quantity: "interval",
+        figure: "intervals",
+        title: "Intervals between spikes",
+        axis: "model time from one spike to the next",
+    },
+    Times {
+        quantity: "sojourn",
+        figure: "sojourns",
+        title: "Stays in the neuron",
+        axis: "model time that a unit stays",
+    },
+    Times {
+        quantity: "response",
+        figure: "responses",
+        title: "Response times",
+        axis: "model time from an outside arrival to that unit's end",
+    },
+];
+
 impl Report {
     /// The report of [`distribution`](spikewalk_study::distribution()).
     pub fn of_distribution(distribution: &Distribution) -> Self {
-        let neurons: Vec<_> = distribution.results.chunk_by(|a, b| a.name == b.name).collect();
+        let (own, joint) = distribution
+            .results
+            .split_at(distribution.results.partition_point(|row| row.statistic != "joint"));
+        let neurons: Vec<_> = own.chunk_by(|a, b| a.name == b.name).collect();
         let mut figures = Vec::new();
         for (nth, group) in neurons[..neurons.len().min(NEURONS)].chunks(Pen::COUNT).enumerate() {
             let rest = some_of(group.len(), neurons.len(), "neurons");
-            let pair = [
-                tails(&gather(group, "potential", "tail")),
-                intervals(&gather(group, "interval", "quantile")),
-            ];
-            figures.extend(pair.into_iter().flatten().map(|figure| Figure {
+            let times = TIMES.iter().map(|kind| times(kind, &gather(group, kind.quantity, "quantile")));
+            let all = [tails(&gather(group, "potential", "tail"))].into_iter().chain(times);
+            figures.extend(all.flatten().map(|figure| Figure {
                 name: if nth == 0 { figure.name } else { format!("{}-{}", figure.name, nth + 1) },
                 caption: figure.caption + &rest,
                 ..figure
             }));
         }
+        figures.extend(joint_law(joint));
         Self {
             notes: distribution.notes.clone(),
             parameters: distribution.run.parameters.clone().into_iter().collect(),
@@ -95,19 +126,42 @@ fn tails(curves: &[Curve]) -> Option<Figure> {
     Some(Figure::new("tails", "Tails of the potentials", caption, chart.svg()))
 }
 
-fn intervals(curves: &[Curve]) -> Option<Figure> {
+fn times(kind: &Times, curves: &[Curve]) -> Option<Figure> {
     curves.iter().find(|curve| !curve.samples.is_empty())?;
-    let x = Axis::linear("model time from one spike to the next").including(0.0);
-    let mut chart = Chart::new(x, Axis::log("share of intervals that are longer").including(1.0));
+    let x = Axis::linear(kind.axis).including(0.0);
+    let mut chart = Chart::new(x, Axis::log("share that are longer").including(1.0));
     for (nth, Curve { name, samples }) in curves.iter().enumerate() {
         let (pen, points) = (Pen::nth(nth), || samples.iter().map(|s| (s.estimate, 1.0 - s.at)).collect());
         chart.add(
             pen,
             Mark::Bars(samples.iter().map(|s| [s.low, s.high].map(|end| (end, 1.0 - s.at))).collect()),
         );
-        chart.add(pen, Mark::Line(points())).named(printable(name), pen, Mark::Dots(points()));
+        // The line is the theory where there is one, and otherwise it only joins the dots.
+        let line =
+            samples.iter().map(|s| (if s.theory.is_nan() { s.estimate } else { s.theory }, 1.0 - s.at));
+        chart.add(pen, Mark::Line(line.collect())).named(printable(name), pen, Mark::Dots(points()));
     }
-    let caption =
-        "Simulated quantiles with 95% intervals. The spikes of a Poisson process give a straight line.";
-    Some(Figure::new("intervals", "Intervals between spikes", caption, chart.svg()))
+    let caption = "Simulated quantiles with 95% intervals. The line is the theory, where one is known. An exponential law gives a straight line.";
+    Some(Figure::new(kind.figure, kind.title, caption, chart.svg()))
+}
+
+/// The joint law against the first neuron's potential, with one curve for each state of the others.
+fn joint_law(rows: &[Statistic]) -> Option<Figure> {
+    let (first, _) = rows.first()?.name.split_once(" = 0, ")?;
+    let curve = |rows: &[Statistic]| Curve {
+        name: rows[0].name[first.len() + " = 0, ".len()..].into(),
+        samples: rows
+            .iter()
+            .map(|row| Sample::new(row.at, [row.theory, Some(row.estimate), row.low, row.high]))
+            .collect(),
+    };
+    let all: Vec<_> = rows.chunk_by(|a, b| a.at < b.at).map(curve).collect();
+    let shown = &all[..all.len().min(Pen::COUNT)];
+    let x = Axis::whole(format!("magnitude of the potential of {}", printable(first)));
+    let chart = curves::chart(x, Axis::log("share of time in the state"), "product of geometric laws", shown);
+    let caption = format!(
+        "Under the product form the potentials are independent and geometric, so the curves are straight and parallel.{}",
+        some_of(shown.len(), all.len(), "states of the other neurons")
+    );
+    Some(Figure::new("joint", "Joint law of the potentials", caption, chart.svg()))
 }

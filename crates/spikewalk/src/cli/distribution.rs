@@ -3,16 +3,15 @@
 use super::options::{Output, Source};
 use super::status::Status;
 use super::watch::watched;
-use crate::{Error, Report, Settings};
+use crate::{DistributionOptions, Error, Report, Settings};
 
 #[derive(clap::Args)]
 #[command(mut_arg("at", |flag| flag.hide(true)))]
 pub(super) struct Args {
     #[command(flatten)]
     source: Source,
-    /// A neuron to follow; repeatable (default: all)
-    #[arg(long = "neuron", value_name = "NAME")]
-    neurons: Vec<String>,
+    #[command(flatten)]
+    options: DistributionOptions,
     #[command(flatten)]
     settings: Settings,
     #[command(flatten)]
@@ -25,7 +24,8 @@ impl Args {
         let delivery = self.output.open(scenario.files())?;
         let instance = scenario.into_instance(&self.source.set)?;
         let settings = self.settings.or(&instance.settings);
-        let result = watched(|control| crate::distribution(&instance, &self.neurons, &settings, control))?;
+        let result =
+            watched(|control| crate::distribution_with(&instance, &self.options, &settings, control))?;
         let seed = result.run.simulated.iter().map(|run| format!("run: seed {}", run.seed));
         let remarks: Vec<_> = seed.chain(result.notes.iter().cloned()).collect();
         delivery.send(&result, &remarks, || {

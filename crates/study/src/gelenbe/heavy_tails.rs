@@ -82,7 +82,8 @@ pub(super) fn missed_shares(
     firing_rate: impl Fn(usize) -> f64,
     exposure: f64,
 ) -> BTreeMap<usize, f64> {
-    let own = |clock: &HeavyClock| (clock.neuron, clock.share_beyond(2.0, firing_rate(clock.neuron), exposure));
+    let own =
+        |clock: &HeavyClock| (clock.neuron, clock.share_beyond(2.0, firing_rate(clock.neuron), exposure));
     let mut pending: std::collections::VecDeque<_> =
         clocks.iter().filter(|c| c.outside.is_none()).map(own).collect();
     let mut shares = BTreeMap::new();

@@ -6,9 +6,9 @@ use super::readout::Spikes;
 use crate::observation::{Course, Evidence, Goal, Observation, Stride};
 use crate::text::listed;
 use crate::{Control, Engine, Error, Mark};
-use spikewalk_engine::{Kind, Setup, Simulation};
+use spikewalk_engine::{Instrument, Instrumented, Kind, Setup, Simulation};
 use spikewalk_model::gelenbe::{Batch, Network};
-use spikewalk_stats::{BlindSpots, Measurement};
+use spikewalk_stats::{BlindSpots, Demand, Measurement, Simulator};
 use std::sync::LazyLock;
 
 /// The default budget of a big net.
@@ -34,7 +34,24 @@ pub(crate) fn observe<'n>(
     goal: &Goal<'n>,
     control: Control,
 ) -> Result<Observation<'n>, Error> {
-    let simulation = simulation(net, goal)?;
+    Ok(observe_with(net, goal, None, &|_| Vec::new(), control)?.0)
+}
+
+/// Simulates a net with an `instrument`, if there is one, and until its `demands` are met as well. Returns the
+/// observation and the number of the instrument's first channel.
+pub(crate) fn observe_with<'n>(
+    net: &'n Network,
+    goal: &Goal<'n>,
+    instrument: Option<&dyn Instrument>,
+    demands: &(dyn Fn(&Measurement) -> Vec<Demand> + Sync),
+    control: Control,
+) -> Result<(Observation<'n>, usize), Error> {
+    let chosen = simulation(net, goal)?;
+    let instrumented = instrument.map(|instrument| Instrumented::new(&chosen, instrument));
+    let (simulation, simulator): (_, &dyn Simulator) = match &instrumented {
+        Some(instrumented) => (instrumented.simulation(), instrumented),
+        None => (&chosen, &chosen),
+    };
     let replayed = drive::replay(net, goal);
     let aim = replayed.as_ref().unwrap_or(goal);
     let is_window = drive::window(net, aim).is_some();
@@ -56,7 +73,7 @@ pub(crate) fn observe<'n>(
             if is_window { BlindSpots::default() } else { lookout.blind_spots(measurement) }
         },
         is_futile: &|_| false,
-        demands: &|measurement| lookout.demands(measurement, goal.precision),
+        demands: &|measurement| [lookout.demands(measurement, goal.precision), demands(measurement)].concat(),
         budget: goal.budget(if simulation.kind() == Kind::Uniform { 1.0 } else { 4.0 }, STEPS_PER_NEURON),
         stride: if net.neurons().iter().all(|neuron| neuron.features().batch == Batch::Fixed(1)) {
             Stride::Unit(1.0)
@@ -64,7 +81,7 @@ pub(crate) fn observe<'n>(
             Stride::Leap
         },
     };
-    let evidence = Evidence::gather(&simulation, &readout, aim, &course, control)?;
+    let evidence = Evidence::gather(simulator, &readout, aim, &course, control)?;
 
     let (mut notes, mut hindrances) = (Vec::new(), Vec::new());
     if let Some(measurement) = evidence.measurement() {
@@ -80,7 +97,7 @@ pub(crate) fn observe<'n>(
     }
     let doubts = drive::doubt(net, aim).into_iter().collect();
     let observation = Observation::new(goal, evidence, readout, simulation.kind().name());
-    Ok(Observation { notes, doubts, hindrances, is_window, ..observation })
+    Ok((Observation { notes, doubts, hindrances, is_window, ..observation }, simulation.layout().channels))
 }
 
 /// Notes on the potentials that have no estimate.

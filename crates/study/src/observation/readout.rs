@@ -105,6 +105,11 @@ impl Measured {
         self.half_width() / critical_value(0.05, self.estimate.freedom)
     }
 
+    /// What one more rare episode would have added to the channel's mean.
+    pub(crate) fn episode(&self) -> f64 {
+        self.estimate.episode
+    }
+
     /// About how many episodes the value is the sum of.
     pub(crate) fn episodes(&self) -> f64 {
         self.estimate.mean / self.estimate.episode
@@ -149,7 +154,7 @@ pub(crate) enum Claim {
 }
 
 /// A model's way of reading its quantities.
-pub(crate) trait Readout: Sync {
+pub(crate) trait Readout: Send + Sync {
     /// The channel that a reading comes from in a transient.
     fn channel(&self, reading: Reading) -> usize;
 
