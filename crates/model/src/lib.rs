@@ -14,12 +14,14 @@ mod names;
 mod number;
 mod output;
 mod quantity;
+mod sets;
 
 pub use fault::{Fault, Part};
 pub use names::Names;
 pub use number::Shortest;
 pub use output::Output;
 pub use quantity::{Quantity, Reading};
+pub use sets::{Aggregate, NeuronSet, SetKind, Sets};
 
 /// A network of either kind of neuron.
 #[derive(Debug, Clone)]
@@ -47,7 +49,15 @@ impl Network {
         }
     }
 
-    /// The quantities that each neuron reports. The first is the one that `precision` refers to.
+    /// Every quantity that a neuron can have a row for.
+    pub fn possible_quantities(&self) -> Vec<Quantity> {
+        match self {
+            Self::Gelenbe(_) => [&Quantity::GELENBE[..], &Quantity::FLOWS].concat(),
+            Self::Eisman(_) => Quantity::EISMAN.into(),
+        }
+    }
+
+    /// The quantities that each neuron reports unless others are chosen. The first is the one that `precision` refers to.
     pub fn quantities(&self) -> &'static [Quantity] {
         match self {
             Self::Gelenbe(_) => &Quantity::GELENBE,

@@ -52,6 +52,11 @@ impl Quantity {
         Self::Loss,
     ];
 
+    /// Whether it is one of the [`FLOWS`](Self::FLOWS).
+    pub fn is_flow(self) -> bool {
+        Self::FLOWS.contains(&self)
+    }
+
     /// The name used in formulas and results.
     pub fn name(self) -> &'static str {
         match self {
@@ -81,11 +86,11 @@ impl std::fmt::Display for Quantity {
     }
 }
 
-/// One quantity of one neuron.
+/// One quantity of one neuron, or of one set of neurons.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Reading {
     /// What is read.
     pub quantity: Quantity,
-    /// The neuron's index.
+    /// The neuron's index. The [`Sets`](crate::Sets) of a net are numbered on from its neurons.
     pub neuron: u32,
 }

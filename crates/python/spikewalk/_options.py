@@ -34,6 +34,7 @@ class Settings(Shared, total=False):
     precision: float | None
     output_precision: float | None
     at: Grid | None
+    quantities: Iterable[str] | str | None
     warmup: float | None
     budget: float | None
     replicas: int | None

@@ -57,6 +57,7 @@ class Scenario:
         self,
         *,
         at: Grid | None = None,
+        quantities: Iterable[str] | str | None = None,
         sensitivities: bool = False,
         threads: int | None = None,
         **options: Unpack[Shared],
@@ -67,7 +68,7 @@ class Scenario:
         """
         if unknown := sorted(options.keys() - Shared.__optional_keys__):
             raise TypeError(f"solve() takes no keyword `{unknown[0]}`")
-        settings = {"at": at, "threads": threads, **options}
+        settings = {"at": at, "quantities": quantities, "threads": threads, **options}
         if sensitivities:
             return self._do(self._native.sensitivities, settings)
         return self._do(self._native.study, settings, "solve", None)

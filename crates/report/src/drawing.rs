@@ -2,7 +2,7 @@
 
 use spikewalk_model::Network;
 use spikewalk_model::eisman::{self, Source};
-use spikewalk_model::gelenbe::{self, Effect};
+use spikewalk_model::gelenbe::{self, Effect, Servers};
 use spikewalk_study::text::{printable, rounded};
 use spikewalk_study::{graph, neurons_at};
 use std::fmt::{self, Formatter};
@@ -16,6 +16,16 @@ pub struct Drawing<'a>(pub &'a Network);
 /// Text that Graphviz shows as it is. It would otherwise read `\N` and `&lt;` as codes.
 fn escaped(text: &str) -> String {
     printable(text).replace('\\', r"\\").replace('"', "\\\"").replace('&', "&amp;")
+}
+
+/// A neuron's servers or its group, in words; `None` if it has neither.
+pub(crate) fn station(neuron: &gelenbe::Neuron) -> Option<String> {
+    match (neuron.features().servers, &neuron.features().group) {
+        (_, Some(group)) => Some(format!("in {}", printable(group))),
+        (Servers::ONE, None) => None,
+        (Servers::Finite(servers), None) => Some(format!("{servers} servers")),
+        (Servers::Infinite, None) => Some("∞ servers".into()),
+    }
 }
 
 fn edge(f: &mut Formatter, from: &str, to: u32, label: &str, excites: bool) -> fmt::Result {
@@ -52,7 +62,11 @@ impl Drawing<'_> {
         }
         for neuron in neurons_at(self.0, vertex).iter().map(|&neuron| neuron as usize) {
             let detail = match self.0 {
-                Network::Gelenbe(net) => format!("rate {}", rounded(net.neurons()[neuron].rate, 4)),
+                Network::Gelenbe(net) => {
+                    let own = &net.neurons()[neuron];
+                    let lines = [format!("rate {}", rounded(own.rate, 4))].into_iter().chain(station(own));
+                    lines.map(|line| escaped(&line)).collect::<Vec<_>>().join("\\n")
+                }
                 Network::Eisman(net) => format!("threshold {}", net.parts().neurons[neuron].threshold),
             };
             writeln!(f, "  n{neuron} [label=\"{}\\n{detail}\"];", escaped(&self.0.names()[neuron]))?;
@@ -73,8 +87,20 @@ fn synapses(net: &gelenbe::Network, f: &mut Formatter) -> fmt::Result {
                 synapse.effect == Effect::Raise,
             )?;
         }
-        for trigger in &neuron.features().triggers {
-            edge(f, &from, trigger.target, &format!("trigger {}", rounded(trigger.probability, 4)), true)?;
+        let features = neuron.features();
+        for sender in [None].into_iter().chain(features.triggers_by.keys().copied().map(Some)) {
+            let by = sender
+                .map(|sender| format!(" by {}", escaped(&net.names()[sender as usize])))
+                .unwrap_or_default();
+            for trigger in features.triggers_for(sender) {
+                edge(
+                    f,
+                    &from,
+                    trigger.target,
+                    &format!("trigger {}{by}", rounded(trigger.probability, 4)),
+                    true,
+                )?;
+            }
         }
     }
     Ok(())

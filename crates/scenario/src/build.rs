@@ -21,7 +21,7 @@ pub use roster::MAX_NEURONS;
 pub use rules::MAX_CONNECTIONS;
 
 use crate::{document::Document, error::Error, format::Model};
-use spikewalk_model::{Network, Output};
+use spikewalk_model::{Network, Output, Sets};
 
 /// The network and the outputs of a document, with its parameters at `values`.
 pub(crate) fn assemble(
@@ -34,5 +34,6 @@ pub(crate) fn assemble(
         Model::Gelenbe => Network::Gelenbe(assembly.gelenbe()?),
         Model::Eisman => Network::Eisman(assembly.eisman()?),
     };
-    Ok((network, outputs::bind(document, &plan.outputs, values, &assembly.roster)?))
+    let outputs = outputs::bind(document, &plan.outputs, values, &assembly.roster, &Sets::of(&network))?;
+    Ok((network, outputs))
 }

@@ -69,11 +69,13 @@ pub(crate) fn bind(text: &str, parameters: &Names) -> Result<Bound, Error> {
             ))
         }
         Symbol::Name(name) => parameter(name, parameters).map(Formula::Variable),
-        Symbol::Reading(quantity, _) => Err(Error::new(
-            format!("`{quantity}(…)` is not known before the run"),
-            "use it only under `[[outputs]]`",
-        )),
+        Symbol::Reading(quantity, _) => Err(not_known_yet(quantity.name())),
+        Symbol::Tail { .. } => Err(not_known_yet("tail")),
     })
+}
+
+fn not_known_yet(reading: &str) -> Error {
+    Error::new(format!("`{reading}(…)` is not known before the run"), "use it only under `[[outputs]]`")
 }
 
 impl Expression {

@@ -88,6 +88,11 @@ fn settings() -> Map<String, Value> {
         let words = allowed_words(schema);
         let mut wider = if has_type(schema, "number") || has_type(schema, "integer") {
             json!({"type": ["number", "string"]})
+        } else if has_type(schema, "array")
+            && has_type(&schema["items"], "string")
+            && !has_type(&schema["items"], "number")
+        {
+            json!({"type": ["array", "string"], "items": schema["items"]})
         } else if !words.is_empty() {
             one_of(&words)
         } else {

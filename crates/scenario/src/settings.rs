@@ -1,7 +1,8 @@
 //! The settings of a run, stated once for the `[run]` table, the command line and Python.
 
 use crate::{grid::Grid, remedy::FrontEnd};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
+use spikewalk_model::Quantity;
 
 /// A way to simulate. All are exact; they differ in speed and in the nets that they accept.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize, schemars::JsonSchema)]
@@ -35,6 +36,11 @@ pub struct Settings {
     /// Give the means at these times, as 1,2,5 or FROM:TO:POINTS, in place of the steady state
     #[cfg_attr(feature = "clap", arg(long, value_name = "TIMES"))]
     pub at: Option<Grid>,
+    /// Each neuron's rows, such as q,loss (default: q,potential,firing_rate, or frequency,ratio)
+    #[cfg_attr(feature = "clap", arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = quantity_named))]
+    #[serde(deserialize_with = "quantities_named")]
+    #[schemars(with = "Option<Vec<String>>")]
+    pub quantities: Option<Vec<Quantity>>,
     /// Model time to discard first (default: automatic)
     #[cfg_attr(feature = "clap", arg(long, value_name = "T"))]
     pub warmup: Option<f64>,
@@ -59,6 +65,41 @@ pub struct Settings {
     pub front_end: FrontEnd,
 }
 
+/// The quantity that a user names in [`Settings::quantities`].
+///
+/// # Errors
+/// No neuron can have rows of that name. The text says which names there are.
+pub fn quantity_named(name: &str) -> Result<Quantity, String> {
+    let name = name.trim().to_lowercase();
+    if name.starts_with("tail") {
+        return Err("a tail has no rows; read it in an output, as in `tail(a, 5)`".into());
+    }
+    let known = Quantity::ALL.into_iter().filter(|&quantity| quantity != Quantity::Value);
+    known.clone().find(|quantity| quantity.name() == name).ok_or_else(|| {
+        format!(
+            "there is no quantity {name:?}; use {}",
+            known.map(Quantity::name).collect::<Vec<_>>().join(", ")
+        )
+    })
+}
+
+/// Reads a list of names, or one text with commas between them.
+fn quantities_named<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Vec<Quantity>>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "invalid type: expected the name of a quantity, or a list of them")]
+    enum Texts {
+        One(String),
+        Many(Vec<String>),
+    }
+    let texts = match Option::deserialize(deserializer)? {
+        Some(Texts::One(text)) => vec![text],
+        Some(Texts::Many(texts)) => texts,
+        None => return Ok(None),
+    };
+    let quantities = texts.iter().flat_map(|text| text.split(',')).map(quantity_named);
+    quantities.collect::<Result<_, _>>().map(Some).map_err(serde::de::Error::custom)
+}
+
 impl Settings {
     /// These settings, with the gaps filled from `defaults`. A default gives way where it would
     /// overrule what was asked: a `time` to a precision, and a transient and a steady state to each other.
@@ -70,6 +111,7 @@ impl Settings {
             at: self.at.clone().or(defaults.at.clone().filter(|_| !steady)),
             precision: self.precision.or(defaults.precision),
             output_precision: self.output_precision.or(defaults.output_precision),
+            quantities: self.quantities.clone().or(defaults.quantities.clone()),
             warmup: self.warmup.or(defaults.warmup.filter(|_| !transient)),
             budget: self.budget.or(defaults.budget),
             replicas: self.replicas.or(defaults.replicas),

@@ -33,6 +33,8 @@ pub enum Criterion {
     Precision,
     /// So must those of the declared outputs.
     OutputPrecision,
+    /// The flows, and whatever else the main quantity says nothing about, must be known to a share of their value.
+    RelativePrecision,
     /// A value that is wrong by three times the precision must be caught.
     Power,
     /// More samples make the intervals of skewed quantities exact.
@@ -65,7 +67,9 @@ impl Criterion {
             | Self::Circling
             | Self::RareIntervals
             | Self::Replicas => Necessity::Validity,
-            Self::Time | Self::Precision | Self::OutputPrecision | Self::Power => Necessity::Goal,
+            Self::Time | Self::Precision | Self::OutputPrecision | Self::RelativePrecision | Self::Power => {
+                Necessity::Goal
+            }
             Self::Skew | Self::Episodes | Self::Quantiles => Necessity::Refinement,
         }
     }
@@ -229,6 +233,12 @@ pub fn precision(half_width: f64, asked: f64) -> Demand {
 /// The same for the declared outputs.
 pub fn output_precision(half_width: f64, asked: f64) -> Demand {
     Criterion::OutputPrecision.demands(precision(half_width, asked).factor)
+}
+
+/// The same for a half-width that must be within a share of its value, and is `ratio` times that now. A value
+/// of which nothing has been seen has no such ratio, so the demand is at most 100 times as much.
+pub fn relative_precision(ratio: f64) -> Demand {
+    Criterion::RelativePrecision.demands(precision(ratio, 1.0).factor.min(100.0))
 }
 
 /// A test at `level` must catch a wrong value of any one quantity 19 times in 20. `deviations` says, for each

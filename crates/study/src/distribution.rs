@@ -75,7 +75,7 @@ pub fn distribution_with(
             Remedy::adjust("leave out", "at"),
         ));
     }
-    let settings = Settings { at: None, ..settings.clone() };
+    let settings = Settings { at: None, quantities: None, ..settings.clone() };
     let (net, neurons) = choose(instance, &options.neurons, MOST_NEURONS)?;
     let goal = Goal::new(&settings, 0, instance)?;
     let histograms = Histograms::new(net, neurons, options.sojourn, options.joint, goal.seed)?;

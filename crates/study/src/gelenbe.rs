@@ -6,6 +6,7 @@ mod heavy_tails;
 mod journeys;
 mod observe;
 mod predict;
+mod reach;
 pub(crate) mod readout;
 mod wiring;
 

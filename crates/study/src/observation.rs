@@ -7,6 +7,7 @@ mod doubts;
 mod evidence;
 mod goal;
 mod precision;
+mod reader;
 mod readout;
 
 pub(crate) use doubts::Hindrance;
@@ -14,12 +15,14 @@ pub(crate) use evidence::{Course, Evidence, Stride};
 pub(crate) use goal::Goal;
 pub use goal::fresh_seed;
 pub(crate) use precision::PRIMARY_SHARE;
+pub(crate) use reader::Reader;
 pub(crate) use readout::{Channels, Claim, Map, Measured, Meter, Readout, Test};
 
 use crate::rows::{Place, Subject};
 use crate::{Doubt, DoubtKind, Mark, Simulated};
 use doubts::Review;
 use precision::Width;
+use spikewalk_model::Reading;
 
 /// A simulation of a net, ready to be read.
 pub(crate) struct Observation<'n> {
@@ -46,7 +49,7 @@ impl<'n> Observation<'n> {
         readout: impl Readout + 'n,
         engine: &'static str,
     ) -> Self {
-        let width_at = |at| evidence.at(at, |channels| Width::of(goal, &readout, channels));
+        let width_at = |at| evidence.at(at, |channels| Width::of(goal, goal.reader(&readout, channels)));
         Self {
             width: (0..goal.times.len().max(1)).map(width_at).fold(Width::default(), Width::max),
             goal: goal.clone(),
@@ -63,16 +66,26 @@ impl<'n> Observation<'n> {
 
     /// The simulated value of a row, or why it has none.
     pub(crate) fn measure(&self, place: Place) -> Result<Measured, Mark> {
-        self.evidence.at(place.instant, |channels| match place.subject {
-            Subject::Neuron(reading) => self.readout.measure(reading, channels),
-            Subject::Output(output) => self.readout.output(&self.goal.instance.outputs[output], channels),
+        self.evidence.at(place.instant, |channels| {
+            let reader = self.goal.reader(&*self.readout, channels);
+            match place.subject {
+                Subject::Neuron(reading) => reader.measure(reading),
+                Subject::Output(output) => reader.output(&self.goal.instance.outputs[output]),
+            }
         })
+    }
+
+    /// The readings that fall short of their relative precision.
+    pub(crate) fn unresolved(&self) -> Vec<Reading> {
+        self.evidence
+            .at(0, |channels| precision::unresolved(&self.goal, self.goal.reader(&*self.readout, channels)))
     }
 
     /// Every reason not to rely on the estimates.
     pub(crate) fn all_doubts(&self) -> Vec<Doubt> {
         let Self { goal, width, hindrances, is_window, .. } = self;
-        let review = Review { goal, width: *width, hindrances, is_window: *is_window };
+        let review =
+            Review { goal, width: *width, hindrances, is_window: *is_window, unresolved: &self.unresolved() };
         self.doubts.iter().cloned().chain(review.doubts(&self.evidence)).collect()
     }
 

@@ -2,12 +2,21 @@
 
 mod accuracy;
 mod expectation;
+mod stated;
 
 pub use expectation::Expectation;
+pub(crate) use stated::Stated;
 
 use crate::rows::{Index, Place, Subject};
 use crate::{Doubt, Mark, Theory};
-use spikewalk_model::{Output, formula::Inexact};
+use spikewalk_model::{Output, Reading, formula::Inexact};
+
+/// The rows that a theory is asked for.
+#[derive(Clone, Copy)]
+pub(crate) struct Wanted<'a> {
+    pub(crate) index: &'a Index,
+    pub(crate) outputs: &'a [Output],
+}
 
 /// What a theory says about a net.
 pub(crate) struct Prediction {
@@ -17,9 +26,12 @@ pub(crate) struct Prediction {
     /// The absolute numerical error of each value; empty for a user's own theory, which is taken as given.
     pub(crate) errors: Vec<f64>,
     /// The rows that are special.
-    pub(crate) marks: Vec<(Place, Mark)>,
-    /// Whether it also claims that the potentials are geometric and independent.
-    pub(crate) product_law: bool,
+    pub(crate) marks: Vec<(usize, Mark)>,
+    /// The rows whose values are only approximations, rising.
+    pub(crate) approximate: Vec<usize>,
+    /// For each neuron and then each group, the ratio of its potential's law, where the theory claims that law to
+    /// be geometric and independent of the other such potentials. NaN or no entry where it does not.
+    pub(crate) geometric: Vec<f64>,
     pub(crate) notes: Vec<String>,
     /// Why no simulation could confirm or refute it, such as a net without a steady state.
     pub(crate) doubt: Option<Doubt>,
@@ -40,17 +52,41 @@ pub(crate) struct Alternatives {
 impl Prediction {
     /// A prediction of every row.
     pub(crate) fn new(theory: Theory, values: Vec<f64>) -> Self {
-        let (errors, marks, notes, alternatives) = Default::default();
-        Self { theory, values, errors, marks, product_law: false, notes, doubt: None, alternatives }
+        let (errors, marks, approximate, geometric, notes, alternatives) = Default::default();
+        Self { theory, values, errors, marks, approximate, geometric, notes, doubt: None, alternatives }
     }
 
-    /// A prediction of the neurons' rows, each a value with its relative error.
-    pub(crate) fn of_neurons(theory: Theory, rows: impl Iterator<Item = Option<(f64, f64)>>) -> Self {
-        let row = |row: Option<(f64, f64)>| {
-            row.map_or((f64::NAN, 0.0), |(value, error)| (value, error * value.abs()))
-        };
-        let (values, errors) = rows.map(row).unzip();
-        Self { errors, ..Self::new(theory, values) }
+    /// The prediction of a theory that `states` each reading at each instant. It is asked only for the
+    /// [parts](spikewalk_model::Sets::parts) of the readings: the rows of sets and outputs follow from those.
+    pub(crate) fn tabulate(
+        theory: Theory,
+        wanted: Wanted,
+        states: &dyn Fn(usize, Reading) -> Stated,
+    ) -> Self {
+        let (Wanted { index, outputs }, mut prediction) = (wanted, Self::new(theory, Vec::new()));
+        for row in 0..index.len() {
+            let Place { instant, subject } = index.place(row);
+            let read = |reading| Stated::of(reading, &index.sets, &|part| states(instant, part));
+            let Stated { number, mark, is_approximate } = match subject {
+                Subject::Neuron(reading) => read(reading),
+                Subject::Output(output) => Stated::of_output(&outputs[output], &read),
+            };
+            prediction.values.push(number.value);
+            prediction.errors.push(number.error);
+            prediction.marks.extend(mark.map(|mark| (row, mark)));
+            prediction.approximate.extend(is_approximate.then_some(row));
+        }
+        prediction.mark_imprecise(index);
+        prediction
+    }
+
+    pub(crate) fn is_approximate(&self, row: usize) -> bool {
+        self.approximate.binary_search(&row).is_ok()
+    }
+
+    /// The ratio of the geometric law of a neuron's or a group's potential; NaN if none is claimed.
+    pub(crate) fn geometric_ratio(&self, owner: usize) -> f64 {
+        self.geometric.get(owner).copied().unwrap_or(f64::NAN)
     }
 
     /// A row's value with its absolute error.
@@ -64,12 +100,7 @@ impl Prediction {
         if accuracy::is_imprecise(number) { accuracy::known_digits(number) } else { number.value }
     }
 
-    /// Completes a prediction whose `values` so far hold only the neurons' rows: computes each declared
-    /// output from them, and marks the rows that are imprecise.
-    pub(crate) fn with_outputs(mut self, outputs: &[Output], index: &Index) -> Self {
-        if !outputs.is_empty() {
-            self.compute_outputs(outputs, index);
-        }
+    fn mark_imprecise(&mut self, index: &Index) {
         let imprecise: Vec<usize> =
             (0..self.values.len()).filter(|&row| accuracy::is_imprecise(self.inexact(row))).collect();
         if let [first, others @ ..] = &imprecise[..] {
@@ -80,27 +111,6 @@ impl Prediction {
                 others.len(),
             ));
         }
-        self.marks.extend(imprecise.into_iter().map(|row| (index.place(row), Mark::Imprecise)));
-        self
-    }
-
-    fn compute_outputs(&mut self, outputs: &[Output], index: &Index) {
-        let (mut values, mut errors) = (Vec::with_capacity(index.len()), Vec::with_capacity(index.len()));
-        for (instant, first) in (0..self.values.len()).step_by(index.readings()).enumerate() {
-            values.extend(&self.values[first..][..index.readings()]);
-            errors.extend(&self.errors[first..][..index.readings()]);
-            for (at, output) in outputs.iter().enumerate() {
-                let missing = Inexact { value: f64::NAN, error: 0.0 };
-                let read =
-                    |&reading: &_| index.position(reading).map_or(missing, |row| self.inexact(first + row));
-                let Inexact { value, error } = output.formula.evaluate_inexact(&read);
-                if !value.is_finite() && error.is_finite() {
-                    self.marks.push((Place { instant, subject: Subject::Output(at) }, Mark::Undefined));
-                }
-                values.push(if value.is_finite() && error.is_finite() { value } else { f64::NAN });
-                errors.push(error);
-            }
-        }
-        (self.values, self.errors) = (values, errors);
+        self.marks.extend(imprecise.into_iter().map(|row| (row, Mark::Imprecise)));
     }
 }

@@ -1,13 +1,14 @@
 //! The tidy table of results: one row per name and quantity, and per time in a transient.
 
 mod cell;
+mod index;
 
 pub use cell::{Cell, serialize_rows};
+pub use index::Index;
+pub(crate) use index::{Place, Subject};
 
 use serde::{Serialize, ser::SerializeMap};
-use spikewalk_model::{Names, Quantity, Reading};
-use spikewalk_scenario::Instance;
-use std::sync::Arc;
+use spikewalk_model::Quantity;
 
 /// What is special about a row.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, serde::Deserialize)]
@@ -25,6 +26,10 @@ pub enum Mark {
     Imprecise,
     /// The run was too short to settle, so the estimate may be off by more than its interval says.
     TooShort,
+    /// The theory's value is only an approximation for this net.
+    Approximate,
+    /// The run ended before it knew the value to the relative precision that such a row must have.
+    NotResolved,
 }
 
 impl Mark {
@@ -37,6 +42,8 @@ impl Mark {
             Self::Differs => "differs",
             Self::TooShort => "too short",
             Self::Imprecise => "imprecise",
+            Self::Approximate => "approximate",
+            Self::NotResolved => "not resolved",
         }
     }
 }
@@ -46,7 +53,7 @@ impl Mark {
 pub struct Row<'a> {
     /// The model time, in a transient.
     pub time: Option<f64>,
-    /// The neuron or the declared output.
+    /// The neuron, the group or the declared output.
     pub name: &'a str,
     /// What the numbers are of.
     pub quantity: Quantity,
@@ -64,27 +71,6 @@ pub struct Row<'a> {
     pub deviation: Option<f64>,
 }
 
-/// What a row is of.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Subject {
-    Neuron(Reading),
-    Output(usize),
-}
-
-/// Where a row stands: at which of a transient's times, and for what. A steady state has only instant 0.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Place {
-    pub(crate) instant: usize,
-    pub(crate) subject: Subject,
-}
-
-impl Place {
-    /// The row of a neuron's quantity in a steady state.
-    pub(crate) fn steady(quantity: Quantity, neuron: usize) -> Self {
-        Self { instant: 0, subject: Subject::Neuron(Reading { quantity, neuron: neuron as u32 }) }
-    }
-}
-
 /// The cells of a row as they are stored. NaN stands for an empty one, which halves the memory of
 /// the three million rows of a big net.
 #[derive(Debug, Clone, Copy)]
@@ -95,91 +81,6 @@ pub(crate) struct Cells {
     pub(crate) high: f64,
     pub(crate) deviation: f32,
     pub(crate) mark: Option<Mark>,
-}
-
-/// The order of the rows: by time, then each neuron's quantities, then the outputs.
-#[derive(Debug, Clone)]
-pub struct Index {
-    /// The neurons.
-    pub names: Arc<Names>,
-    /// The quantities of each neuron; the first is the one that `precision` is about.
-    pub quantities: &'static [Quantity],
-    /// The names of the declared outputs.
-    pub outputs: Vec<String>,
-    /// The times of a transient; empty for a steady state.
-    pub times: Vec<f64>,
-}
-
-impl Index {
-    pub(crate) fn new(instance: &Instance, times: &[f64]) -> Self {
-        Self {
-            names: instance.network.names().clone(),
-            quantities: instance.network.quantities(),
-            outputs: instance.outputs.iter().map(|output| output.name.clone()).collect(),
-            times: times.to_vec(),
-        }
-    }
-
-    /// The rows of neurons at one time.
-    pub fn readings(&self) -> usize {
-        self.names.len() * self.quantities.len()
-    }
-
-    /// All rows at one time.
-    pub fn width(&self) -> usize {
-        self.readings() + self.outputs.len()
-    }
-
-    pub(crate) fn len(&self) -> usize {
-        self.width() * self.times.len().max(1)
-    }
-
-    /// The place of a reading among the rows of one time.
-    pub(crate) fn position(&self, reading: Reading) -> Option<usize> {
-        let at = self.quantities.iter().position(|&quantity| quantity == reading.quantity)?;
-        Some(reading.neuron as usize * self.quantities.len() + at)
-    }
-
-    /// The place of a name's quantity among the rows of one time.
-    pub(crate) fn locate(&self, name: &str, quantity: Quantity) -> Option<usize> {
-        match quantity {
-            Quantity::Value => {
-                self.outputs.iter().position(|output| output == name).map(|at| self.readings() + at)
-            }
-            _ => self.position(Reading { quantity, neuron: self.names.find(name)? }),
-        }
-    }
-
-    /// The row at a place; `None` for a quantity that has no rows.
-    pub(crate) fn row(&self, place: Place) -> Option<usize> {
-        let within = match place.subject {
-            Subject::Neuron(reading) => self.position(reading)?,
-            Subject::Output(output) => self.readings() + output,
-        };
-        Some(place.instant * self.width() + within)
-    }
-
-    pub(crate) fn place(&self, row: usize) -> Place {
-        Place { instant: row / self.width(), subject: self.subject(row) }
-    }
-
-    /// The name and the quantity of a row.
-    pub(crate) fn label(&self, row: usize) -> (&str, Quantity) {
-        match self.subject(row) {
-            Subject::Neuron(reading) => (&self.names[reading.neuron as usize], reading.quantity),
-            Subject::Output(output) => (self.outputs[output].as_str(), Quantity::Value),
-        }
-    }
-
-    pub(crate) fn subject(&self, row: usize) -> Subject {
-        let (at, each) = (row % self.width(), self.quantities.len());
-        match at.checked_sub(self.readings()) {
-            Some(output) => Subject::Output(output),
-            None => {
-                Subject::Neuron(Reading { quantity: self.quantities[at % each], neuron: (at / each) as u32 })
-            }
-        }
-    }
 }
 
 /// The rows of a study, in a fixed order.

@@ -4,12 +4,12 @@ use crate::prediction::Prediction;
 use crate::text::listed;
 use crate::threads::with_threads;
 use crate::{
-    Cell, Control, Error, Instance, Mode, Outcome, Quantity, Scenario, Settings, Study, serialize_rows,
+    Cell, Control, Error, Index, Instance, Mode, Outcome, Quantity, Scenario, Settings, Study, serialize_rows,
 };
 use rayon::prelude::*;
 use serde::{Serialize, Serializer, ser::SerializeMap};
 use spikewalk_analytic::gelenbe::{SteadyState, Traffic, predict, product_form};
-use spikewalk_model::{Network, Reading, gelenbe};
+use spikewalk_model::{Network, Output, Reading, gelenbe};
 use spikewalk_scenario::Dependency;
 
 /// The step in a parameter, as a share of its value. It is well above the rounding that a sum of
@@ -28,7 +28,7 @@ pub struct Sensitivities {
 }
 
 /// Solves a scenario at `overrides`, and differentiates every result by every parameter. Parameters
-/// that are formulas follow those they depend on. Of the settings, `at` and `threads` count.
+/// that are formulas follow those they depend on. Of the settings, `at`, `quantities` and `threads` count.
 ///
 /// # Errors
 /// The scenario has no parameters, or no theory covers it.
@@ -55,7 +55,8 @@ pub fn sensitivities(
                 "use fewer parameters",
             ));
         }
-        let exact = product_form_of(&instance).filter(|_| settings.at.is_none());
+        let exact =
+            has_tangent(&instance, &outcome.results.index).then(|| product_form_of(&instance)).flatten();
         // The outcome holds only the digits that are known, and differences need them all.
         let prediction = study.predict(&instance, &outcome.results.index, control)?;
         let point = Point { scenario, overrides, study, control, outcome: &outcome, prediction, exact };
@@ -69,6 +70,18 @@ pub fn sensitivities(
         outcome.notes.extend(gaps.map(|names| format!("some results jump or have a kink along {names}")));
         Ok(Sensitivities { outcome, derivatives })
     })
+}
+
+/// Whether every row follows from the neurons' q as in the textbook's net, so that the tangent of the traffic
+/// equations gives its derivative. The others are differences of whole solutions.
+fn has_tangent(instance: &Instance, index: &Index) -> bool {
+    let is_plain = matches!(&instance.network, Network::Gelenbe(net) if net.has_plain_firing());
+    let has_rows = |output: &Output| output.readings().into_iter().all(|read| index.position(read).is_some());
+    is_plain
+        && index.times.is_empty()
+        && index.quantities == Quantity::GELENBE
+        && index.owners.iter().copied().eq(0..index.names.len() as u32)
+        && instance.outputs.iter().all(has_rows)
 }
 
 /// The equations and their solution, if the product form is exact.

@@ -4,7 +4,7 @@
 //! [`Observation`]; everything after that is the same code for both.
 
 use crate::observation::{Goal, Observation};
-use crate::prediction::Prediction;
+use crate::prediction::{Prediction, Wanted};
 use crate::rows::{Cells, Index};
 use crate::threads::with_threads;
 use crate::verdict::{Judgement, judge};
@@ -89,7 +89,18 @@ impl<'a> Study<'a> {
     /// # Errors
     /// A setting is wrong.
     pub fn plan(&self, instance: &Instance) -> Result<Index, Error> {
-        Ok(Index::new(instance, &Goal::new(self.settings, self.point, instance)?.times))
+        Ok(self.goal(instance)?.index)
+    }
+
+    /// What to simulate. Each quantity that the user's own theory has a column for gets rows too.
+    fn goal<'n>(&self, instance: &'n Instance) -> Result<Goal<'n>, Error> {
+        let chosen = self.settings.quantities.as_deref().unwrap_or(instance.network.quantities());
+        let mut missing = instance.network.possible_quantities();
+        missing.retain(|quantity| {
+            !chosen.contains(quantity) && self.expectation.is_some_and(|table| table.has_column(*quantity))
+        });
+        let quantities = if missing.is_empty() { None } else { Some([chosen, &missing].concat()) };
+        Goal::new(&Settings { quantities, ..self.settings.clone() }.or(self.settings), self.point, instance)
     }
 
     /// [`Study::evaluate`] with any source of the observation, which is given the goal and nothing of the theory.
@@ -99,8 +110,8 @@ impl<'a> Study<'a> {
         control: Control,
         observe: impl FnOnce(&Goal<'n>) -> Result<Observation<'n>, Error>,
     ) -> Result<Outcome, Error> {
-        let goal = Goal::new(self.settings, self.point, instance)?;
-        let index = Index::new(instance, &goal.times);
+        let goal = self.goal(instance)?;
+        let index = goal.index.clone();
 
         let start = Instant::now();
         let prediction =
@@ -169,12 +180,12 @@ impl<'a> Study<'a> {
         index: &Index,
         control: Control,
     ) -> Result<Prediction, Error> {
-        let of_neurons = match (self.expectation, &instance.network) {
-            (Some(expectation), _) => return expectation.predict(index),
-            (None, Network::Gelenbe(net)) => gelenbe::predict(net, &index.times)?,
-            (None, Network::Eisman(net)) => eisman::predict(net, &index.times, control)?,
-        };
-        Ok(of_neurons.with_outputs(&instance.outputs, index))
+        let wanted = Wanted { index, outputs: &instance.outputs };
+        match (self.expectation, &instance.network) {
+            (Some(expectation), _) => expectation.predict(index),
+            (None, Network::Gelenbe(net)) => gelenbe::predict(net, wanted),
+            (None, Network::Eisman(net)) => eisman::predict(net, wanted, control),
+        }
     }
 }
 
@@ -186,7 +197,8 @@ fn observe<'n>(goal: &Goal<'n>, control: Control) -> Result<Observation<'n>, Err
 }
 
 /// Lays the sides of a study next to each other. Where several have a mark for one row, that of the
-/// verdict comes first, and then that of the theory.
+/// verdict comes first, then that of the theory, and then that of the simulation. A row is marked as an
+/// approximation only if it has no other mark.
 fn rows(
     index: Index,
     prediction: Option<&Prediction>,
@@ -198,20 +210,22 @@ fn rows(
         let measured = observation.map(|side| side.measure(index.place(row)));
         let (mark, measured) = (measured.and_then(Result::err), measured.and_then(Result::ok));
         let (low, high) = measured.map_or((f64::NAN, f64::NAN), |measured| measured.interval());
+        let is_approximate = prediction.is_some_and(|side| side.is_approximate(row));
         Cells {
             theory: prediction.map_or(f64::NAN, |side| side.shown(row)),
             estimate: measured.map_or(f64::NAN, |measured| measured.value()),
             low,
             high,
             deviation: judgement.map_or(f32::NAN, |judgement| judgement.deviations[row]),
-            mark: mark.or(of_every_row),
+            mark: mark.or(of_every_row).or(is_approximate.then_some(Mark::Approximate)),
         }
     };
     let mut cells: Vec<_> = (0..index.len()).into_par_iter().with_min_len(4096).map(cells).collect();
-    let in_theory = prediction.iter().flat_map(|side| &side.marks);
-    let in_theory = in_theory.filter_map(|&(place, mark)| Some((index.row(place)?, mark)));
+    let unresolved = observation.iter().filter(|_| of_every_row.is_none()).flat_map(|side| side.unresolved());
+    let unresolved = unresolved.filter_map(|reading| Some((index.position(reading)?, Mark::NotResolved)));
+    let in_theory = prediction.iter().flat_map(|side| side.marks.iter().copied());
     let differing =
         judgement.iter().flat_map(|judgement| &judgement.differing).map(|&row| (row, Mark::Differs));
-    in_theory.chain(differing).for_each(|(row, mark)| cells[row].mark = Some(mark));
+    unresolved.chain(in_theory).chain(differing).for_each(|(row, mark)| cells[row].mark = Some(mark));
     Rows { index, cells }
 }

@@ -37,6 +37,8 @@ pub(crate) struct Judgement {
     pub(crate) differing: Vec<usize>,
     compared: usize,
     failed: usize,
+    /// What to add to the reason, if nothing but approximate rows differs.
+    only_approximate: Option<String>,
     notes: Vec<String>,
 }
 
@@ -48,7 +50,9 @@ impl Judgement {
         let reason = match self.verdict {
             Verdict::Agree => format!("none of {compared} comparisons differs by more than chance explains"),
             Verdict::Disagree => {
-                format!("{failed} of {compared} comparisons differ by more than chance explains")
+                let which =
+                    self.only_approximate.as_ref().map(|text| format!("; {text}")).unwrap_or_default();
+                format!("{failed} of {compared} comparisons differ by more than chance explains{which}")
             }
             Verdict::Inconclusive => {
                 let tested = self.doubts.iter().all(|doubt| doubt.kind.allows_tests());
@@ -98,5 +102,17 @@ pub(crate) fn judge(
     };
     let findings = pooled.into_iter().flatten().chain(singles.findings).collect();
     let notes = sides.approximation_error().into_iter().collect();
-    Judgement { verdict, findings, doubts, deviations, differing: singles.differing, compared, failed, notes }
+    let only_approximate =
+        sides.only_approximate(&singles.differing).filter(|_| failed == singles.differing.len());
+    Judgement {
+        only_approximate,
+        verdict,
+        findings,
+        doubts,
+        deviations,
+        differing: singles.differing,
+        compared,
+        failed,
+        notes,
+    }
 }

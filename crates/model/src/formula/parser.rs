@@ -200,7 +200,11 @@ impl<'a> Parser<'a> {
             });
         }
         if let Some(quantity) = Quantity::named(name) {
-            return Ok(Formula::Variable(Symbol::Reading(quantity, self.neuron()?.into())));
+            let neuron = self.neuron(&[')']).into();
+            return self.close().map(|()| Formula::Variable(Symbol::Reading(quantity, neuron)));
+        }
+        if name == "tail" {
+            return self.tail(depth);
         }
         let Some(function) = Function::all().find(|function| function.name().eq_ignore_ascii_case(name))
         else {
@@ -222,18 +226,29 @@ impl<'a> Parser<'a> {
         Ok(Formula::Call(function, arguments))
     }
 
-    /// A neuron's name and the bracket after it. Any text is a name; quotes let it hold a bracket.
-    fn neuron(&mut self) -> Result<&'a str, SyntaxError> {
-        let name = match self.rest().chars().next() {
+    /// The arguments of `tail`, and the bracket after them.
+    fn tail(&mut self, depth: usize) -> Result<Formula, SyntaxError> {
+        let neuron = self.neuron(&[',', ')']).into();
+        if !self.eat(",") {
+            return Err(self.error("`tail` takes a neuron and a level, as in `tail(a, 5)`"));
+        }
+        let start = self.at;
+        self.expression(0, depth + 1)?;
+        let level = self.text[start..self.at].trim().into();
+        self.close().map(|()| Formula::Variable(Symbol::Tail { neuron, level }))
+    }
+
+    /// A neuron's name. Any text up to one of the `ends` is a name; quotes let it hold those too.
+    fn neuron(&mut self, ends: &[char]) -> &'a str {
+        match self.rest().chars().next() {
             Some(quote @ ('"' | '\'')) => {
                 self.at += 1;
                 let name = self.take_while(|c| c != quote);
                 self.eat(quote.encode_utf8(&mut [0; 4]));
                 name
             }
-            _ => self.take_while(|c| c != ')').trim_end(),
-        };
-        self.close().map(|()| name)
+            _ => self.take_while(|c| !ends.contains(&c)).trim_end(),
+        }
     }
 }
 

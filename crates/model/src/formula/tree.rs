@@ -11,6 +11,13 @@ pub enum Symbol {
     Name(String),
     /// A quantity of a named neuron, such as `q(a)`.
     Reading(Quantity, String),
+    /// `tail(a, n)`, which reads a named neuron too.
+    Tail {
+        /// The name of the neuron.
+        neuron: String,
+        /// The text of the level, which is a formula of its own.
+        level: String,
+    },
 }
 
 /// An operator between two formulas.

@@ -26,7 +26,7 @@ impl<'a> Column<'a> {
             quantity,
             first,
             stride,
-            len: index.names.len(),
+            len: index.owners.len(),
         });
         let outputs = Self {
             rows,

@@ -90,7 +90,11 @@ impl Wiring {
                 (rate > 0.0 || varying[at] || at == 0).then(|| format!("{symbol} {}{star}", rounded(rate, 3)))
             });
             let outside = outside.into_iter().flatten().reduce(|both, next| both + ", " + &next);
-            nodes.push(node(&net.names()[from], [rate, outside], neuron.polarity == Polarity::Negative));
+            nodes.push(node(
+                &net.names()[from],
+                [rate, outside, crate::drawing::station(neuron)],
+                neuron.polarity == Polarity::Negative,
+            ));
 
             connections.extend(net.synapses(from).iter().map(|synapse| {
                 let to = synapse.target as usize;
@@ -100,7 +104,7 @@ impl Wiring {
                     if (synapse.effect == Effect::Raise) == alike { Kind::Excites } else { Kind::Inhibits };
                 Connection { from, to, kind, strength: synapse.probability }
             }));
-            connections.extend(neuron.features().triggers.iter().map(|trigger| Connection {
+            connections.extend(neuron.features().all_triggers().map(|trigger| Connection {
                 from,
                 to: trigger.target as usize,
                 kind: Kind::Triggers,

@@ -75,12 +75,13 @@ fn transient(column: Column) -> Option<Figure> {
 
 fn warm_up(outcome: &Outcome) -> Option<Figure> {
     let run = outcome.run.simulated.as_ref().filter(|_| outcome.history.len() > 1)?;
-    let (variable, label) = match outcome.results.index().quantities[0] {
+    let (variable, label) = match outcome.results.index().primary {
         Quantity::Q => (Quantity::Potential, "mean magnitude of the potentials"),
         primary => (primary, "mean frequency"),
     };
-    let state_variables = Column::all(&outcome.results).find(|column| column.quantity == variable)?;
-    let theory: Option<f64> = state_variables.iter().map(|row| row.theory.map(f64::abs)).sum();
+    let names = &outcome.results.index().names;
+    let theory: Option<f64> =
+        names.iter().map(|name| outcome.results.find(name, variable)?.theory.map(f64::abs)).sum();
 
     let mut chart = Chart::new(Axis::log("model time"), Axis::linear(label).including(0.0));
     if run.warmup > 0.0 {
@@ -96,7 +97,7 @@ fn warm_up(outcome: &Outcome) -> Option<Figure> {
     chart.named(
         "theory",
         Pen::BLACK.dashed(),
-        Mark::HorizontalLine(theory.unwrap_or(f64::NAN) / state_variables.len as f64),
+        Mark::HorizontalLine(theory.unwrap_or(f64::NAN) / names.len() as f64),
     );
     let caption = format!(
         "The mean over all neurons and replicas, batch by batch. Measuring began at time {}, and the line \

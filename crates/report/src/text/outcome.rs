@@ -51,15 +51,11 @@ fn selection(outcome: &Outcome) -> (Vec<Row<'_>>, Option<String>) {
     if all.len() <= LONG {
         return (all.collect(), None);
     }
-    let primary = outcome.results.index().quantities[0];
+    let first = outcome.results.index().quantities[0];
     let (which, score): (_, Score) = match outcome.run.mode {
         Mode::Validate => ("furthest from theory".into(), &|row| row.deviation),
-        Mode::Run => {
-            (format!("of highest {primary}"), &|row| row.estimate.filter(|_| row.quantity == primary))
-        }
-        Mode::Solve => {
-            (format!("of highest {primary}"), &|row| row.theory.filter(|_| row.quantity == primary))
-        }
+        Mode::Run => (format!("of highest {first}"), &|row| row.estimate.filter(|_| row.quantity == first)),
+        Mode::Solve => (format!("of highest {first}"), &|row| row.theory.filter(|_| row.quantity == first)),
     };
     if !outcome.results.times().is_empty() {
         return courses(outcome, &which, score);

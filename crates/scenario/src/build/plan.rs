@@ -10,7 +10,7 @@ pub(crate) struct Plan {
     pub(super) parsed: Vec<Parsed>,
     pub(super) listed: Listed,
     pub(super) edges: Edges,
-    pub(super) outputs: Vec<Formula<outputs::Term>>,
+    pub(super) outputs: outputs::Outputs,
 }
 
 impl Plan {
@@ -34,10 +34,11 @@ impl Plan {
     /// The parameters that the network or an output reads, with repeats.
     pub(crate) fn parameters_read(&self) -> impl Iterator<Item = u32> {
         let Self { parsed, listed: _, edges: _, outputs } = self;
-        let in_outputs = outputs.iter().flat_map(Formula::variables).filter_map(|term| match term {
-            outputs::Term::Parameter(index) => Some(*index),
-            outputs::Term::Reading(..) => None,
-        });
-        parsed.iter().flat_map(Parsed::formulas).flat_map(Formula::variables).copied().chain(in_outputs)
+        parsed
+            .iter()
+            .flat_map(Parsed::formulas)
+            .flat_map(Formula::variables)
+            .copied()
+            .chain(outputs.parameters_read())
     }
 }

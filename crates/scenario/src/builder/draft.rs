@@ -20,11 +20,17 @@ pub(super) struct Handle {
 pub struct Mean {
     quantity: Quantity,
     neuron: Handle,
+    /// Whether it is of the neuron's whole group.
+    is_of_group: bool,
 }
 
 impl Handle {
     pub(super) fn mean(self, quantity: Quantity) -> Formula<Mean> {
-        Formula::Variable(Mean { quantity, neuron: self })
+        Formula::Variable(Mean { quantity, neuron: self, is_of_group: false })
+    }
+
+    pub(super) fn mean_of_group(self, quantity: Quantity) -> Formula<Mean> {
+        Formula::Variable(Mean { quantity, neuron: self, is_of_group: true })
     }
 }
 
@@ -38,7 +44,7 @@ pub(super) struct Draft {
     pub(super) neurons: Names,
     pub(super) inputs: Names,
     output_names: Names,
-    outputs: Vec<Output>,
+    outputs: Vec<(String, Formula<Mean>)>,
     mistake: Option<Error>,
 }
 
@@ -89,13 +95,10 @@ impl Draft {
             let cause = format!("there are two outputs called {}", quote(name));
             self.mistake.get_or_insert_with(|| Error::new(cause, "rename one of the two"));
         }
-        let Ok(formula) = value.bind(&mut |&Mean { quantity, neuron }| {
-            Ok::<_, std::convert::Infallible>(Formula::Variable(Reading {
-                quantity,
-                neuron: self.index(neuron),
-            }))
-        });
-        self.outputs.push(Output { name: name.into(), formula });
+        for mean in value.variables() {
+            self.index(mean.neuron);
+        }
+        self.outputs.push((name.into(), value.clone()));
     }
 
     /// The instance of the network that `check` makes, given the names of the neurons and of the inputs.
@@ -105,6 +108,33 @@ impl Draft {
     ) -> Result<Instance, Error> {
         self.mistake.map_or(Ok(()), Err)?;
         let network = check(self.neurons, self.inputs)?;
-        Ok(Instance { outputs: self.outputs, ..network.into() })
+        let output = |(name, value): (String, Formula<Mean>)| {
+            Ok(Output { name, formula: value.bind(&mut |mean| mean.reading(&network))? })
+        };
+        let outputs = self.outputs.into_iter().map(output).collect::<Result<_, Error>>()?;
+        Ok(Instance { outputs, ..network.into() })
+    }
+}
+
+impl Mean {
+    /// What it reads in the finished net.
+    fn reading(self, network: &Network) -> Result<Formula<Reading>, Error> {
+        let (Self { quantity, neuron: Handle { index, .. }, is_of_group }, names) = (self, network.names());
+        let group = match network {
+            Network::Gelenbe(net) => net.group_of(index as usize).map(|group| (names.len() + group) as u32),
+            Network::Eisman(_) => None,
+        };
+        let name = || quote(&names[index as usize]);
+        match (quantity, if is_of_group { group } else { Some(index) }) {
+            (_, None) => {
+                Err(Error::new(format!("neuron {} is in no group", name()), "read the neuron itself"))
+            }
+            (Quantity::Tail(0), _) => Ok(Formula::constant(1.0)),
+            (Quantity::Tail(_), Some(neuron)) => Ok(Formula::Variable(Reading { quantity, neuron })),
+            (_, Some(neuron)) if network.possible_quantities().contains(&quantity) => {
+                Ok(Formula::Variable(Reading { quantity, neuron }))
+            }
+            _ => Err(Error::new(format!("neuron {} has no `{quantity}`", name()), "read another quantity")),
+        }
     }
 }

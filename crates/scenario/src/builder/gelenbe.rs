@@ -74,6 +74,36 @@ impl GelenbeId {
     pub fn firing_rate(self) -> Formula<Mean> {
         self.0.mean(Quantity::FiringRate)
     }
+
+    /// The units that come to raise it per unit of time, for use in an output.
+    pub fn arrival_rate(self) -> Formula<Mean> {
+        self.0.mean(Quantity::ArrivalRate)
+    }
+
+    /// The signals that come to lower it per unit of time, for use in an output.
+    pub fn inhibition_rate(self) -> Formula<Mean> {
+        self.0.mean(Quantity::InhibitionRate)
+    }
+
+    /// The units that those signals remove or move per unit of time, for use in an output.
+    pub fn removal_rate(self) -> Formula<Mean> {
+        self.0.mean(Quantity::RemovalRate)
+    }
+
+    /// The share of the arriving units that find it full, for use in an output.
+    pub fn loss(self) -> Formula<Mean> {
+        self.0.mean(Quantity::Loss)
+    }
+
+    /// The share of time that its potential has at least this magnitude, for use in an output.
+    pub fn tail(self, level: u32) -> Formula<Mean> {
+        self.0.mean(Quantity::Tail(level))
+    }
+
+    /// A quantity of the whole group that it is a member of, for use in an output.
+    pub fn of_group(self, quantity: Quantity) -> Formula<Mean> {
+        self.0.mean_of_group(quantity)
+    }
 }
 
 /// A synapse that was just added. It delivers at once unless it is given a delay.

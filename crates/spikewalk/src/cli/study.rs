@@ -3,8 +3,8 @@
 use super::options::{Output, Source};
 use super::status::{Status, stopped};
 use super::watch::watched;
-use crate::scenario::Grid;
-use crate::{Control, Error, Expectation, FrontEnd, Mode, Report, Settings, Study};
+use crate::scenario::{Grid, quantity_named};
+use crate::{Control, Error, Expectation, FrontEnd, Mode, Quantity, Report, Settings, Study};
 use spikewalk_study::threads::with_threads;
 use std::path::{Path, PathBuf};
 
@@ -25,6 +25,9 @@ pub(super) struct Solve {
     /// Give the means at these times, as 1,2,5 or FROM:TO:POINTS, in place of the steady state
     #[arg(long, value_name = "TIMES")]
     at: Option<Grid>,
+    /// Each neuron's rows, such as q,loss (default: q,potential,firing_rate, or frequency,ratio)
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = quantity_named)]
+    quantities: Option<Vec<Quantity>>,
     /// Give the derivative of each result by each parameter
     #[arg(long)]
     sensitivities: bool,
@@ -74,6 +77,7 @@ impl Solve {
     pub(super) fn execute(self) -> Result<Status, Error> {
         let settings = Settings {
             at: self.at,
+            quantities: self.quantities,
             threads: self.threads,
             front_end: FrontEnd::CommandLine,
             ..Settings::default()

@@ -1,8 +1,7 @@
 //! Predicting an Eisman net.
 
 use super::{fixed_memory, named};
-use crate::prediction::{Alternatives, Prediction};
-use crate::rows::{Place, Subject};
+use crate::prediction::{Alternatives, Prediction, Stated, Wanted};
 use crate::text::{quoted, rounded};
 use crate::{Control, Doubt, DoubtKind, Error, Mark, Quantity, RefusalKind, Theory};
 use spikewalk_analytic::eisman::{self, Equations, Equilibrium, Fate, Level, MemoryChain};
@@ -19,16 +18,19 @@ impl From<eisman::Error> for Error {
     }
 }
 
-pub(crate) fn predict(net: &Network, times: &[f64], control: Control) -> Result<Prediction, Error> {
+pub(crate) fn predict(net: &Network, wanted: Wanted, control: Control) -> Result<Prediction, Error> {
+    let times = &wanted.index.times;
     let (equations, stop) = (Equations::new(net)?, || control.interrupt.check().is_err());
     if !times.is_empty() {
         let levels =
             MemoryChain::new(&equations, fixed_memory(net)?).and_then(|chain| chain.transient(times));
         let levels = levels.map_err(Error::no_theory)?;
-        return Ok(from_levels("exact chain", net, &levels.concat()));
+        return Ok(from_levels("exact chain", wanted, &levels.concat()));
     }
     let doubt = match equations.fate(&stop)? {
-        Fate::Settles(reached) => return Ok(settled(net, &reached, equations.rivals(&reached, &stop)?)),
+        Fate::Settles(reached) => {
+            return Ok(settled(net, wanted, &reached, equations.rivals(&reached, &stop)?));
+        }
         Fate::Oscillates(neurons) => {
             let place =
                 named(net, neurons.iter().map(|&neuron| neuron as usize)).map(|names| format!(" at {names}"));
@@ -48,10 +50,9 @@ pub(crate) fn predict(net: &Network, times: &[f64], control: Control) -> Result<
             alternatives(net, &ends).map(|text| format!(" ({text})")).unwrap_or_default()
         ),
     };
-    let nothing = std::iter::repeat_n(None, Quantity::EISMAN.len() * net.names().len());
     Ok(Prediction {
         doubt: Some(Doubt::new(DoubtKind::NothingPredicted, doubt, None)),
-        ..Prediction::of_neurons(theory(EQUILIBRIUM), nothing)
+        ..Prediction::tabulate(theory(EQUILIBRIUM), wanted, &|_, _| Stated::NOTHING)
     })
 }
 
@@ -62,24 +63,19 @@ fn theory(method: &str) -> Theory {
 }
 
 /// A prediction of these levels, which are of each neuron at each instant.
-fn from_levels(method: &str, net: &Network, levels: &[Level]) -> Prediction {
-    let rows = levels.iter().flat_map(|level| {
-        [
-            Some((level.frequency(), level.frequency_error())),
-            level.ratio().map(|ratio| (ratio, level.ratio_error())),
-        ]
-    });
-    let neurons = net.names().len();
-    let undefined = |at: usize| {
-        let reading = Reading { quantity: Quantity::Ratio, neuron: (at % neurons) as u32 };
-        (Place { instant: at / neurons, subject: Subject::Neuron(reading) }, Mark::Undefined)
-    };
-    let marks = (0..levels.len()).filter(|&at| levels[at].ratio().is_none()).map(undefined).collect();
-    Prediction { marks, ..Prediction::of_neurons(theory(method), rows) }
+fn from_levels(method: &str, wanted: Wanted, levels: &[Level]) -> Prediction {
+    Prediction::tabulate(theory(method), wanted, &|instant, Reading { quantity, neuron }| {
+        let level = &levels[instant * wanted.index.names.len() + neuron as usize];
+        match (quantity, level.ratio()) {
+            (Quantity::Ratio, Some(ratio)) => Stated::exact(ratio, level.ratio_error()),
+            (Quantity::Ratio, None) => Stated::lacking(Mark::Undefined),
+            _ => Stated::exact(level.frequency(), level.frequency_error()),
+        }
+    })
 }
 
-fn settled(net: &Network, reached: &Equilibrium, rivals: Vec<Equilibrium>) -> Prediction {
-    let mut prediction = from_levels(EQUILIBRIUM, net, reached.levels());
+fn settled(net: &Network, wanted: Wanted, reached: &Equilibrium, rivals: Vec<Equilibrium>) -> Prediction {
+    let mut prediction = from_levels(EQUILIBRIUM, wanted, reached.levels());
     for (has_ratio, words) in [(true, "0"), (false, "1, which has no ratio")] {
         let stuck =
             named(net, reached.frozen().filter(|&neuron| reached.ratio(neuron).is_some() == has_ratio));

@@ -4,6 +4,7 @@
 //! spikes, leaves a shorter run looking quiet and settled. What is worked out here makes such a run longer and
 //! its intervals wider. It never ends a run sooner, and never moves an estimate.
 
+use super::drive::slowest_switching;
 use super::heavy_tails::{HeavyClock, heavy_clocks, missed_shares};
 use super::journeys::{Activity, Journey, journeys};
 use super::wiring::Wiring;
@@ -12,7 +13,7 @@ use crate::text::{listed, quoted, rounded};
 use spikewalk_engine::Probes;
 use spikewalk_model::gelenbe::{Effect, Network};
 use spikewalk_stats::{BlindSpots, Criterion, Demand, Measurement, Trend, criteria};
-use std::sync::Mutex;
+use std::{collections::BTreeMap, sync::Mutex};
 
 /// A unit that stays at a neuron for so many times one visit makes it part of a slow loop, worth naming.
 const SLOW_LOOP: f64 = 10.0;
@@ -25,6 +26,8 @@ pub(super) struct Lookout<'a> {
     probes: &'a Probes,
     heavy: Vec<HeavyClock>,
     balanced: Option<usize>,
+    /// See [`slowest_switching`].
+    switching: Option<(usize, f64)>,
     /// The last findings about the journeys, which are costly to repeat on a big net.
     known: Mutex<Option<BlindSpots>>,
 }
@@ -39,6 +42,7 @@ impl<'a> Lookout<'a> {
         let wiring = Wiring::new(net);
         Self {
             balanced: wiring.balanced(),
+            switching: slowest_switching(net),
             wiring,
             probes,
             heavy: heavy_clocks(net),
@@ -80,6 +84,10 @@ impl<'a> Lookout<'a> {
         let mut spots = known.get_or_insert_with(|| self.of_journeys(&self.journeys(measurement))).clone();
         if self.balanced.is_some() {
             spots.transit = f64::INFINITY;
+        }
+        // A phase that has not come yet leaves no sign, and every rate starts in its first.
+        if let Some((_, cycle)) = self.switching {
+            (spots.transit, spots.circling) = (spots.transit.max(cycle), spots.circling.max(cycle));
         }
         // One replica that meets another fate differs from the rest for as long as it runs.
         let by_chance = self.wiring.left_to_chance.iter().map(|&neuron| (neuron, measurement.time() / 2.0));
@@ -125,16 +133,23 @@ impl<'a> Lookout<'a> {
             journey.area > 0.0 && (drain == 0.0 || journey.area * drain > 1.5)
         };
         let areas = journeys.iter().enumerate().filter(is_larger).map(|(at, journey)| (at, journey.area));
+        let mut areas: BTreeMap<_, _> = areas.collect();
+        // A unit slows down the other classes of its group for as long as it stays.
+        for group in net.groups() {
+            let members = group.members.iter().map(|&member| member as usize);
+            let largest = members.clone().map(|member| journeys[member].area).fold(0.0, f64::max);
+            areas.extend(members.filter(|_| largest > 0.0).map(|member| (member, largest)));
+        }
         BlindSpots {
             transit: journeys.iter().map(|journey| journey.transit).fold(0.0, f64::max),
             circling: journeys.iter().map(|journey| journey.circling).fold(0.0, f64::max),
-            episode_areas: self.on_channels(&areas.collect()).into_iter().collect(),
+            episode_areas: self.on_channels(&areas).into_iter().collect(),
             ..BlindSpots::default()
         }
     }
 
     /// The episode areas of all channels that belong to neurons with these episode areas.
-    fn on_channels(&self, areas: &std::collections::BTreeMap<usize, f64>) -> Vec<(usize, f64)> {
+    fn on_channels(&self, areas: &BTreeMap<usize, f64>) -> Vec<(usize, f64)> {
         let (probes, mut channels) = (self.probes, Vec::new());
         for (&neuron, &area) in areas {
             channels.extend([(probes.potential(neuron), area), (probes.excited(neuron), area)]);
@@ -208,7 +223,7 @@ impl<'a> Lookout<'a> {
         if let Some((neuron, _)) = self.rarest(measurement).filter(|(_, demand)| demand.is_unmet()) {
             let name = quoted(&names[neuron]);
             let cause = format!(
-                "the run is too short to meet the rare long intervals at {name}, so its estimates may be off"
+                "the run is too short to meet the rare long intervals or large batches at {name}, so its estimates may be off"
             );
             add(Criterion::RareIntervals, cause);
         }
@@ -227,6 +242,13 @@ impl<'a> Lookout<'a> {
             if journeys[at].circling > 0.0 { journeys[at].circling } else { journeys[at].transit }
         };
         let longest = (0..journeys.len()).map(time).fold(0.0, f64::max);
+        if let Some((neuron, cycle)) = self.switching.filter(|&(_, cycle)| cycle > longest) {
+            let name = quoted(&net.names()[neuron]);
+            return Some(format!(
+                "a rate of {name} takes a time of about {} to go round its phases",
+                rounded(cycle, 2)
+            ));
+        }
         let is_slow = |at: usize| time(at) >= longest / 2.0;
         let slow = || (0..journeys.len()).filter(|&at| is_slow(at));
         let is_loop = slow().any(|at| time(at) * net.neurons()[at].rate > SLOW_LOOP);

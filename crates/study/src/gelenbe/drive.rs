@@ -28,11 +28,23 @@ fn last_step(net: &Network) -> f64 {
 
 /// The longest cycle of a periodic rate, or of outside signals at fixed intervals.
 pub(crate) fn period(net: &Network) -> Option<f64> {
-    let scheduled = clocks(net)
-        .filter_map(|timing| if let Timing::Varying(schedule) = timing { schedule.period } else { None });
+    let scheduled = clocks(net).filter_map(Timing::period);
     let outside = net.neurons().iter().flat_map(|neuron| [neuron.raising(), neuron.lowering()]);
     let regular = outside.filter(|&(rate, timing)| rate > 0.0 && *timing == Timing::Renewal(Shape::Fixed));
     scheduled.chain(regular.map(|(rate, _)| rate.recip())).reduce(f64::max)
+}
+
+/// The switching rate whose round of phases takes longest: its neuron, and the mean time of that round.
+pub(super) fn slowest_switching(net: &Network) -> Option<(usize, f64)> {
+    let special = net.neurons().iter().enumerate().filter(|(_, neuron)| neuron.features.is_some());
+    let clocks = special.flat_map(|(index, neuron)| neuron.features().clocks().map(|timing| (index, timing)));
+    let cycles = clocks.filter_map(|(index, timing)| match timing {
+        Timing::Switching(switching) => Some((index, switching.cycle())),
+        Timing::Poisson | Timing::Renewal(_) | Timing::Varying(_) | Timing::Replay(_) | Timing::Sine(_) => {
+            None
+        }
+    });
+    cycles.max_by(|a, b| a.1.total_cmp(&b.1))
 }
 
 /// The time before which the net may look steady only because something has yet to happen: a step

@@ -1,6 +1,6 @@
-//! What a run has not yet seen of the laws of intervals that have a heavy tail.
+//! What a run has not yet seen of the laws of intervals that have a heavy tail, and of batches of arrivals.
 
-use spikewalk_model::gelenbe::{Network, Shape, Timing};
+use spikewalk_model::gelenbe::{Batch, Network, Shape, Timing};
 use spikewalk_stats::{Demand, criteria};
 use statrs::distribution::{ContinuousCDF, Normal};
 use statrs::function::gamma::gamma_ur;
@@ -11,28 +11,48 @@ const HEAVY: f64 = 40.0;
 /// A share of a mean that is too small to pass on to other neurons.
 const NEGLIGIBLE: f64 = 1e-3;
 
-/// A clock with a heavy-tailed law of intervals.
+/// A clock whose rare draws matter: it has a heavy-tailed law of intervals, or it brings batches.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct HeavyClock {
     pub(super) neuron: usize,
+    /// About how many draws it takes to meet one of those that matter.
+    rarity: f64,
+    /// The law of its intervals if that is what is heavy, and else exponential.
     shape: Shape,
     /// The rate of outside signals; `None` for the neuron's firing.
     outside: Option<f64>,
 }
 
-/// The clocks of a net whose intervals have a heavy tail.
+/// [`Shape::rarity`] for the sizes of a batch. Even batches of one size must be met many times over, since
+/// each may outweigh all the single units between two of them.
+fn batch_rarity(batch: &Batch) -> f64 {
+    let least = Shape::Exponential.rarity();
+    let Batch::Listed(sizes) = batch else { return least };
+    let moment = |power| sizes.iter().map(|&(size, p)| p * f64::from(size).powi(power)).sum::<f64>();
+    (moment(4) / moment(2).powi(2)).max(least)
+}
+
+/// The clocks of a net whose rare draws matter.
 pub(super) fn heavy_clocks(net: &Network) -> Vec<HeavyClock> {
-    let special = net.neurons().iter().enumerate().filter(|(_, neuron)| neuron.features.is_some());
-    let clocks = special.flat_map(|(index, neuron)| {
+    let mut clocks = Vec::new();
+    for (index, neuron) in net.neurons().iter().enumerate() {
+        let Some(features) = &neuron.features else { continue };
+        let mut add =
+            |rarity, shape, outside| clocks.push(HeavyClock { neuron: index, rarity, shape, outside });
         let rates = [None, Some(neuron.excitation), Some(neuron.inhibition)];
-        neuron.features().clocks().into_iter().zip(rates).filter_map(move |(timing, outside)| match *timing {
-            Timing::Renewal(shape) if shape.rarity() > HEAVY => {
-                Some(HeavyClock { neuron: index, shape, outside })
+        for (timing, outside) in features.clocks().into_iter().zip(rates) {
+            if let Timing::Renewal(shape) = *timing
+                && shape.rarity() > HEAVY
+            {
+                // A potential depends on the squares of firing intervals, but on outside intervals as they are.
+                add(shape.rarity().powf(if outside.is_some() { 0.75 } else { 1.0 }), shape, outside);
             }
-            _ => None,
-        })
-    });
-    clocks.collect()
+        }
+        if features.excitation_batch != Batch::Fixed(1) {
+            add(batch_rarity(&features.excitation_batch), Shape::Exponential, Some(neuron.excitation));
+        }
+    }
+    clocks
 }
 
 impl HeavyClock {
@@ -63,10 +83,8 @@ impl HeavyClock {
 
     /// What the clock demands of such a run; `None` if it drew nothing.
     pub(super) fn demand(&self, firing_rate: f64, exposure: f64) -> Option<Demand> {
-        // A potential depends on the squares of firing intervals, but on outside intervals as they are.
-        let rarity = self.shape.rarity().powf(if self.outside.is_some() { 0.75 } else { 1.0 });
         let draws = self.draws(firing_rate, exposure);
-        (draws > 0.0).then(|| criteria::rare_intervals(draws, rarity))
+        (draws > 0.0).then(|| criteria::rare_intervals(draws, self.rarity))
     }
 }
 

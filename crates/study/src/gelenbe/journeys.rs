@@ -2,12 +2,13 @@
 //!
 //! A unit that meets no other moves as a Markov chain: each neuron passes it on, or ends it, at fixed rates.
 //! That is no prediction of the net, whose units do meet. It only says on what time scale the net can move, and
-//! how large an episode can be that a run has not seen.
+//! how large an episode can be that a run has not seen. Servers and groups make no difference to a lone unit.
 
 use super::wiring::Wiring;
 use rand::RngExt;
-use spikewalk_model::gelenbe::Effect;
+use spikewalk_model::gelenbe::{Effect, Trigger};
 use spikewalk_stats::{Generator, Seed};
+use std::collections::BTreeMap;
 
 /// Loops of up to so many neurons are solved exactly. Larger ones are sampled with random walks.
 const SOLVED: usize = 64;
@@ -49,6 +50,8 @@ struct Chain<'a> {
     growing: Vec<bool>,
     /// For each neuron, the rate of the lowering signals that keep coming.
     lowering: Vec<f64>,
+    /// Of those, the rate of the ones that have triggers of their own, by their target and their sender.
+    lowering_by: BTreeMap<(usize, u32), f64>,
     /// Those of the loops that are done.
     journeys: Vec<Journey>,
     /// For each neuron, its position in its loop.
@@ -59,7 +62,7 @@ struct Chain<'a> {
 pub(super) fn journeys(wiring: &Wiring, activity: impl Fn(usize) -> Activity) -> Vec<Journey> {
     let (net, neurons) = (wiring.net, wiring.net.neurons());
     let mut lowering: Vec<f64> = neurons.iter().map(|neuron| neuron.lowering().0).collect();
-    let mut growing = vec![false; neurons.len()];
+    let (mut growing, mut lowering_by) = (vec![false; neurons.len()], BTreeMap::new());
     // The rate at which each loop gets units from elsewhere, which only matters for a trap.
     let mut entering = vec![0.0; wiring.is_trap.len()];
     for source in (0..neurons.len()).filter(|&source| wiring.is_fed(source)) {
@@ -67,11 +70,16 @@ pub(super) fn journeys(wiring: &Wiring, activity: impl Fn(usize) -> Activity) ->
         growing[source] = seen.is_growing;
         entering[own as usize] += neurons[source].raising().0;
         for synapse in net.synapses(source).iter().filter(|synapse| synapse.effect == Effect::Lower) {
-            lowering[synapse.target as usize] += seen.excited * neurons[source].rate * synapse.probability;
+            let (target, flow) =
+                (synapse.target as usize, seen.excited * neurons[source].rate * synapse.probability);
+            lowering[target] += flow;
+            if neurons[target].features().triggers_by.contains_key(&(source as u32)) {
+                *lowering_by.entry((target, source as u32)).or_default() += flow;
+            }
         }
     }
     let (journeys, places) = (vec![Journey::default(); neurons.len()], vec![0; neurons.len()]);
-    let mut chain = Chain { wiring, growing, lowering, journeys, places };
+    let mut chain = Chain { wiring, growing, lowering, lowering_by, journeys, places };
     if wiring.is_trap.contains(&true) {
         for source in (0..neurons.len()).filter(|&source| wiring.is_fed(source)) {
             let flow = activity(source).excited * chain.rate(source);
@@ -112,10 +120,19 @@ impl Chain<'_> {
         if self.growing[at] || self.rate(at) == 0.0 { 0.0 } else { self.rate(at).recip() }
     }
 
+    /// Each kind of lowering signal that comes to a neuron, as its rate and the triggers that hold for it.
+    fn signals(&self, at: usize) -> impl Iterator<Item = (f64, &[Trigger])> {
+        let features = self.wiring.net.neurons()[at].features();
+        let own = self.lowering_by.range((at, 0)..=(at, u32::MAX));
+        let general = (self.lowering[at] - own.clone().map(|(_, rate)| rate).sum::<f64>()).max(0.0);
+        let own = own.map(|(&(_, sender), &rate)| (rate, features.triggers_for(Some(sender))));
+        own.chain([(general, features.triggers_for(None))])
+    }
+
     /// Where a neuron's units go.
     fn ways(&self, at: usize) -> impl Iterator<Item = Move> {
         let (net, neuron) = (self.wiring.net, &self.wiring.net.neurons()[at]);
-        let (fired, lowered) = (neuron.rate / self.rate(at), self.lowering[at] / self.rate(at));
+        let (fired, total) = (neuron.rate / self.rate(at), self.rate(at));
         let delays = net.delays(at);
         let raising =
             net.synapses(at).iter().enumerate().filter(|(_, synapse)| synapse.effect == Effect::Raise);
@@ -124,10 +141,12 @@ impl Chain<'_> {
             probability: fired * synapse.probability,
             delay: delays.map_or(0.0, |delays| delays[place].mean),
         });
-        let triggers = neuron.features().triggers.iter().map(move |trigger| Move {
-            target: trigger.target as usize,
-            probability: lowered * trigger.probability,
-            delay: 0.0,
+        let triggers = self.signals(at).flat_map(move |(rate, triggers)| {
+            triggers.iter().map(move |trigger| Move {
+                target: trigger.target as usize,
+                probability: rate / total * trigger.probability,
+                delay: 0.0,
+            })
         });
         spikes.chain(triggers).filter(|way| way.probability > 0.0)
     }
@@ -142,7 +161,9 @@ impl Chain<'_> {
         let (net, neuron) = (self.wiring.net, &self.wiring.net.neurons()[at]);
         let lowering = net.synapses(at).iter().filter(|synapse| synapse.effect == Effect::Lower);
         let of_spikes = net.departure(at) + lowering.map(|synapse| synapse.probability).sum::<f64>();
-        let rate = neuron.rate * of_spikes + self.lowering[at] * neuron.features().untriggered();
+        let of_signals: f64 =
+            self.signals(at).map(|(rate, triggers)| rate * Trigger::none_of(triggers)).sum();
+        let rate = neuron.rate * of_spikes + of_signals;
         if self.stay(at) > 0.0 { rate * self.stay(at) } else { 1.0 }
     }
 

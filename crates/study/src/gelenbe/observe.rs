@@ -7,7 +7,7 @@ use crate::observation::{Course, Evidence, Goal, Observation, Stride};
 use crate::text::listed;
 use crate::{Control, Engine, Error, Mark};
 use spikewalk_engine::{Instrument, Instrumented, Kind, Setup, Simulation};
-use spikewalk_model::gelenbe::{Batch, Network};
+use spikewalk_model::gelenbe::{Batch, Network, Neuron};
 use spikewalk_stats::{BlindSpots, Demand, Measurement, Simulator};
 use std::sync::LazyLock;
 
@@ -23,6 +23,11 @@ fn simulation(net: &Network, goal: &Goal) -> Result<Simulation, Error> {
         Engine::Queue => Some(Kind::Queue),
         Engine::Uniform => Some(Kind::Uniform),
     };
+    if let Some(reading) =
+        goal.index.needed(&goal.instance.outputs, |of| !crate::Quantity::GELENBE.contains(&of)).first()
+    {
+        return Err(Error::unsupported(format!("no engine measures `{}`", reading.quantity), "leave it out"));
+    }
     // The neurons that outputs read are watched more closely if they are quick.
     let readings = goal.instance.outputs.iter().flat_map(|output| output.readings());
     let focus = readings.map(|reading| reading.neuron as usize).collect();
@@ -75,7 +80,12 @@ pub(crate) fn observe_with<'n>(
         is_futile: &|_| false,
         demands: &|measurement| [lookout.demands(measurement, goal.precision), demands(measurement)].concat(),
         budget: goal.budget(if simulation.kind() == Kind::Uniform { 1.0 } else { 4.0 }, STEPS_PER_NEURON),
-        stride: if net.neurons().iter().all(|neuron| neuron.features().batch == Batch::Fixed(1)) {
+        stride: if net
+            .neurons()
+            .iter()
+            .map(Neuron::features)
+            .all(|of| of.batch == Batch::Fixed(1) && of.excitation_batch == of.batch)
+        {
             Stride::Unit(1.0)
         } else {
             Stride::Leap

@@ -1,17 +1,17 @@
 //! Predicting a Gelenbe net.
 
-use crate::prediction::Prediction;
-use crate::rows::Place;
+use crate::prediction::{Prediction, Stated, Wanted};
 use crate::text::listed;
 use crate::{Error, Mark, Quantity, RefusalKind, Remedy, Theory};
 use spikewalk_analytic::{
     self as analytic,
     gelenbe::{Forecast, Method},
 };
-use spikewalk_model::gelenbe::Network;
+use spikewalk_model::{Reading, gelenbe::Network};
 
-/// The steady state, or with `times` the transient.
-pub(crate) fn predict(net: &Network, times: &[f64]) -> Result<Prediction, Error> {
+/// The steady state, or the transient if the rows have times.
+pub(crate) fn predict(net: &Network, wanted: Wanted) -> Result<Prediction, Error> {
+    let times = &wanted.index.times[..];
     let stages = match times {
         [] => analytic::gelenbe::predict(net).map(|steady| vec![steady]),
         _ => analytic::gelenbe::transient(net, times),
@@ -26,19 +26,26 @@ pub(crate) fn predict(net: &Network, times: &[f64]) -> Result<Prediction, Error>
     };
     let inexact = approximation_note(net, &last.neurons).into_iter().chain(truncation_note(net, &stages));
 
-    let values = forecasts()
-        .flat_map(|of| Quantity::GELENBE.map(|what| of.mean(what).map(|mean| (mean.value, mean.error))));
+    let states = |instant: usize, Reading { quantity, neuron }| {
+        let Some(forecast) = stages[instant].neurons.get(neuron as usize) else { return Stated::NOTHING };
+        let stated = match forecast.mean(quantity).filter(|_| Quantity::GELENBE.contains(&quantity)) {
+            Some(mean) => Stated::exact(mean.value, mean.error),
+            None if quantity == Quantity::Potential && forecast.saturated() => {
+                Stated::lacking(Mark::Saturated)
+            }
+            None => Stated::NOTHING,
+        };
+        Stated { is_approximate: matches!(forecast.method, Method::Approximation { .. }), ..stated }
+    };
     let saturated = || (0..last.neurons.len()).filter(|&neuron| last.neurons[neuron].saturated());
     let growing = listed(saturated().map(|neuron| &net.names()[neuron]))
         .map(|names| format!("in theory, the potential grows without bound at {names}"));
-    Ok(Prediction {
-        marks: saturated()
-            .map(|neuron| (Place::steady(Quantity::Potential, neuron), Mark::Saturated))
-            .collect(),
-        product_law: last.is_product_form(),
-        notes: inexact.chain(growing).collect(),
-        ..Prediction::of_neurons(theory, values)
-    })
+    let mut prediction = Prediction::tabulate(theory, wanted, &states);
+    prediction.notes.splice(..0, inexact.chain(growing));
+    if last.is_product_form() {
+        prediction.geometric = last.neurons.iter().map(|forecast| forecast.q.value).collect();
+    }
+    Ok(prediction)
 }
 
 /// The methods behind these forecasts, as one phrase.

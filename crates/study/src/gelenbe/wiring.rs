@@ -3,60 +3,9 @@
 //! A *unit* is one count of a potential. It enters from outside or is there at the start, and moves on with each
 //! spike that raises another neuron, and with each trigger. Any other spike or lowering signal ends it.
 
-use spikewalk_model::gelenbe::{Batch, Effect, Network, Neuron, Shape, Timing};
+use super::reach::{Reach, Runs, ever_ticks, lasts};
+use spikewalk_model::gelenbe::{Batch, Effect, Features, Network, Servers, Shape, Timing};
 use spikewalk_model::graph::{Components, reachable};
-
-/// The neurons that signals can get to.
-struct Reach {
-    /// Those that can hold a unit.
-    excited: Vec<bool>,
-    /// Those that can get a lowering signal.
-    lowered: Vec<bool>,
-}
-
-impl Reach {
-    /// Follows the clocks that `run` from the outside signals, and from the neurons that `hold` units anyway.
-    fn new(net: &Network, runs: fn((f64, &Timing)) -> bool, holds: fn(&Neuron) -> bool) -> Self {
-        let neurons = net.neurons();
-        let mut excited: Vec<bool> = neurons.iter().map(|n| holds(n) || runs(n.raising())).collect();
-        let mut lowered: Vec<bool> = neurons.iter().map(|n| runs(n.lowering())).collect();
-        let mut pending: Vec<usize> = (0..neurons.len()).filter(|&at| excited[at]).collect();
-        while let Some(source) = pending.pop() {
-            let features = neurons[source].features();
-            let synapses =
-                if runs((neurons[source].rate, &features.firing)) { net.synapses(source) } else { &[] };
-            let triggers =
-                features.triggers.iter().filter(|trigger| lowered[source] && trigger.probability > 0.0);
-            let moved: Vec<_> = triggers.map(|trigger| (trigger.target, Effect::Raise)).collect();
-            for (target, effect) in
-                synapses.iter().map(|synapse| (synapse.target, synapse.effect)).chain(moved)
-            {
-                let target = target as usize;
-                let is_news = match effect {
-                    Effect::Raise => !std::mem::replace(&mut excited[target], true),
-                    // A neuron that has become lowered is visited again, for the sake of its triggers.
-                    Effect::Lower => {
-                        !std::mem::replace(&mut lowered[target], true)
-                            && excited[target]
-                            && !neurons[target].features().triggers.is_empty()
-                    }
-                };
-                pending.extend(is_news.then_some(target));
-            }
-        }
-        Self { excited, lowered }
-    }
-}
-
-/// Whether a clock ticks in the long run.
-fn lasts((rate, _): (f64, &Timing)) -> bool {
-    rate > 0.0
-}
-
-/// Whether a clock ever ticks.
-fn ever_ticks((rate, timing): (f64, &Timing)) -> bool {
-    timing.ever_ticks(rate)
-}
 
 /// The paths of a net's units.
 pub(super) struct Wiring<'n> {
@@ -74,6 +23,8 @@ pub(super) struct Wiring<'n> {
     pub(super) is_trap: Vec<bool>,
     /// The neurons of the traps in which chance decides how many units end up.
     pub(super) left_to_chance: Vec<usize>,
+    /// See [`largest_burst`].
+    burst: f64,
 }
 
 impl<'n> Wiring<'n> {
@@ -88,7 +39,16 @@ impl<'n> Wiring<'n> {
                 && targets(net, at, lasts, &lasting).all(|target| loop_of[target as usize] == loop_of[at])
         };
         let is_trap = loops.iter().map(|members| members.iter().all(keeps)).collect();
-        let mut wiring = Self { net, ever, lasting, loops, loop_of, is_trap, left_to_chance: Vec::new() };
+        let mut wiring = Self {
+            net,
+            ever,
+            lasting,
+            loops,
+            loop_of,
+            is_trap,
+            left_to_chance: Vec::new(),
+            burst: largest_burst(net),
+        };
         wiring.left_to_chance = wiring.find_left_to_chance();
         wiring
     }
@@ -103,23 +63,29 @@ impl<'n> Wiring<'n> {
         self.lasting.excited[neuron]
     }
 
+    /// Whether anything can go on happening at a neuron: units keep coming to it, or stay with it.
+    pub(super) fn is_active(&self, neuron: usize) -> bool {
+        self.is_fed(neuron) || (self.is_trap[self.loop_of[neuron] as usize] && self.is_excitable(neuron))
+    }
+
+    /// Whether lowering signals keep coming to a neuron.
+    pub(super) fn is_lowered(&self, neuron: usize) -> bool {
+        self.lasting.signals(self.net, neuron).next().is_some()
+    }
+
     /// About how many units one lowering signal can take from a neuron in the long run; 1 if none comes.
     pub(super) fn removal(&self, neuron: usize) -> f64 {
-        let features = self.net.neurons()[neuron].features();
-        match &features.batch {
-            _ if !self.lasting.lowered[neuron] || features.untriggered() == 0.0 => 1.0,
-            Batch::Fixed(size) => f64::from(*size),
-            Batch::All => f64::INFINITY,
-            Batch::Geometric { p } => p.recip(),
-            Batch::Listed(sizes) => sizes.iter().map(|size| f64::from(size.0)).fold(1.0, f64::max),
-        }
+        let batch = &self.net.neurons()[neuron].features().batch;
+        if self.lasting.removes(self.net, neuron) { large_size(batch) } else { 1.0 }
     }
 
     /// The level above which a steady rise of a potential shows growth for good: far above what one signal can
-    /// remove.
+    /// remove or one burst can bring, and past the servers.
     pub(super) fn growth_floor(&self, neuron: usize) -> f64 {
-        let is_bounded = self.net.neurons()[neuron].features().capacity.is_some();
-        if is_bounded { f64::INFINITY } else { 30.0 * self.removal(neuron) }
+        let (own, features) = (&self.net.neurons()[neuron], self.net.neurons()[neuron].features());
+        let servers = if own.rate > 0.0 { features.servers.count() } else { 1.0 };
+        let floor = 30.0 * self.removal(neuron).max(self.burst) + (servers - 1.0);
+        if features.capacity.is_some() { f64::INFINITY } else { floor }
     }
 
     /// A neuron that only outside signals reach, and that gains units exactly as fast as it can lose them. Its
@@ -128,11 +94,13 @@ impl<'n> Wiring<'n> {
         let neurons = self.net.neurons();
         let is_level = |&at: &usize| {
             let (neuron, features) = (&neurons[at], neurons[at].features());
-            let (gain, loss) = (neuron.raising().0, neuron.rate * self.net.escape(at) + neuron.lowering().0);
+            let gain = neuron.raising().0 * features.excitation_batch.mean();
+            let loss = neuron.rate * features.servers.count() * self.net.escape(at) + neuron.lowering().0;
             let clocks = [(neuron.rate, &features.firing), neuron.raising(), neuron.lowering()];
             gain > 0.0
                 && (gain - loss).abs() <= 4.0 * f64::EPSILON * gain
                 && features.capacity.is_none()
+                && features.group.is_none()
                 && (features.batch == Batch::Fixed(1) || neuron.lowering().0 == 0.0)
                 && clocks.iter().any(|&(rate, timing)| rate > 0.0 && *timing != Timing::Renewal(Shape::Fixed))
         };
@@ -146,7 +114,7 @@ impl<'n> Wiring<'n> {
                 .synapses(source)
                 .iter()
                 .filter(|synapse| synapse.target as usize != source || synapse.effect == Effect::Lower);
-            let moved = neurons[source].features().triggers.iter().map(|trigger| trigger.target);
+            let moved = neurons[source].features().all_triggers().map(|trigger| trigger.target);
             signalled
                 .map(|synapse| synapse.target)
                 .chain(moved)
@@ -171,7 +139,7 @@ impl<'n> Wiring<'n> {
             !ever_ticks(neuron.raising())
                 && !loses_units(net, at, ever_ticks, &self.ever)
                 && lasts((neuron.rate, &features.firing)) == ever_ticks((neuron.rate, &features.firing))
-                && (features.triggers.is_empty() || self.lasting.lowered[at] == self.ever.lowered[at])
+                && self.lasting.moves(net, at).eq(self.ever.moves(net, at))
                 && features.capacity.is_none_or(|capacity| u64::from(capacity) >= units)
         };
         // For each loop, the trap that all of its units end in; `None` if that is not sure.
@@ -191,25 +159,54 @@ impl<'n> Wiring<'n> {
     }
 }
 
+/// The size of a large batch: the largest, or the mean where sizes have no limit.
+fn large_size(batch: &Batch) -> f64 {
+    match batch {
+        Batch::Listed(sizes) => sizes.iter().map(|size| f64::from(size.0)).fold(1.0, f64::max),
+        Batch::Fixed(_) | Batch::All | Batch::Geometric { .. } => batch.mean(),
+    }
+}
+
+/// About the most units that can pile up, anywhere in a stable net, through one batch of arrivals or through
+/// one phase or half a cycle of a rate. A burst travels, so it is the same for every neuron.
+fn largest_burst(net: &Network) -> f64 {
+    let of_clock = |timing: &Timing| {
+        let lasting = match timing {
+            Timing::Switching(switching) => {
+                switching.phases.iter().map(|phase| phase.duration).fold(0.0, f64::max)
+            }
+            Timing::Sine(sine) => sine.period / 2.0,
+            Timing::Poisson | Timing::Renewal(_) | Timing::Varying(_) | Timing::Replay(_) => 0.0,
+        };
+        timing.range().map_or(1.0, |(lowest, highest)| ((highest - lowest) * lasting).max(1.0))
+    };
+    let of_neuron = |features: &Features| {
+        let servers = if features.servers == Servers::Infinite { 1.0 } else { features.servers.count() };
+        let [firing, excitation, inhibition] = features.clocks().map(of_clock);
+        let of_firing = if firing > 1.0 { firing * servers } else { 1.0 };
+        of_firing.max(excitation * large_size(&features.excitation_batch)).max(inhibition)
+    };
+    net.neurons().iter().filter_map(|neuron| neuron.features.as_deref()).map(of_neuron).fold(1.0, f64::max)
+}
+
 /// The neurons to which a unit can move next, by the clocks that `run`.
 fn targets<'n>(
     net: &'n Network,
     source: usize,
-    runs: fn((f64, &Timing)) -> bool,
-    reach: &Reach,
+    runs: Runs,
+    reach: &'n Reach,
 ) -> impl Iterator<Item = u32> + use<'n> {
     let (neuron, features) = (&net.neurons()[source], net.neurons()[source].features());
     let synapses = if runs((neuron.rate, &features.firing)) { net.synapses(source) } else { &[] };
-    let triggers = if reach.lowered[source] { &features.triggers[..] } else { &[] };
     let raised =
         synapses.iter().filter(|synapse| synapse.effect == Effect::Raise).map(|synapse| synapse.target);
-    raised.chain(triggers.iter().filter(|trigger| trigger.probability > 0.0).map(|trigger| trigger.target))
+    raised.chain(reach.moves(net, source))
 }
 
 /// Whether a unit can end at a neuron, by the clocks that `run`.
-fn loses_units(net: &Network, at: usize, runs: fn((f64, &Timing)) -> bool, reach: &Reach) -> bool {
+fn loses_units(net: &Network, at: usize, runs: Runs, reach: &Reach) -> bool {
     let (neuron, features) = (&net.neurons()[at], net.neurons()[at].features());
     let ends =
         || net.departure(at) > 0.0 || net.synapses(at).iter().any(|synapse| synapse.effect == Effect::Lower);
-    (reach.lowered[at] && features.untriggered() > 0.0) || (runs((neuron.rate, &features.firing)) && ends())
+    reach.removes(net, at) || (runs((neuron.rate, &features.firing)) && ends())
 }

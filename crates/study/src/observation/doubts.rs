@@ -1,8 +1,10 @@
 //! What is wrong with a finished run, and what would mend it.
 
+use super::precision::relative_precision;
 use super::{Evidence, Goal, Width};
 use crate::text::{quoted, rounded};
 use crate::{Amount, Doubt, DoubtKind, Remedy};
+use spikewalk_model::Reading;
 use spikewalk_stats::{Criterion, Demand, End, Halt, Measurement, Necessity, Transient, criteria};
 
 /// What in a net makes a criterion hard to meet. Only the model can say.
@@ -19,6 +21,8 @@ pub(crate) struct Hindrance {
 pub(super) struct Review<'a> {
     pub(super) goal: &'a Goal<'a>,
     pub(super) width: Width,
+    /// The readings that fall short of their relative precision, the worst first.
+    pub(super) unresolved: &'a [Reading],
     pub(super) hindrances: &'a [Hindrance],
     /// Whether a stretch of time was measured for its own sake, so that nothing had to settle.
     pub(super) is_window: bool,
@@ -80,10 +84,20 @@ impl Review<'_> {
         };
         let because =
             self.hindrance(Criterion::Precision).map(|cause| format!(": {cause}")).unwrap_or_default();
-        let primary = too_wide(goal.instance.network.quantities()[0].name(), width.primary, goal.precision);
+        let primary = too_wide(goal.index.primary.name(), width.primary, goal.precision);
         let output =
             goal.settings.output_precision.and_then(|asked| too_wide("an output", width.output, asked));
-        primary.map(|cause| cause + &because).into_iter().chain(output).collect()
+        primary.map(|cause| cause + &because).into_iter().chain(output).chain(self.why_unresolved()).collect()
+    }
+
+    fn why_unresolved(&self) -> Option<String> {
+        let (&Reading { quantity, neuron }, others) = self.unresolved.split_first()?;
+        let percent = rounded(100.0 * relative_precision(self.goal, quantity), 3);
+        let rest = if others.is_empty() { String::new() } else { format!(", nor are {} more", others.len()) };
+        Some(format!(
+            "{quantity}({}) is not resolved to ±{percent}% of its value{rest}",
+            self.goal.index.name(neuron)
+        ))
     }
 
     /// One sentence for each way in which a run is too short. Criteria that fail for the same reason share one.

@@ -2,6 +2,7 @@
 
 use super::{Channels, Goal, Readout, precision};
 use crate::{Control, Error};
+use spikewalk_model::Reading;
 use spikewalk_stats::{
     BlindSpots, Demand, Effort, End, Estimate, Halt, Measurement, Plan, Simulator, Transient, TransientPlan,
     Trend, criteria, measure, transient,
@@ -77,7 +78,8 @@ impl Course<'_> {
             blind_spots: self.blind_spots,
             is_futile: self.is_futile,
             goal: &|measurement| {
-                [precision::demands(goal, readout, measurement), (self.demands)(measurement)].concat()
+                [precision::demands(goal, goal.reader(readout, measurement)), (self.demands)(measurement)]
+                    .concat()
             },
             ..Plan::new(goal.replicas, goal.seed, self.budget)
         })
@@ -150,7 +152,12 @@ impl Evidence {
         let (budget, settings) = (course.budget, &goal.settings);
         if !goal.times.is_empty() {
             let readings = goal.instance.outputs.iter().flat_map(|output| output.readings());
-            let mut joint: Vec<usize> = readings.map(|reading| readout.channel(reading)).collect();
+            let of_sets = goal.index.owners.iter().filter(|&&owner| goal.index.sets.get(owner).is_some());
+            let of_sets = of_sets.flat_map(|&neuron| {
+                goal.index.quantities.iter().map(move |&quantity| Reading { quantity, neuron })
+            });
+            let parts = readings.chain(of_sets).flat_map(|reading| goal.index.sets.parts(reading));
+            let mut joint: Vec<usize> = parts.map(|reading| readout.channel(reading)).collect();
             joint.sort_unstable();
             joint.dedup();
             // The default budget does not cut short the replicas that the user asked for.

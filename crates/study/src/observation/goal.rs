@@ -1,9 +1,11 @@
 //! What a simulation is to achieve: the settings, checked and with their defaults.
 
+use super::reader::Reader;
+use super::readout::{Channels, Readout};
 use crate::rows::Index;
 use crate::scenario::Grid;
 use crate::text::rounded;
-use crate::{Error, Instance, Remedy, Settings};
+use crate::{Error, Instance, Quantity, Remedy, Settings};
 use spikewalk_model::Network;
 use spikewalk_stats::Seed;
 
@@ -31,6 +33,8 @@ pub(crate) struct Goal<'n> {
     pub(crate) precision: f64,
     /// The times of a transient; empty for a steady state.
     pub(crate) times: Vec<f64>,
+    /// The rows that are wanted.
+    pub(crate) index: Index,
 }
 
 /// A seed for a user who gave none. It is short enough to retype.
@@ -66,8 +70,15 @@ fn check_length(network: &Network, time: f64) -> Result<(), Error> {
     Ok(())
 }
 
-fn transient_times(grid: &Grid, instance: &Instance) -> Result<Vec<f64>, Error> {
-    let rows = grid.points() * Index::new(instance, &[]).width() as u64;
+fn transient_times(grid: &Grid, instance: &Instance, index: &Index) -> Result<Vec<f64>, Error> {
+    if let Some(flow) = index.needed(&instance.outputs, Quantity::is_flow).first() {
+        let cause = format!(
+            "`{}` is counted over a stretch of time, so it has no value at an instant",
+            flow.quantity
+        );
+        return Err(Error::unsupported(cause, Remedy::adjust("leave it out, or leave out", "at")));
+    }
+    let rows = grid.points() * index.width() as u64;
     if rows > MAX_TRANSIENT_ROWS {
         let cause = format!("a transient may have {MAX_TRANSIENT_ROWS} rows, and this one has {rows}");
         return Err(Error::limit(cause, Remedy::adjust("ask for fewer times in", "at")));
@@ -119,15 +130,21 @@ impl<'n> Goal<'n> {
             return Err(Error::bad_setting(cause, Remedy::adjust("change", "replicas")));
         }
 
-        let times =
-            settings.at.as_ref().map(|grid| transient_times(grid, instance)).transpose()?.unwrap_or_default();
+        let mut index = Index::new(instance, settings)?;
+        let times = settings
+            .at
+            .as_ref()
+            .map(|grid| transient_times(grid, instance, &index))
+            .transpose()?
+            .unwrap_or_default();
+        index.times.clone_from(&times);
         check_length(
             &instance.network,
             [settings.warmup, settings.time, times.last().copied()].iter().flatten().sum(),
         )?;
         let seed = settings.seed.unwrap_or_else(fresh_seed);
         let settings = Settings { seed: Some(seed), threads: None, ..settings.clone() };
-        Ok(Self { instance, settings, seed: Seed::new(seed, point), replicas, precision, times })
+        Ok(Self { instance, settings, seed: Seed::new(seed, point), replicas, precision, times, index })
     }
 
     /// The replicas of a steady state, for a simulator that runs `lanes` of them together on one thread. A
@@ -136,6 +153,11 @@ impl<'n> Goal<'n> {
     pub(crate) fn default_replicas(&self, lanes: usize) -> usize {
         let bundles = ((ONE_BUNDLE_PRECISION / self.precision).powi(2) as usize).clamp(1, 8);
         if lanes > 1 { lanes * bundles } else { self.replicas }
+    }
+
+    /// The reader of the wanted rows.
+    pub(crate) fn reader<'a>(&'a self, readout: &'a dyn Readout, channels: &'a dyn Channels) -> Reader<'a> {
+        Reader { readout, sets: &self.index.sets, channels }
     }
 
     /// The most steps, on an engine whose step costs `cost` times the fastest one's. The default is

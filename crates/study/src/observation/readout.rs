@@ -1,7 +1,7 @@
-//! From a simulator's channels to the quantities of neurons and the declared outputs.
+//! From a simulator's channels to the quantities of neurons.
 
 use crate::{Mark, Tail};
-use spikewalk_model::{Output, Reading};
+use spikewalk_model::Reading;
 use spikewalk_stats::{Estimate, Measurement, Scale, Trend, critical_value};
 
 /// Estimates of a simulator's channels: long-run means, or means over replicas at one time.
@@ -64,7 +64,15 @@ pub(crate) enum Map {
 }
 
 impl Map {
-    fn apply(self, mean: f64) -> f64 {
+    /// The derivative at a mean.
+    pub(super) fn slope(self, mean: f64) -> f64 {
+        match self {
+            Self::Times(factor) => factor,
+            Self::Odds => (1.0 - mean).powi(-2),
+        }
+    }
+
+    pub(super) fn apply(self, mean: f64) -> f64 {
         match self {
             Self::Times(factor) => factor * mean,
             Self::Odds => mean / (1.0 - mean),
@@ -90,9 +98,9 @@ pub(crate) struct Meter {
 /// The simulated value of a row.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Measured {
-    estimate: Estimate,
-    scale: Scale,
-    map: Map,
+    pub(super) estimate: Estimate,
+    pub(super) scale: Scale,
+    pub(super) map: Map,
 }
 
 impl Measured {
@@ -158,10 +166,17 @@ pub(crate) trait Readout: Send + Sync {
     /// The channel that a reading comes from in a transient.
     fn channel(&self, reading: Reading) -> usize;
 
-    /// The meter of a reading, or why it has no value.
+    /// The meter of a reading that is no [aggregate](spikewalk_model::Sets::aggregate), or why it has no value.
+    /// That of `loss` gives the lost units per unit of time, which a [`Reader`](super::Reader) turns into a share.
     fn meter(&self, reading: Reading, channels: &dyn Channels) -> Result<Meter, Mark>;
 
-    /// Tests the claim that the potentials are independent, each geometric with the ratio `q` gives.
+    /// The readings that the precision of q says nothing about, and that must reach a relative one instead.
+    fn to_resolve(&self) -> &[Reading] {
+        &[]
+    }
+
+    /// Tests the claim that the potentials are independent, each geometric with the ratio that `q` gives for
+    /// its neuron or group. Where that is NaN, nothing is claimed.
     fn product_law(&self, _q: &(dyn Fn(usize) -> f64 + Sync), _channels: &dyn Channels) -> Vec<Test> {
         Vec::new()
     }
@@ -169,57 +184,5 @@ pub(crate) trait Readout: Send + Sync {
     /// Some of the tails that the simulator watches, neuron by neuron.
     fn tails(&self, _channels: &dyn Channels) -> Vec<Tail> {
         Vec::new()
-    }
-
-    fn measure(&self, reading: Reading, channels: &dyn Channels) -> Result<Measured, Mark> {
-        let Meter { channel, scale, map } = self.meter(reading, channels)?;
-        Ok(Measured { estimate: channels.estimate(channel), scale, map })
-    }
-
-    /// A declared output, by the delta method: its error is that of its linear part, and what bends it.
-    fn output(&self, output: &Output, channels: &dyn Channels) -> Result<Measured, Mark> {
-        let parts = output.readings().into_iter().map(|reading| {
-            Ok((reading, (self.meter(reading, channels)?.channel, self.measure(reading, channels)?)))
-        });
-        let parts: Vec<_> = parts.collect::<Result<_, Mark>>()?;
-        let values: std::collections::HashMap<_, _> =
-            parts.iter().map(|(at, part)| (*at, part.1.value())).collect();
-        let value = output.value(|reading| Some(values[&reading])).ok_or(Mark::Undefined)?;
-
-        let (mut terms, mut bend, mut variance, mut lopsided) = (Vec::new(), 0.0, 0.0, 0.0);
-        for (moved, (channel, part)) in &parts {
-            // A secant over the reading's interval also serves at a kink, and at the edge of a domain.
-            let Estimate { mean, error, .. } = part.estimate;
-            let at = |x: f64| {
-                let read =
-                    |reading: &Reading| if reading == moved { part.map.apply(x) } else { values[reading] };
-                Some((x, output.formula.evaluate(&read)))
-                    .filter(|end| !end.1.is_nan())
-                    .unwrap_or((mean, value))
-            };
-            let (low, high) = part.estimate.interval(part.scale);
-            let ((x0, y0), (x1, y1)) = (at(low), at(high));
-            let slope = if x1 > x0 { (y1 - y0) / (x1 - x0) } else { 0.0 };
-            if slope.is_finite() {
-                terms.push((*channel, slope));
-                // The gap between the secant and the curve is negligible, except near a kink or a pole.
-                bend += (y0 + slope * (mean - x0) - value).abs();
-                // A reading of few episodes has a lopsided interval, which the output's must contain. Skew adds
-                // up as third moments do, so that of a sum of many readings is small.
-                let excess = (high - mean).max(mean - low) / part.estimate.half_width().max(error) - 1.0;
-                variance += (slope * error).powi(2);
-                lopsided += excess.max(0.0) * (slope * error).abs().powi(3);
-            } else {
-                bend = f64::INFINITY;
-            }
-        }
-        let stretch = 1.0 + (lopsided / variance.powf(1.5)).max(0.0);
-        let linear = channels.combination(&terms);
-        let estimate = Estimate {
-            mean: value,
-            error: linear.error * stretch + bend / critical_value(0.05, linear.freedom),
-            ..linear
-        };
-        Ok(Measured { estimate, scale: Scale::Linear, map: Map::Times(1.0) })
     }
 }

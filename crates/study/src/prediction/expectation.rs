@@ -40,10 +40,14 @@ impl Expectation {
         Ok(Self { table })
     }
 
+    pub(crate) fn has_column(&self, quantity: Quantity) -> bool {
+        self.table.column(quantity.name()).is_some()
+    }
+
     pub(crate) fn predict(&self, index: &Index) -> Result<Prediction, Error> {
         let (table, names) = (&self.table, self.table.require("name")?);
         let mut claims = vec![f64::NAN; index.len()];
-        for quantity in Quantity::ALL.into_iter().filter(|quantity| table.column(quantity.name()).is_some()) {
+        for quantity in Quantity::ALL.into_iter().filter(|&quantity| self.has_column(quantity)) {
             for row in 0..table.rows() {
                 let Some(claim) = table.number(row, quantity.name())? else { continue };
                 let name = names.get(row).to_string();
@@ -84,9 +88,10 @@ impl Expectation {
                 format!("there is no output {name:?}"),
                 suggest(name, index.outputs.iter().map(String::as_str)),
             ),
-            _ if index.quantities.contains(&quantity) => {
-                (format!("there is no neuron {name:?}"), suggest(name, index.names.iter()))
-            }
+            _ if index.quantities.contains(&quantity) => (
+                format!("there is no neuron {name:?}"),
+                suggest(name, index.owners.iter().map(|&owner| index.name(owner))),
+            ),
             _ => {
                 let known = index.quantities.iter().map(|quantity| quantity.name());
                 (format!("this model has no `{quantity}`"), suggest(quantity.name(), known))

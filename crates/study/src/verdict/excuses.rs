@@ -27,7 +27,9 @@ fn other_equilibrium(sides: Sides, singles: &Singles) -> Option<Doubt> {
     };
     frequencies().next()?;
     let matches = |rival: &&Vec<f64>| {
-        frequencies().all(|(neuron, measured)| measured.deviation(rival[neuron]) <= singles.threshold)
+        frequencies().all(|(neuron, measured)| {
+            rival.get(neuron).is_none_or(|&frequency| measured.deviation(frequency) <= singles.threshold)
+        })
     };
     sides.prediction.alternatives.equilibria.iter().find(matches)?;
     let cause = "chance took the simulation to another of the theory's equilibria";
@@ -53,8 +55,9 @@ fn frozen(sides: Sides, singles: &Singles) -> Option<Doubt> {
 fn unsurprising(sides: Sides, singles: &Singles, deviations: &[f32]) -> Option<Doubt> {
     let Network::Gelenbe(net) = &sides.observation.goal.instance.network else { return None };
     let measurement = sides.observation.evidence.measurement()?;
-    let reading = |row: usize| {
-        if let Subject::Neuron(reading) = sides.index.subject(row) { Some((row, reading)) } else { None }
+    let reading = |row: usize| match sides.index.subject(row) {
+        Subject::Neuron(reading) if sides.index.sets.get(reading.neuron).is_none() => Some((row, reading)),
+        Subject::Neuron(_) | Subject::Output(_) => None,
     };
     let mut suspects: Vec<_> =
         singles.differing.iter().copied().filter_map(reading).take(ROWS_ASKED).collect();

@@ -24,10 +24,13 @@ impl<'a> Pool<'a> {
     pub(super) fn of(sides: Sides<'a>) -> Option<Self> {
         let Sides { observation, index, .. } = sides;
         let measurement = observation.evidence.measurement()?;
-        index.quantities.iter().find_map(|&quantity| {
+        // A loss is a ratio of channels.
+        index.quantities.iter().filter(|&&quantity| quantity != Quantity::Loss).find_map(|&quantity| {
             let mut scale = Scale::Linear;
             let claim = |neuron: usize| {
-                let theory = sides.theory(index.row(Place::steady(quantity, neuron))?)?;
+                let row = index.row(Place::steady(quantity, neuron))?;
+                // An approximate row is known to be off, and would hide whether the exact ones are.
+                let theory = sides.theory(row).filter(|_| !sides.prediction.is_approximate(row))?;
                 let meter = observation
                     .readout
                     .meter(Reading { quantity, neuron: neuron as u32 }, measurement)

@@ -1,10 +1,9 @@
 //! The comparisons of one value each: the rows, and the tails and pairs of the product form.
 
 use super::sides::Sides;
+use crate::Finding;
 use crate::observation::{Claim, Test};
-use crate::rows::Place;
 use crate::text::quoted;
-use crate::{Finding, Quantity};
 use spikewalk_stats::critical_value;
 
 /// The most findings that are named.
@@ -33,12 +32,10 @@ enum Comparison {
 /// together, and for all the other comparisons together.
 pub(super) fn compare(sides: Sides, deviations: &[f32], levels: (f64, f64)) -> Singles {
     let Sides { prediction, observation, index } = sides;
-    let q = |neuron: usize| {
-        index.row(Place::steady(Quantity::Q, neuron)).map_or(f64::NAN, |row| prediction.values[row])
-    };
-    let laws = match prediction.product_law {
-        true => observation.evidence.at(0, |channels| observation.readout.product_law(&q, channels)),
-        false => Vec::new(),
+    let ratio = |owner| prediction.geometric_ratio(owner);
+    let laws = match prediction.geometric.is_empty() {
+        true => Vec::new(),
+        false => observation.evidence.at(0, |channels| observation.readout.product_law(&ratio, channels)),
     };
     let is_primary = |row: usize| sides.primary_neuron(row).is_some();
     let rows = || (0..index.len()).filter(|&row| !deviations[row].is_nan());
@@ -72,7 +69,7 @@ pub(super) fn compare(sides: Sides, deviations: &[f32], levels: (f64, f64)) -> S
 
 fn finding(sides: Sides, comparison: Comparison, deviation: f64) -> Finding {
     let deviation = (deviation < f64::from(f32::MAX)).then_some(deviation);
-    let name = |neuron: usize| quoted(&sides.index.names[neuron]);
+    let name = |owner: usize| quoted(sides.index.name(owner as u32));
     let (subject, theory, estimate) = match comparison {
         Comparison::Row(row) => (sides.subject(row), sides.theory(row), sides.estimate(row)),
         Comparison::Law(Test { claim, theory, estimate, .. }) => {

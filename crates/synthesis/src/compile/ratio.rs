@@ -50,7 +50,9 @@ impl Circuit {
     pub(super) fn variable(&mut self, symbol: &Symbol) -> Result<Wire, Error> {
         match symbol {
             Symbol::Name(name) => self.add(Gate::Variable(name.clone())),
-            Symbol::Reading(..) => Err(Error::Unsupported("a reading of another net's neuron".into())),
+            Symbol::Reading(..) | Symbol::Tail { .. } => {
+                Err(Error::Unsupported("a reading of another net's neuron".into()))
+            }
         }
     }
 

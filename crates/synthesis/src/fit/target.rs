@@ -33,6 +33,7 @@ pub(super) fn of_formula<'a>(text: &str, variables: &'a [Variable]) -> Result<Fu
                 )
             })
         }
+        Symbol::Tail { .. } => Err(Error::input("`tail` reads a neuron", "use only variables and numbers")),
         Symbol::Reading(quantity, name) => {
             Err(Error::input(format!("{quantity}({name}) reads a neuron"), "use only variables and numbers"))
         }

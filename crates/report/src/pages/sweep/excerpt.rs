@@ -191,7 +191,10 @@ impl SweepExcerpt {
         let primary = rows().next().map(|row| row.quantity);
         self.names =
             rows().filter(|row| Some(row.quantity) == primary || row.quantity == Quantity::Value).count();
-        for quantity in [Quantity::Value].into_iter().chain(Quantity::GELENBE).chain(Quantity::EISMAN) {
+        for quantity in [Quantity::Value]
+            .into_iter()
+            .chain(Quantity::ALL.into_iter().filter(|&other| other != Quantity::Value))
+        {
             let own = rows().filter(|row| row.quantity == quantity).take(Pen::COUNT);
             self.series.extend(own.map(|row| Series {
                 name: row.name.into(),

@@ -12,7 +12,7 @@ use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 use spikewalk_analytic::gelenbe::{Gradient, SteadyState};
 use spikewalk_model::{
-    self as model, Output,
+    self as model, Output, Quantity, Reading,
     gelenbe::{Delay, Effect, Extension, Link, Network},
 };
 use spikewalk_scenario::Scenario;
@@ -70,6 +70,20 @@ impl Wiring {
             return refuse(
                 format!("training needs an exact product form, but neuron {name:?} has {what}"),
                 remedy,
+            );
+        }
+        let has_gradient = |read: &Reading| {
+            Quantity::GELENBE.contains(&read.quantity) && (read.neuron as usize) < net.neurons().len()
+        };
+        if let Some(output) =
+            instance.outputs.iter().find(|output| !output.readings().iter().all(has_gradient))
+        {
+            return refuse(
+                format!(
+                    "the output {:?} reads a flow, a tail or a group, which training cannot follow",
+                    output.name
+                ),
+                "write it with `q`, `potential` and `firing_rate` of neurons",
             );
         }
         let (mut pairs, mut weights) = (Vec::<Pair>::new(), Vec::new());
