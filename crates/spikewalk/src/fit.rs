@@ -13,10 +13,12 @@
 use crate::control::proceed;
 use crate::scenario::{Columns, Table};
 use crate::{Control, Error, RefusalKind};
+use spikewalk_study::threads::with_threads;
 use spikewalk_synthesis::fit as synthesis;
 use std::path::{Path, PathBuf};
 pub use synthesis::{
-    Curve, Fit, MAX_LAYERS, MAX_VARIABLES, Options, RESULT, Residuals, Summary, Target, Theorem, Variable,
+    Callable, Curve, Fit, MAX_DEGREE, MAX_LAYERS, MAX_TERMS, MAX_THEOREM_VARIABLES, MAX_VARIABLES, Options,
+    RESULT, Residuals, Summary, Target, Theorem, Variable,
 };
 
 /// Builds a Gelenbe net that approximates a function. Of the progress, only the fraction has a meaning.
@@ -25,7 +27,8 @@ pub use synthesis::{
 /// The function or an option cannot be used, or the work was interrupted. A net that misses the
 /// tolerance is still returned, with a [`Summary::shortfall`].
 pub fn fit(target: Target, options: &Options, control: Control) -> Result<Fit, Error> {
-    synthesis::fit(target, options, &proceed(control)).map_err(|error| match error {
+    let fitted = with_threads(options.threads, || Ok(synthesis::fit(target, options, &proceed(control))))?;
+    fitted.map_err(|error| match error {
         synthesis::Error::Input { cause, remedy } => Error::bad_setting(cause, remedy),
         synthesis::Error::Scenario(error) => error.into(),
         synthesis::Error::Theory(error) => Error::refused(RefusalKind::NoTheory, error, None),

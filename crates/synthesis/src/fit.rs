@@ -9,35 +9,42 @@
 //! assert!(net.document.to_toml().contains("name = \"result\""));
 //! # Ok::<(), spikewalk_synthesis::fit::Error>(())
 //! ```
+//!
+//! The steps are: tabulate the function (`target`, or `samples` and `spline`); choose a `design`, by the
+//! `practical` fitter or by a theorem's `construction`; measure it (`summary`); and write it as a scenario
+//! (`document`).
 
+mod construction;
 mod design;
 mod document;
 mod domain;
+mod error;
 mod options;
+mod points;
 mod practical;
+mod progress;
 mod samples;
 mod spline;
 mod summary;
 mod target;
 #[cfg(test)]
 mod tests;
-mod theorems;
+mod theorem;
 
-pub use domain::{MAX_VARIABLES, Variable};
-pub use options::{MAX_LAYERS, Options};
+pub use construction::MAX_TERMS;
+pub use domain::{MAX_THEOREM_VARIABLES, MAX_VARIABLES, RESULT, Variable};
+pub use error::Error;
+pub use options::{MAX_DEGREE, MAX_LAYERS, Options};
 pub use samples::Residuals;
 pub use summary::{Curve, Summary};
-pub use theorems::Theorem;
+pub use target::Callable;
+pub use theorem::Theorem;
 
 use design::Design;
-use options::Goal;
+use progress::Progress;
 use samples::Samples;
 use spikewalk_scenario::{Document, Table};
-use std::sync::atomic::{AtomicU64, Ordering};
-use target::{Function, Surveys};
-
-/// The name of a fitted net's output.
-pub const RESULT: &str = "result";
+use target::{Function, Grids};
 
 /// The function to be fitted.
 #[derive(Debug, Clone, Copy)]
@@ -46,6 +53,8 @@ pub enum Target<'a> {
     Formula(&'a str),
     /// A column for each variable and one for the values, which may be noisy and scattered.
     Samples(&'a Table),
+    /// A function in code.
+    Callable(Callable<'a>),
 }
 
 /// A fitted net. It is serialized as its summary.
@@ -62,34 +71,6 @@ pub struct Fit {
     pub curve: Curve,
 }
 
-/// Why no net was built.
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    /// The function or an option cannot be used.
-    #[error("{cause}; {remedy}")]
-    Input {
-        /// What is wrong.
-        cause: String,
-        /// What to change.
-        remedy: String,
-    },
-    /// The table of samples is wrong, or the net is beyond what a scenario can hold.
-    #[error(transparent)]
-    Scenario(#[from] spikewalk_scenario::Error),
-    /// The general solver could not confirm the net.
-    #[error(transparent)]
-    Theory(#[from] spikewalk_analytic::Error),
-    /// The caller asked to stop.
-    #[error("interrupted")]
-    Interrupted,
-}
-
-impl Error {
-    fn input(cause: impl Into<String>, remedy: impl Into<String>) -> Self {
-        Self::Input { cause: cause.into(), remedy: remedy.into() }
-    }
-}
-
 /// Builds a net. `proceed` is told, many times a second, what share of the work is done, and stops
 /// it by returning false. The net does not depend on the number of threads.
 ///
@@ -98,56 +79,46 @@ impl Error {
 /// which no net does better than a constant. Missing the tolerance is no error: see [`Summary::shortfall`].
 pub fn fit(target: Target, options: &Options, proceed: &(dyn Fn(f64) -> bool + Sync)) -> Result<Fit, Error> {
     options.check()?;
-    let watch = Watch { proceed, done: AtomicU64::new(0) };
+    let progress = Progress::new(proceed);
     let (variables, samples, function, title) = match target {
         Target::Formula(text) => {
             domain::check(&options.domain)?;
             (options.domain.clone(), None, target::of_formula(text, &options.domain)?, text.into())
         }
+        Target::Callable(callable) => {
+            domain::check(&options.domain)?;
+            (
+                options.domain.clone(),
+                None,
+                target::of_callable(callable, &options.domain),
+                callable.name.into(),
+            )
+        }
         Target::Samples(table) => {
-            let (variables, samples, spline) = Samples::smoothed(table, options, &watch)?;
+            let (variables, samples, spline) = Samples::smoothed(table, options, &progress)?;
             let title = format!("the samples of {}", samples.column);
-            (variables, Some(samples), Box::new(move |point| spline.at(point)) as Function, title)
+            let function: Function = Box::new(move |point| spline.at(point));
+            (variables, Some(samples), function, title)
         }
     };
-    let surveys = Surveys::new(&function, &variables)?;
-    let goal = options.goal(&surveys, samples.as_ref().map_or(0.0, Samples::doubt))?;
+    options.check_variables(variables.len())?;
+    let grids = Grids::new(&function, &variables, &progress)?;
+    let goal = options.goal(&grids, samples.as_ref().map_or(0.0, Samples::uncertainty));
 
-    let (design, degree) = match options.theorem {
-        _ if goal.is_flat() => (Design::constant(goal.middle), None),
+    let (design, degree, ending) = match options.theorem {
+        _ if goal.is_flat() => (Design::constant(goal.middle), None, None),
         Some(theorem) => {
-            theorem.fit(&surveys, goal.tolerance, &watch).map(|(design, m)| (design, Some(m)))?
+            let built = construction::fit(theorem, &grids, &goal, &progress)?;
+            (built.design, Some(built.degree), Some(built.ending))
         }
-        None => (practical::fit(&surveys, &goal, &watch)?, None),
+        None => (practical::fit(&grids, &goal, &progress)?, None, None),
     };
-    watch.report(0.95)?;
-    let mut summary = Summary::new(&design, variables, &surveys, &goal, degree)?;
-    summary.samples = samples.map(|samples| samples.residuals(&design, &summary.variables));
-    let mut document = document::of_design(&design, &summary.variables, summary.digits(&design, &goal));
-    summary.confirm(&document, &function, &goal)?;
+    progress.report(0.95)?;
+    let mut summary = Summary::new(&design, variables.clone(), &grids, &goal, degree)?;
+    summary.samples = samples.map(|samples| samples.residuals(&design, &variables));
+    let mut document = document::of_design(&design, &variables, summary.digits(&design, &goal));
+    summary.confirm(&document, &function)?;
+    summary.explain(&goal, ending, options.front_end);
     document::annotate(&mut document, &title, &summary);
-    Ok(Fit { document, curve: Curve::new(&design, &function, &summary.variables), summary })
-}
-
-/// The caller's hold on the work.
-struct Watch<'a> {
-    proceed: &'a (dyn Fn(f64) -> bool + Sync),
-    /// The bits of the share that is done.
-    done: AtomicU64,
-}
-
-impl Watch<'_> {
-    fn check(&self) -> Result<(), Error> {
-        if (self.proceed)(f64::from_bits(self.done.load(Ordering::Relaxed))) {
-            Ok(())
-        } else {
-            Err(Error::Interrupted)
-        }
-    }
-
-    /// The share never falls: the bits of positive numbers are ordered as the numbers are.
-    fn report(&self, done: f64) -> Result<(), Error> {
-        self.done.fetch_max(done.to_bits(), Ordering::Relaxed);
-        self.check()
-    }
+    Ok(Fit { document, curve: Curve::new(&design, &function, &variables), summary })
 }

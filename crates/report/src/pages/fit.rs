@@ -80,15 +80,16 @@ fn errors(fit: &Fit) -> Figure {
     Figure::new("error", "Error", "The greatest error that is reported comes from a finer grid.", chart.svg())
 }
 
-/// The first two variables, with a third at the middle of its range.
+/// Heat maps over the first two variables, with any others at the middles of their ranges.
 fn maps(fit: &Fit) -> Vec<Figure> {
     let Curve { axes, target: wanted, fitted } = &fit.curve;
-    let (area, layer) = (axes[0].len() * axes[1].len(), axes.get(2).map_or(0, |third| third.len() / 2));
-    let held = fit
-        .summary
-        .variables
-        .get(2)
-        .map(|third| format!("At {} = {}.", third.name, rounded(axes[2][layer], 4)));
+    let area = axes[0].len() * axes[1].len();
+    let layer = axes[2..].iter().rfold(0, |layer, axis| layer * axis.len() + axis.len() / 2);
+    let held = match &fit.summary.variables[2..] {
+        [] => None,
+        [third] => Some(format!("At {} = {}.", third.name, rounded(axes[2][layer], 4))),
+        _ => Some("With the other variables at the middles of their ranges.".into()),
+    };
     let slice = |values: &[f64]| values[layer * area..][..area].to_vec();
     let (wanted, fitted) = (slice(wanted), slice(fitted));
     let shared =

@@ -78,11 +78,10 @@ impl Render for Fit {
     }
 
     fn rows(&self) -> impl Iterator<Item = impl IntoIterator<Item = Cell<'_>>> {
-        let Curve { axes, target, fitted } = &self.curve;
+        let Curve { target, fitted, .. } = &self.curve;
         target.iter().zip(fitted).enumerate().map(move |(index, (&target, &fitted))| {
-            let inputs =
-                axes.iter().zip(0..).map(move |(axis, v)| axis[index / axis.len().pow(v) % axis.len()]);
-            inputs
+            self.curve
+                .point(index)
                 .chain([target, fitted])
                 .map(|value| if value.is_finite() { Cell::Number(value) } else { Cell::Empty })
         })

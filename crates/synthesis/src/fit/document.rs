@@ -1,27 +1,31 @@
 //! Writes a design as a scenario that a person can read.
 
-use super::{
-    RESULT, Summary,
-    design::{Chain, Design, Rail, Sink},
-    domain::Variable,
-};
+use super::design::{Chain, Design, Input, Output};
+use super::domain::{RESULT, Variable};
+use super::summary::Summary;
 use spikewalk_model::gelenbe::Polarity;
 use spikewalk_scenario::{Cell, Document, Model, round};
 use std::collections::{BTreeMap, BTreeSet};
 
-/// The neurons, the synapses and the output, with numbers of so many digits.
+/// The scenario of a design, with its numbers rounded to `digits` significant digits.
 pub(super) fn of_design(design: &Design, variables: &[Variable], digits: usize) -> Document {
-    let mut writer =
-        Writer { document: Document::new(Model::Gelenbe), design, variables, rails: design.rails(), digits };
+    let mut writer = Writer {
+        document: Document::new(Model::Gelenbe),
+        design,
+        variables,
+        inputs: design.inputs(),
+        digits,
+    };
     for variable in variables {
         writer.document.set("parameters", &variable.name, round(variable.at(0.5), 15));
         writer.document.table_mut("limits").insert(&variable.name, vec![variable.low, variable.high].into());
     }
-    writer.inputs();
+    writer.input_neurons();
     design.chains.iter().enumerate().for_each(|(index, chain)| writer.chain(index + 1, chain));
-    design.sinks.iter().for_each(|sink| writer.sink(sink));
+    design.outputs.iter().for_each(|output| writer.output(output));
 
-    let potentials: Vec<_> = design.sinks.iter().map(|sink| format!("potential({})", sink.name)).collect();
+    let potentials: Vec<_> =
+        design.outputs.iter().map(|output| format!("potential({})", output.name)).collect();
     let sum = if let [one] = &potentials[..] { one.clone() } else { format!("({})", potentials.join(" + ")) };
     let value = format!("{:?} * {sum}{}", round(design.scale, digits), plus(round(design.offset, digits)));
     writer.document.table_mut("outputs").push([("name", RESULT.into()), ("value", value.into())]);
@@ -52,9 +56,9 @@ pub(super) fn annotate(document: &mut Document, title: &str, summary: &Summary) 
     // A run that cannot succeed should say so within seconds.
     let budget = if summary.is_within_reach() { f64::max(10.0 * summary.run_events, 1e10) } else { 1e8 };
     document.set("run", "budget", round(budget, 1));
-    // The stated cost is that of an exact average over time. The faster engines read the potentials
-    // only every few steps per neuron, and so would miss most of what a quick output does.
-    if summary.memory < 5.0 * (summary.neurons + 4) as f64 {
+    // The stated cost assumes an exact average over time. The uniform engine takes a snapshot only every few
+    // steps per neuron, so it would miss most of the fluctuations of an output that changes faster than that.
+    if summary.correlation_events < 5.0 * (summary.neurons + 4) as f64 {
         document.set("run", "engine", "queue");
     }
 }
@@ -72,8 +76,8 @@ struct Writer<'a> {
     document: Document,
     design: &'a Design,
     variables: &'a [Variable],
-    /// The sum of each rail's weights.
-    rails: BTreeMap<Rail, f64>,
+    /// The sum of the weights of each input's synapses.
+    inputs: BTreeMap<Input, f64>,
     digits: usize,
 }
 
@@ -83,8 +87,8 @@ impl Writer<'_> {
         if value == 0.0 { Cell::Empty } else { round(value, self.digits).into() }
     }
 
-    fn rail_name(&self, rail: Rail) -> String {
-        format!("{}_{}", self.variables[rail.variable].name, if rail.falling { "down" } else { "up" })
+    fn input_name(&self, input: Input) -> String {
+        format!("{}_{}", self.variables[input.variable].name, if input.falling { "down" } else { "up" })
     }
 
     fn neuron(&mut self, name: &str, rate: f64, rest: Vec<(&'static str, Cell<'static>)>, comment: String) {
@@ -102,11 +106,12 @@ impl Writer<'_> {
         self.document.table_mut("synapses").push(cells);
     }
 
-    fn inputs(&mut self) {
-        for (rail, total) in self.rails.clone() {
-            let Variable { name, low, high } = &self.variables[rail.variable];
-            // A difference from the very end makes the rate exactly 0 there.
-            let (distance, way) = match rail.falling {
+    fn input_neurons(&mut self) {
+        for (input, total) in self.inputs.clone() {
+            let Variable { name, low, high } = &self.variables[input.variable];
+            // Subtracting the end of the range first makes the rate exactly 0 there, with no rounding below
+            // it.
+            let (distance, way) = match input.falling {
                 true => (format!("({high:?} - {name})"), "falls"),
                 false if *low == 0.0 => (name.clone(), "rises"),
                 false => (format!("({name}{})", plus(-low)), "rises"),
@@ -114,26 +119,26 @@ impl Writer<'_> {
             let excitation = format!("{:?} * {distance}", round(total / (high - low), self.digits));
             let comment = format!("An input whose spike rate {way} with {name}.");
             let rest = vec![("excitation", excitation.into())];
-            self.neuron(&self.rail_name(rail), total / self.design.input_load, rest, comment);
+            self.neuron(&self.input_name(input), total / self.design.input_load, rest, comment);
         }
     }
 
     fn describe(&self, number: usize, chain: &Chain) -> String {
-        let source = chain.source.map_or("outside".into(), |rail| self.rail_name(rail));
-        let rails: BTreeSet<_> =
+        let source = chain.source.map_or("outside".into(), |input| self.input_name(input));
+        let inputs: BTreeSet<_> =
             chain.stages.iter().flat_map(|stage| &stage.inhibition).map(|tap| tap.0).collect();
-        let rails: Vec<_> = rails.into_iter().map(|rail| self.rail_name(rail)).collect();
-        let sink = self.design.sinks[chain.sink].name;
+        let inputs: Vec<_> = inputs.into_iter().map(|input| self.input_name(input)).collect();
+        let output = self.design.outputs[chain.output].name;
         format!(
-            "Chain {number}: spikes from {source}, thinned by {}, on their way to {sink}.",
-            rails.join(" and ")
+            "Chain {number}: spikes from {source}, thinned by {}, on their way to {output}.",
+            inputs.join(" and ")
         )
     }
 
     fn chain(&mut self, number: usize, chain: &Chain) {
-        let sink = &self.design.sinks[chain.sink];
+        let output = &self.design.outputs[chain.output];
         // The last neuron so far, and the share of its spikes that belong to this chain.
-        let mut last = chain.source.map(|rail| (self.rail_name(rail), chain.drive / self.rails[&rail]));
+        let mut last = chain.source.map(|input| (self.input_name(input), chain.drive / self.inputs[&input]));
         for (layer, stage) in chain.stages.iter().enumerate() {
             let name = format!("h{number}_{}", layer + 1);
             let steady = self.cell(if last.is_none() { chain.drive } else { 0.0 });
@@ -142,28 +147,28 @@ impl Writer<'_> {
             if let Some((from, share)) = last {
                 self.synapse(&from, &name, share, 0.0);
             }
-            for &(rail, weight) in &stage.inhibition {
-                self.synapse(&self.rail_name(rail), &name, 0.0, weight / self.rails[&rail]);
+            for &(input, weight) in &stage.inhibition {
+                self.synapse(&self.input_name(input), &name, 0.0, weight / self.inputs[&input]);
             }
             last = Some((name, 1.0));
         }
         if let Some((from, share)) = last {
-            let (excite, inhibit) = sink.signed(share * chain.raising, share * (1.0 - chain.raising));
-            self.synapse(&from, sink.name, excite, inhibit);
+            let (excite, inhibit) = output.signed(share * chain.raising, share * (1.0 - chain.raising));
+            self.synapse(&from, output.name, excite, inhibit);
         }
     }
 
-    fn sink(&mut self, sink: &Sink) {
-        let (excitation, inhibition) = sink.signed(sink.raising, sink.lowering);
-        let polarity = if sink.polarity == Polarity::Negative { "negative".into() } else { Cell::Empty };
+    fn output(&mut self, output: &Output) {
+        let (excitation, inhibition) = output.signed(output.raising, output.lowering);
+        let polarity = if output.polarity == Polarity::Negative { "negative".into() } else { Cell::Empty };
         let rest = vec![
             ("excitation", self.cell(excitation)),
             ("inhibition", self.cell(inhibition)),
             ("polarity", polarity),
         ];
         self.neuron(
-            sink.name,
-            sink.rate,
+            output.name,
+            output.rate,
             rest,
             format!("An output: `{RESULT}` is read from its mean potential."),
         );

@@ -1,17 +1,19 @@
-//! The box on which a function is fitted, and sets of points in it.
+//! The box on which a function is fitted: its variables and their ranges.
 
-use super::Error;
+use super::error::Error;
 use serde::{Deserialize, Serialize};
 use spikewalk_model::formula::{Formula, is_identifier};
-use std::f64::consts::PI;
+use spikewalk_scenario::Remedy;
 
-/// The most variables that a fitted function may have.
+/// The name of a fitted net's output.
+pub const RESULT: &str = "result";
+
+/// The most variables for the default fitter and for a table of samples, both of which work on full grids.
 pub const MAX_VARIABLES: usize = 3;
+/// The most variables for the constructions of Theorems 8 to 11.
+pub const MAX_THEOREM_VARIABLES: usize = 200;
 
-/// A place in the box, with each side rescaled to run from 0 to 1. Unused coordinates are 0.
-pub(super) type Point = [f64; MAX_VARIABLES];
-
-/// One side of the box.
+/// A variable of the function, and its range.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Variable {
@@ -58,19 +60,23 @@ impl std::str::FromStr for Variable {
     }
 }
 
-/// The variables' values at a point.
-pub(super) fn values(variables: &[Variable], point: Point) -> Vec<f64> {
-    variables.iter().zip(point).map(|(variable, share)| variable.at(share)).collect()
+/// The variables' values at a point of the unit box.
+pub(super) fn values(variables: &[Variable], point: &[f64]) -> Vec<f64> {
+    variables.iter().zip(point).map(|(variable, &share)| variable.at(share)).collect()
 }
 
 /// Refuses a box that a net cannot take as its parameters.
 pub(super) fn check(variables: &[Variable]) -> Result<(), Error> {
-    if !(1..=MAX_VARIABLES).contains(&variables.len()) {
+    if variables.is_empty() {
+        let remedy = Remedy::adjust("give each variable's range, such as x=0:1, with", "domain");
+        return Err(Error::input("the function has no domain", remedy));
+    }
+    if variables.len() > MAX_THEOREM_VARIABLES {
         let cause = format!("the domain has {} variables", variables.len());
-        return Err(Error::input(cause, "give `domain` for one to three, such as x=0:1"));
+        return Err(Error::input(cause, format!("use at most {MAX_THEOREM_VARIABLES}")));
     }
     for (index, Variable { name, low, high }) in variables.iter().enumerate() {
-        if !is_identifier(name) || name == super::RESULT {
+        if !is_identifier(name) || name == RESULT {
             let remedy = "use letters, digits and _, and neither `pi` nor `result`";
             return Err(Error::input(format!("{name:?} cannot name a variable"), remedy));
         }
@@ -87,97 +93,8 @@ pub(super) fn check(variables: &[Variable]) -> Result<(), Error> {
 }
 
 /// A point in the user's own units, for a message.
-pub(super) fn place(variables: &[Variable], point: Point) -> String {
+pub(super) fn place(variables: &[Variable], point: &[f64]) -> String {
     let coordinates =
-        variables.iter().zip(point).map(|(v, share)| format!("{} = {}", v.name, v.at(share) as f32));
+        variables.iter().zip(point).map(|(v, &share)| format!("{} = {}", v.name, v.at(share) as f32));
     coordinates.collect::<Vec<_>>().join(", ")
-}
-
-/// `count` evenly spaced shares from 0 to 1.
-pub(super) fn even(count: usize) -> Vec<f64> {
-    (0..count).map(|index| index as f64 / (count - 1) as f64).collect()
-}
-
-/// `count` Chebyshev-Lobatto shares, which crowd towards the ends as a good fit's errors do.
-pub(super) fn chebyshev(count: usize) -> Vec<f64> {
-    even(count).into_iter().map(|share| (1.0 - (PI * share).cos()) / 2.0).collect()
-}
-
-/// Points stored by coordinate, so that loops over them vectorize.
-#[derive(Debug, Clone, Default)]
-pub(super) struct Points([Vec<f64>; MAX_VARIABLES]);
-
-impl Points {
-    /// Every combination of `shares` for that many variables; the first varies fastest.
-    pub(super) fn grid(shares: &[f64], variables: usize) -> Self {
-        let side = shares.len();
-        let point = |index: usize| {
-            std::array::from_fn(
-                |v| if v < variables { shares[index / side.pow(v as u32) % side] } else { 0.0 },
-            )
-        };
-        (0..side.pow(variables as u32)).map(point).collect()
-    }
-
-    pub(super) fn len(&self) -> usize {
-        self.0[0].len()
-    }
-
-    /// The coordinates in use.
-    pub(super) fn variables(&self) -> usize {
-        1 + self.0.iter().rposition(|axis| axis.iter().any(|&share| share > 0.0)).unwrap_or(0)
-    }
-
-    pub(super) fn axis(&self, variable: usize) -> &[f64] {
-        &self.0[variable]
-    }
-
-    pub(super) fn get(&self, index: usize) -> Point {
-        std::array::from_fn(|variable| self.0[variable][index])
-    }
-
-    pub(super) fn iter(&self) -> impl Iterator<Item = Point> + '_ {
-        (0..self.len()).map(|index| self.get(index))
-    }
-}
-
-impl FromIterator<Point> for Points {
-    fn from_iter<I: IntoIterator<Item = Point>>(points: I) -> Self {
-        let mut axes = Self::default();
-        for point in points {
-            axes.0.iter_mut().zip(point).for_each(|(axis, share)| axis.push(share));
-        }
-        axes
-    }
-}
-
-/// A function's values at some points.
-#[derive(Debug, Clone)]
-pub(super) struct Survey {
-    pub points: Points,
-    pub values: Vec<f64>,
-}
-
-impl Survey {
-    /// The lowest and the highest value.
-    pub(super) fn bounds(&self) -> (f64, f64) {
-        bounds(&self.values)
-    }
-
-    /// The index at which `fitted` is furthest from the values, and that distance.
-    pub(super) fn worst(&self, fitted: &[f64]) -> (usize, f64) {
-        peak(self.values.iter().zip(fitted).map(|(value, fitted)| (value - fitted).abs()))
-    }
-}
-
-/// The least and the greatest number.
-pub(super) fn bounds(numbers: &[f64]) -> (f64, f64) {
-    let widen = |(low, high): (f64, f64), &number: &f64| (low.min(number), high.max(number));
-    numbers.iter().fold((f64::INFINITY, f64::NEG_INFINITY), widen)
-}
-
-/// The index and size of the greatest number. A NaN counts as infinite, so that it cannot hide.
-pub(super) fn peak(numbers: impl IntoIterator<Item = f64>) -> (usize, f64) {
-    let numbers = numbers.into_iter().map(|number| if number.is_nan() { f64::INFINITY } else { number });
-    numbers.enumerate().fold((0, f64::NEG_INFINITY), |best, next| if next.1 > best.1 { next } else { best })
 }

@@ -1,20 +1,21 @@
 //! Reads a table of samples, and says how far a net lies from them.
 
-use super::{
-    Error, Options, RESULT, Watch,
-    design::Design,
-    domain::{self, MAX_VARIABLES, Point, Survey, Variable},
-    spline::Spline,
-};
+use super::design::Design;
+use super::domain::{self, MAX_VARIABLES, RESULT, Variable};
+use super::error::Error;
+use super::options::Options;
+use super::points::{Points, Tabulation, bounds};
+use super::progress::Progress;
+use super::spline::Spline;
 use crate::spelling::identifier;
 use serde::Serialize;
-use spikewalk_scenario::Table;
+use spikewalk_scenario::{Remedy, Table};
 
 pub(super) struct Samples {
     pub column: String,
     inputs: Vec<String>,
     noise: f64,
-    survey: Survey,
+    tabulation: Tabulation,
     outside: usize,
 }
 
@@ -52,7 +53,7 @@ impl Samples {
     pub(super) fn smoothed(
         table: &Table,
         options: &Options,
-        watch: &Watch,
+        progress: &Progress,
     ) -> Result<(Vec<Variable>, Self, Spline), Error> {
         let column = value_column(table, options)?;
         let values = table.numbers(&column)?;
@@ -64,37 +65,45 @@ impl Samples {
         let variables =
             if options.domain.is_empty() { enclose(table, &column)? } else { options.domain.clone() };
         domain::check(&variables)?;
+        if variables.len() > MAX_VARIABLES {
+            let cause =
+                format!("the domain has {} variables, and samples can be fitted in three", variables.len());
+            return Err(Error::input(cause, "use fewer, or learn the table with `train`"));
+        }
 
         let inputs: Vec<_> = variables.iter().map(|variable| column_of(table, variable).to_owned()).collect();
-        let mut points = vec![Point::default(); values.len()];
-        for (axis, (variable, input)) in variables.iter().zip(&inputs).enumerate() {
-            let shares = table.numbers(input)?.into_iter().map(|value| variable.share(value));
-            points.iter_mut().zip(shares).for_each(|(point, share)| point[axis] = share);
+        let mut axes = Vec::new();
+        for (variable, input) in variables.iter().zip(&inputs) {
+            axes.push(table.numbers(input)?.into_iter().map(|value| variable.share(value)).collect());
         }
         // The margin keeps a sample at an end that was written with fewer digits, such as 3.1416 for pi.
-        let inside = |(point, _): &(Point, f64)| point.iter().all(|share| (-1e-4..=1.0001).contains(share));
-        let (points, values): (Vec<_>, Vec<_>) = points.into_iter().zip(values).filter(inside).unzip();
+        let inside =
+            |(point, _): &(Vec<f64>, f64)| point.iter().all(|share| (-1e-4..=1.0001).contains(share));
+        let (points, values): (Vec<_>, Vec<_>) =
+            Points::from_axes(axes).iter().zip(values).filter(inside).unzip();
         if values.len() <= variables.len() {
             let cause = format!("only {} of the {} samples lie in the domain", values.len(), table.rows());
             return Err(Error::input(cause, format!("give at least {}", variables.len() + 1)));
         }
-        let points = points.into_iter().map(|point| point.map(|share| share.clamp(0.0, 1.0))).collect();
-        let (outside, survey) = (table.rows() - values.len(), Survey { points, values });
-        let spline = Spline::through(&survey, variables.len(), watch)?;
-        Ok((variables, Self { column, inputs, noise: spline.noise, survey, outside }, spline))
+        let clamped = |point: Vec<f64>| point.into_iter().map(|share| share.clamp(0.0, 1.0)).collect();
+        let points = Points::new(variables.len(), points.into_iter().map(clamped));
+        let (outside, tabulation) = (table.rows() - values.len(), Tabulation { points, values });
+        let spline = Spline::through(&tabulation, variables.len(), progress)?;
+        Ok((variables, Self { column, inputs, noise: spline.noise, tabulation, outside }, spline))
     }
 
-    /// Roughly how far their noise leaves the smooth function in doubt. No net need follow it more closely.
-    pub(super) fn doubt(&self) -> f64 {
-        self.noise * (2.0 * self.inputs.len() as f64 / (self.survey.values.len() as f64).sqrt()).min(0.25)
+    /// A rough standard error of the smooth function, given the noise in the samples. There is no point in a
+    /// net following it more closely than this.
+    pub(super) fn uncertainty(&self) -> f64 {
+        self.noise * (2.0 * self.inputs.len() as f64 / (self.tabulation.values.len() as f64).sqrt()).min(0.25)
     }
 
     pub(super) fn residuals(self, design: &Design, variables: &[Variable]) -> Residuals {
-        let Self { column, inputs, noise, survey, outside } = self;
-        let (fitted, count) = (design.behaviour(&survey.points).values, survey.values.len());
+        let Self { column, inputs, noise, tabulation, outside } = self;
+        let (fitted, count) = (design.behaviour(&tabulation.points).values, tabulation.values.len());
         let squares: f64 =
-            fitted.iter().zip(&survey.values).map(|(fitted, value)| (fitted - value).powi(2)).sum();
-        let (worst, greatest) = survey.worst(&fitted);
+            fitted.iter().zip(&tabulation.values).map(|(fitted, value)| (fitted - value).powi(2)).sum();
+        let (worst, greatest) = tabulation.worst(&fitted);
         Residuals {
             column,
             inputs,
@@ -103,12 +112,12 @@ impl Samples {
             noise,
             rms: (squares / count as f64).sqrt(),
             greatest,
-            greatest_at: domain::values(variables, survey.points.get(worst)),
+            greatest_at: domain::values(variables, &tabulation.points.get(worst)),
         }
     }
 }
 
-/// The variable that a column stands for.
+/// The name of the variable that a column stands for.
 fn parameter_name(column: &str) -> String {
     Some(identifier(column)).filter(|name| name != RESULT).unwrap_or_else(|| format!("_{RESULT}"))
 }
@@ -143,10 +152,11 @@ fn value_column(table: &Table, options: &Options) -> Result<String, Error> {
 fn enclose(table: &Table, column: &str) -> Result<Vec<Variable>, Error> {
     if table.header().len() > MAX_VARIABLES + 1 {
         let cause = format!("the table has {} columns besides the values", table.header().len() - 1);
-        return Err(Error::input(cause, "choose up to three as variables, by giving each a domain"));
+        let choose = Remedy::adjust("choose up to three as variables with", "domain");
+        return Err(Error::input(cause, Remedy::any_of([choose, "learn the table with `train`".into()])));
     }
     let side = |name: &str| {
-        let (low, high) = domain::bounds(&table.numbers(name)?);
+        let (low, high) = bounds(&table.numbers(name)?);
         if low == high {
             let cause = format!("{name:?} is {low} in every sample");
             return Err(Error::input(

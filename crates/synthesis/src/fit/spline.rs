@@ -1,24 +1,21 @@
 //! A smooth function through noisy or scattered samples.
 //!
-//! It is a cubic tensor spline with a penalty on bending (Eilers and Marx's P-spline). Restricted
-//! maximum likelihood weighs the penalty, so exact samples are interpolated and noise is averaged out.
+//! It is a cubic tensor-product B-spline with a penalty on second differences (Eilers and Marx's P-spline).
+//! The weight of the penalty is chosen by restricted maximum likelihood (REML), so exact samples are
+//! interpolated and noise is averaged out.
 
 mod band;
 
-use super::{
-    Error, Watch,
-    domain::{Point, Survey, peak},
-};
-use band::Band;
+use super::error::Error;
+use super::points::{Point, Tabulation, argmax};
+use super::progress::Progress;
+use band::{Band, Stencil};
 use std::cmp::Ordering;
-
-/// A few coefficients by index, each with a multiplier.
-type Stencil = Vec<(usize, f64)>;
 
 pub(super) struct Spline {
     /// One for each variable.
     warps: Vec<Warp>,
-    /// The coefficients along each side; three more than the cells.
+    /// The number of coefficients along each variable, which is three more than the number of cells.
     side: usize,
     mean: f64,
     coefficients: Vec<f64>,
@@ -27,55 +24,66 @@ pub(super) struct Spline {
 }
 
 impl Spline {
-    pub(super) fn through(samples: &Survey, variables: usize, watch: &Watch) -> Result<Self, Error> {
+    pub(super) fn through(
+        samples: &Tabulation,
+        variables: usize,
+        progress: &Progress,
+    ) -> Result<Self, Error> {
         let (side, count) = ([515_usize, 32, 11][variables - 1], samples.values.len());
-        let (size, reach) =
+        let (size, bandwidth) =
             (side.pow(variables as u32), 3 * (0..variables as u32).map(|v| side.pow(v)).sum::<usize>());
         let mean = samples.values.iter().sum::<f64>() / count as f64;
         let warps = (0..variables).map(|variable| Warp::of(samples.points.axis(variable))).collect();
         let mut spline = Self { warps, side, mean, coefficients: Vec::new(), noise: 0.0 };
 
-        let (mut gram, mut moments) = (Band::new(size, reach), vec![0.0; size]);
-        for sample in watched(samples, watch) {
+        let (mut gram, mut moments) = (Band::new(size, bandwidth), vec![0.0; size]);
+        for sample in interruptible(samples, progress) {
             let (point, value) = sample?;
-            let stencil = spline.stencil(point);
+            let stencil = spline.stencil(&point);
             gram.add_square(&stencil, 1.0);
             stencil.iter().for_each(|&(index, weight)| moments[index] += weight * (value - mean));
         }
 
-        // A plane costs nothing to bend, so it takes its degrees of freedom from both counts.
-        let (bends, plane) = (spline.bends(), variables + 1);
-        let freedom = count.saturating_sub(plane).max(1) as f64;
+        // A plane has no second differences, so its coefficients are not penalized. REML subtracts their
+        // number both from that of the samples and from that of the coefficients.
+        let (second_differences, plane) = (spline.second_differences(), variables + 1);
+        let degrees_of_freedom = count.saturating_sub(plane).max(1) as f64;
         let mut best = (f64::INFINITY, Vec::new(), 0.0);
         for power in -4..=(4.0 * (side as f64).log10()) as i32 {
-            let stiffness = 10_f64.powi(power) * count as f64 / size as f64;
+            let smoothing = 10_f64.powi(power) * count as f64 / size as f64;
             let mut system = gram.clone();
-            bends.iter().for_each(|bend| system.add_square(bend, stiffness));
+            second_differences.iter().for_each(|difference| system.add_square(difference, smoothing));
             let Some(log_determinant) = system.factorize() else { continue };
             spline.coefficients = system.solve(moments.clone());
-            let mut misfit = stiffness * bends.iter().map(|bend| spline.apply(bend).powi(2)).sum::<f64>();
-            for sample in watched(samples, watch) {
+            let mut misfit = smoothing
+                * second_differences.iter().map(|difference| spline.apply(difference).powi(2)).sum::<f64>();
+            for sample in interruptible(samples, progress) {
                 let (point, value) = sample?;
-                misfit += (spline.at(point) - value).powi(2);
+                misfit += (spline.at(&point) - value).powi(2);
             }
-            let deviance = freedom * misfit.ln() + log_determinant - (size - plane) as f64 * stiffness.ln();
-            // With a handful of samples the evidence is flat, and then they are taken at their word.
+            let deviance =
+                degrees_of_freedom * misfit.ln() + log_determinant - (size - plane) as f64 * smoothing.ln();
+            // With only a few samples the likelihood hardly depends on the smoothing. This bonus for the
+            // least smoothing makes the spline interpolate them then.
             let deviance = deviance - if power == -4 { 2.0 } else { 0.0 };
             if deviance < best.0 {
-                best = (deviance, spline.coefficients.clone(), (misfit / freedom).sqrt());
+                best = (deviance, spline.coefficients.clone(), (misfit / degrees_of_freedom).sqrt());
             }
         }
-        if best.1.is_empty() || !fix_a_plane(samples, variables) {
+        if best.1.is_empty() || !determine_a_plane(samples, variables) {
             let cause =
                 "the samples lie on one line or plane, so they do not fix a function on the whole domain";
             return Err(Error::input(cause, "add samples elsewhere, or fit fewer variables"));
         }
-        let noise =
-            if best.2 > 1e-9 * peak(samples.values.iter().map(|value| value.abs())).1 { best.2 } else { 0.0 };
+        let noise = if best.2 > 1e-9 * argmax(samples.values.iter().map(|value| value.abs())).1 {
+            best.2
+        } else {
+            0.0
+        };
         Ok(Self { coefficients: best.1, noise, ..spline })
     }
 
-    pub(super) fn at(&self, point: Point) -> f64 {
+    pub(super) fn at(&self, point: &[f64]) -> f64 {
         self.mean + self.apply(&self.stencil(point))
     }
 
@@ -84,10 +92,10 @@ impl Spline {
     }
 
     /// The B-splines that are not zero at a point.
-    fn stencil(&self, point: Point) -> Stencil {
+    fn stencil(&self, point: &[f64]) -> Stencil {
         let cells = self.side - 3;
         let mut stencil = vec![(0, 1.0)];
-        for (warp, share) in self.warps.iter().zip(point) {
+        for (warp, &share) in self.warps.iter().zip(point) {
             let share = warp.apply(share);
             let cell = ((share * cells as f64) as usize).min(cells - 1);
             let t = share * cells as f64 - cell as f64;
@@ -101,30 +109,37 @@ impl Spline {
         stencil
     }
 
-    /// Every second difference of the coefficients, the mixed ones too: a thin plate's bending.
-    fn bends(&self) -> Vec<Stencil> {
+    /// Every second difference of the coefficients, including the mixed ones. The sum of their squares is a
+    /// thin plate's bending energy.
+    fn second_differences(&self) -> Vec<Stencil> {
         let strides: Vec<_> = (0..self.warps.len() as u32).map(|v| self.side.pow(v)).collect();
-        let mut bends = Vec::new();
+        let mut second_differences = Vec::new();
         for at in 0..self.side.pow(self.warps.len() as u32) {
             let has_room = |stride: usize, steps: usize| at / stride % self.side + steps < self.side;
             for (index, &a) in strides.iter().enumerate() {
                 if has_room(a, 2) {
-                    bends.push(vec![(at, 1.0), (at + a, -2.0), (at + 2 * a, 1.0)]);
+                    second_differences.push(vec![(at, 1.0), (at + a, -2.0), (at + 2 * a, 1.0)]);
                 }
                 for &b in strides[..index].iter().filter(|&&b| has_room(a, 1) && has_room(b, 1)) {
                     let twice = std::f64::consts::SQRT_2;
-                    bends.push(vec![(at, twice), (at + a, -twice), (at + b, -twice), (at + a + b, twice)]);
+                    second_differences.push(vec![
+                        (at, twice),
+                        (at + a, -twice),
+                        (at + b, -twice),
+                        (at + a + b, twice),
+                    ]);
                 }
             }
         }
-        bends
+        second_differences
     }
 }
 
-/// A logarithmic scale for a variable whose samples crowd at one end, as the doses of an assay do.
-/// On an even scale they would share one cell, and their differences would pass for noise.
+/// A logarithmic scale for a variable whose samples are concentrated at one end of its range, as the doses of
+/// an assay are. On a linear scale they would all fall into one cell of the spline, and their differences
+/// would be mistaken for noise.
 struct Warp {
-    /// The share of the range that the crowd takes; 0.5 for an even scale.
+    /// The median of the distinct samples, as a share of the range; or 0.5 for a linear scale.
     median: f64,
 }
 
@@ -148,12 +163,12 @@ impl Warp {
     }
 }
 
-/// The samples, with a look at the watch every so often.
-fn watched<'a>(
-    samples: &'a Survey,
-    watch: &'a Watch,
+/// Iterates over the samples, and now and then lets the caller stop the work.
+fn interruptible<'a>(
+    samples: &'a Tabulation,
+    progress: &'a Progress,
 ) -> impl Iterator<Item = Result<(Point, f64), Error>> + 'a {
-    let check = |index: usize| if index.is_multiple_of(4096) { watch.check() } else { Ok(()) };
+    let check = |index: usize| if index.is_multiple_of(4096) { progress.check() } else { Ok(()) };
     samples
         .values
         .iter()
@@ -161,11 +176,11 @@ fn watched<'a>(
         .map(move |(at, &value)| check(at).map(|()| (samples.points.get(at), value)))
 }
 
-/// Whether just one plane fits the samples best. The penalty settles everything else.
-fn fix_a_plane(samples: &Survey, variables: usize) -> bool {
+/// Whether the samples determine a unique best plane. The penalty determines all the rest of the spline.
+fn determine_a_plane(samples: &Tabulation, variables: usize) -> bool {
     let mut gram = Band::new(variables + 1, variables);
     for point in samples.points.iter() {
-        gram.add_square(&[1.0].into_iter().chain(point).take(variables + 1).enumerate().collect(), 1.0);
+        gram.add_square(&[1.0].into_iter().chain(point).enumerate().collect(), 1.0);
     }
     gram.factorize().is_some()
 }

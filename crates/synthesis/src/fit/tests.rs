@@ -1,26 +1,25 @@
 //! Fitted nets, read back from their text and held against the functions by the general solver.
 
 use super::{
-    Error, Fit, Options, Target, Variable,
-    domain::{Points, even},
-    fit,
+    Callable, Error, Fit, Options, Target, Variable, fit,
+    points::{Points, even},
     summary::{Solved, solve},
 };
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use spikewalk_model::{Network, gelenbe};
-use spikewalk_scenario::{Columns, Document, Scenario, Table};
+use spikewalk_scenario::{Columns, Document, FrontEnd, Scenario, Table};
 use std::f64::consts::PI;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-const NAMES: [&str; 3] = ["x", "y", "z"];
+const NAMES: [&str; 5] = ["x", "y", "z", "u", "v"];
 
 pub(super) fn box_of(sides: &[&str]) -> Vec<Variable> {
     sides.iter().map(|side| side.parse().unwrap()).collect()
 }
 
 pub(super) fn unit_box(variables: usize) -> Vec<Variable> {
-    box_of(&["x=0:1", "y=0:1", "z=0:1"][..variables])
+    box_of(&["x=0:1", "y=0:1", "z=0:1", "u=0:1", "v=0:1"][..variables])
 }
 
 fn on(sides: &[&str]) -> Options {
@@ -34,7 +33,7 @@ impl Net {
         Self(Scenario::parse(&document.to_toml(), ".").unwrap())
     }
 
-    fn network(&self) -> gelenbe::Network {
+    pub(super) fn network(&self) -> gelenbe::Network {
         let Network::Gelenbe(net) = self.0.build(&[]).unwrap().network else { panic!("not Gelenbe's") };
         net
     }
@@ -51,8 +50,9 @@ impl Net {
     /// The greatest error and q, over a grid with the corners and at random inputs.
     pub(super) fn worst(&self, domain: &[Variable], truth: impl Fn(&[f64]) -> f64) -> (f64, f64) {
         let mut random = ChaCha8Rng::seed_from_u64(1);
-        let grid = Points::grid(&even([41, 7, 3][domain.len() - 1]), domain.len());
-        grid.iter().chain((0..60).map(|_| random.random())).fold((0.0, 0.0), |(error, q), point| {
+        let grid = Points::grid(&even([41, 7, 3, 2, 2][domain.len() - 1]), domain.len());
+        let scattered = (0..60).map(|_| domain.iter().map(|_| random.random()).collect());
+        grid.iter().chain(scattered).fold((0.0, 0.0), |(error, q), point| {
             let values: Vec<_> =
                 domain.iter().zip(point).map(|(variable, share)| variable.at(share)).collect();
             let solved = self.solve(&values);
@@ -146,7 +146,9 @@ fn the_defaults_serve_any_units() {
 #[test]
 fn a_missed_tolerance_says_what_to_change() {
     let fit = check("sin(2*pi*x)", &within(1e7, 1), |v| (2.0 * PI * v[0]).sin(), 0.4);
-    assert!(fit.summary.shortfall.unwrap().contains("raise `budget` to 1e8"));
+    assert!(fit.summary.shortfall.unwrap().contains("try `budget` = 1e8"));
+    let options = Options { front_end: FrontEnd::CommandLine, ..within(1e7, 1) };
+    assert!(fitted("sin(2*pi*x)", &options).0.summary.shortfall.unwrap().contains("try --budget 1e8"));
 }
 
 #[test]
@@ -186,14 +188,26 @@ fn what_cannot_be_fitted_is_refused_with_its_cause() {
         ("x +", on(&["x=0:1"]), "character 4"),
         ("x", on(&["x=1:0"]), "cannot run from"),
         ("x", on(&["x=0:1", "x=0:2"]), "two domains"),
-        ("x", on(&["x=0:1", "y=0:1", "z=0:1", "t=0:1"]), "4 variables"),
-        ("x", within(-1.0, 1), "`budget` is -1"),
-        ("x", Options { theorem: theorem(4), ..on(&["x=0:1", "y=0:1"]) }, "use Theorem 9"),
-        ("x", Options { theorem: theorem(4), ..within(1e6, 1) }, "takes only a `tolerance`"),
+        ("x", on(&["x=0:1", "y=0:1", "z=0:1", "t=0:1"]), "up to three; try `theorem` = 9"),
+        ("1/(x + y + z + u - 1.3)", Options { theorem: theorem(9), domain: unit_box(4), ..on(&[]) }, "pole"),
+        ("x", Options { degree: Some(3), ..on(&["x=0:1"]) }, "only the construction of a theorem"),
+        ("x", Options { theorem: theorem(3), degree: Some(0), ..on(&["x=0:1"]) }, "from 1 to 40"),
+        ("abs(x)", Options { theorem: theorem(3), degree: Some(35), ..on(&["x=-1:1"]) }, "floating point"),
+        ("x", within(-1.0, 1), "the budget is -1"),
+        ("x", Options { theorem: theorem(4), ..on(&["x=0:1", "y=0:1"]) }, "try `theorem` = 9"),
+        ("x", Options { theorem: theorem(4), ..within(1e6, 1) }, "leave out `budget`"),
     ] {
         let message = fit(Target::Formula(formula), &options, &|_| true).err().map(|error| error.to_string());
         assert!(message.as_ref().is_some_and(|message| message.contains(cause)), "{formula}: {message:?}");
     }
+}
+
+#[test]
+fn a_function_in_code_gives_the_net_of_its_formula() {
+    let options = Options { theorem: 9.try_into().ok(), ..on(&["x=0:3", "y=1:2"]) };
+    let callable = Callable { name: "sin(x)/x/y", function: &|v| v[0].sin() / v[0] / v[1] };
+    let fit = fit(Target::Callable(callable), &options, &|_| true).unwrap();
+    assert_eq!(fit.document.to_toml(), fitted(callable.name, &options).0.document.to_toml());
 }
 
 fn from_csv(text: &str, options: &Options) -> Result<Fit, Error> {

@@ -1,12 +1,12 @@
-//! A small dense linear program, solved from a guess at its basis.
+//! A simplex solver for small dense linear programs, warm-started from a guess at the optimal basis.
 //!
-//! The fitter solves thousands of programs that each differ a little from the last, are fully dense
-//! and have some hundred rows. Restarting from the last basis is what makes that quick.
+//! The fitter solves thousands of programs, each fully dense, with a few hundred rows, and only slightly
+//! different from the one before. The warm start is what makes that fast.
 
 /// Entries smaller than this are never pivots.
 const PIVOT: f64 = 1e-9;
 /// A value or a reduced cost this far below zero counts as zero.
-const SLACK: f64 = 1e-10;
+pub(super) const SLACK: f64 = 1e-10;
 
 /// Minimize `costs·x` subject to `rows·x ≤ bounds` and `x ≥ 0`.
 pub(super) struct Problem {
@@ -19,7 +19,8 @@ pub(super) struct Problem {
 pub(super) struct Vertex {
     /// For each column in the basis, its value.
     pub values: Vec<Option<f64>>,
-    /// For each tight row, the gain from raising its bound by 1.
+    /// For each row that holds with equality, its dual value: how much the objective falls per unit that its
+    /// bound is raised.
     pub prices: Vec<Option<f64>>,
 }
 
@@ -29,8 +30,9 @@ enum Label {
     Slack(usize),
 }
 
-/// Line `i` reads `basic[i] + Σ entries·free = last entry`. Two lines of reduced costs follow them:
-/// the true ones, and ones that were shifted to let the dual method start.
+/// Line `i` reads `basic[i] + Σ entries·free = last entry`. After these lines come the reduced costs. During
+/// the dual phase there is also a last line of costs that were made positive, so that the start is dual
+/// feasible.
 struct Tableau {
     lines: Vec<Vec<f64>>,
     basic: Vec<Label>,
@@ -38,8 +40,9 @@ struct Tableau {
 }
 
 impl Problem {
-    /// Starts from the basis that has these `columns` in it and these `rows` tight, as far as that is
-    /// one. `None` if there is no optimum, or rounding hides it.
+    /// Solves the program, starting as near as possible to the basis in which these `columns` are basic and
+    /// these `rows` hold with equality. `None` if there is no optimum, or if rounding errors prevent finding
+    /// it.
     pub(super) fn solve(&self, columns: &[usize], rows: &[usize]) -> Option<Vertex> {
         let mut tableau = Tableau::new(self);
         tableau.crash(columns, rows.to_vec());
@@ -75,7 +78,8 @@ impl Tableau {
         std::mem::swap(&mut self.basic[row], &mut self.free[column]);
     }
 
-    /// Gaussian elimination with partial pivoting, which skips a column that depends on the others.
+    /// Builds the starting ("crash") basis by Gaussian elimination with partial pivoting. It skips a column
+    /// that depends on the others.
     fn crash(&mut self, columns: &[usize], mut rows: Vec<usize>) {
         for &column in columns {
             let sizes = rows.iter().map(|&row| self.lines[row][column].abs()).enumerate();
@@ -88,7 +92,7 @@ impl Tableau {
     /// The dual simplex method.
     fn reach_feasibility(&mut self, limit: usize) -> Option<()> {
         let (height, width) = (self.basic.len(), self.free.len());
-        // Uneven floors break the ties that would stall the method.
+        // Giving each cost a slightly different minimum breaks the ties that would stall the method.
         let floor = |column: usize| 1e-7 * (1.0 + (column as f64 * 0.618_034).fract());
         let shifted =
             self.lines[height].iter().enumerate().map(|(j, cost)| cost.abs().max(floor(j))).collect();
@@ -145,14 +149,16 @@ impl Tableau {
     }
 }
 
-/// Harris's test, over pairs of an amount and the pace at which it falls: among those that run out
-/// about first, the one with the largest pivot.
+/// Harris's ratio test. Each pair is an amount and the rate at which it falls. Among the pairs that reach 0
+/// first, to within the tolerance, it picks the one with the largest rate, which is the most stable pivot.
 fn ratio_test(pairs: impl Iterator<Item = (f64, f64)> + Clone) -> Option<usize> {
-    let falling = pairs.enumerate().filter(|(_, (_, pace))| *pace > PIVOT);
-    let reach = falling.clone().map(|(_, (amount, pace))| (amount.max(0.0) + SLACK / 2.0) / pace);
-    let reach = reach.fold(f64::INFINITY, f64::min);
+    let falling = pairs.enumerate().filter(|(_, (_, rate))| *rate > PIVOT);
+    let max_step = falling.clone().map(|(_, (amount, rate))| (amount.max(0.0) + SLACK / 2.0) / rate);
+    let max_step = max_step.fold(f64::INFINITY, f64::min);
     greatest(
-        falling.filter(|(_, (amount, pace))| *amount <= reach * pace).map(|(index, (_, pace))| (index, pace)),
+        falling
+            .filter(|(_, (amount, rate))| *amount <= max_step * rate)
+            .map(|(index, (_, rate))| (index, rate)),
     )
 }
 

@@ -1,21 +1,24 @@
 //! Cholesky's method for the banded normal equations of a spline.
 
-use super::Stencil;
+/// A sparse linear combination of a spline's coefficients, as pairs of an index and a weight.
+pub(super) type Stencil = Vec<(usize, f64)>;
 
-/// The lower half of a symmetric band matrix. Row `i` holds its entries up to and with the diagonal.
+/// The lower half of a symmetric band matrix. Each row holds its entries within the band, ending with the
+/// diagonal.
 #[derive(Clone)]
 pub(super) struct Band(Vec<Vec<f64>>);
 
-/// The product of two rows whose last entries are in the same column.
+/// The dot product of two rows whose last entries are in the same column.
 fn overlap(a: &[f64], b: &[f64]) -> f64 {
     a.iter().rev().zip(b.iter().rev()).map(|(a, b)| a * b).sum()
 }
 
 impl Band {
-    pub(super) fn new(size: usize, reach: usize) -> Self {
-        Self((0..size).map(|row| vec![0.0; row.min(reach) + 1]).collect())
+    pub(super) fn new(size: usize, bandwidth: usize) -> Self {
+        Self((0..size).map(|row| vec![0.0; row.min(bandwidth) + 1]).collect())
     }
 
+    /// Adds `weight` times the outer product of `stencil` with itself.
     pub(super) fn add_square(&mut self, stencil: &Stencil, weight: f64) {
         for &(i, a) in stencil {
             let row = &mut self.0[i];
@@ -27,7 +30,8 @@ impl Band {
         }
     }
 
-    /// Becomes its own Cholesky factor and returns the logarithm of the determinant; `None` if singular.
+    /// Replaces the matrix by its Cholesky factor, and returns the logarithm of its determinant; `None` if it
+    /// is singular.
     pub(super) fn factorize(&mut self) -> Option<f64> {
         let mut log_determinant = 0.0;
         for i in 0..self.0.len() {

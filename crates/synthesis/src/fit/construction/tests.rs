@@ -146,6 +146,76 @@ fn the_degree_stops_rising_when_floating_point_gives_out() {
     assert!(fit.summary.shortfall.unwrap().contains("floating point"));
 }
 
+#[test]
+fn a_function_that_is_in_the_basis_gets_no_terms_of_rounding_noise() {
+    for (number, formula, variables, tolerance, neurons) in [
+        (3, "1/(1+x)^3", 1, None, 6),
+        (6, "2 + 1/(1+x)^3", 1, None, 5),
+        (3, "(1+x)^-8 - (1+x)^-2", 1, Some(1e-10), 13),
+        (3, "1e-9/(1+x) + 1/(1+x)^3", 1, None, 6),
+        (8, "1/(1+x)^2/(1+y)", 2, None, 7),
+        (10, "1/(1+x)/(1+y)/(1+z)/(1+u)", 4, None, 9),
+    ] {
+        let domain = unit_box(variables);
+        let (fit, net) = fitted(
+            formula,
+            &Options { domain, theorem: number.try_into().ok(), tolerance, ..Options::default() },
+        );
+        assert!(fit.summary.shortfall.is_none(), "{formula}");
+        assert!(fit.summary.neurons == neurons, "{formula}: {:?}", fit.summary);
+        let network = net.network();
+        let rates = network.neurons().iter().flat_map(|n| [n.rate, n.excitation, n.inhibition]);
+        assert!(rates.into_iter().all(|rate| rate == 0.0 || rate > 1e-7), "{formula}");
+    }
+}
+
+#[test]
+fn a_chosen_degree_is_used_and_the_error_falls_with_it() {
+    let error = |degree| {
+        let options = Options {
+            domain: unit_box(2),
+            theorem: 8.try_into().ok(),
+            degree: Some(degree),
+            ..Options::default()
+        };
+        let (fit, net) = fitted("exp(x*y)", &options);
+        assert_eq!((fit.summary.degree, net.hidden_layers()), (Some(degree), degree));
+        net.worst(&options.domain, |v| (v[0] * v[1]).exp()).0
+    };
+    let [low, middle, high] = [2, 5, 9].map(error);
+    assert!(low > 3.0 * middle && middle > 3.0 * high, "{low}, {middle}, {high}");
+}
+
+#[test]
+fn theorems_9_and_11_fit_five_variables_that_do_not_separate() {
+    for number in [9, 11] {
+        let options = Options {
+            domain: unit_box(5),
+            theorem: number.try_into().ok(),
+            tolerance: Some(0.01),
+            ..Options::default()
+        };
+        let (fit, net) = fitted("1/(1 + x*y + z*u*v)", &options);
+        let (error, q) = net.worst(&options.domain, |v| 1.0 / (1.0 + v[0] * v[1] + v[2] * v[3] * v[4]));
+        assert!(
+            error <= 1.001 * fit.summary.error && fit.summary.error <= 0.01 && q <= 0.9,
+            "{error}, {:?}",
+            fit.summary
+        );
+        assert!(net.hidden_layers() <= 5);
+    }
+}
+
+#[test]
+fn many_variables_get_only_the_terms_that_matter() {
+    let domain = (0..16).map(|v| format!("x{v}=0:1").parse().unwrap()).collect();
+    let formula = (0..8).map(|v| format!("x{v}*sin(x{})", v + 8)).collect::<Vec<_>>().join(" + ");
+    let options =
+        Options { domain, theorem: 9.try_into().ok(), tolerance: Some(0.005), ..Options::default() };
+    let summary = fitted(&formula, &options).0.summary;
+    assert!(summary.error <= 0.005 && summary.neurons < 1000, "{summary:?}");
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 40, rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..Default::default() })]
 
