@@ -1,11 +1,15 @@
 //! `inspect` gives the paper's ranks and polynomials, and compiled nets do in simulation what they claim.
 
 use crate::support::{bundled, row, scenario, seeded, spikewalk};
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
 use serde_json::{Value, json};
-use spikewalk::{CompileOptions, Drawing, InspectOptions, Quantity, Scenario, Verdict};
+use spikewalk::model::formula::{Formula, Symbol};
+use spikewalk::model::{Network, eisman::Input};
+use spikewalk::{CompileOptions, Drawing, InspectOptions, Instance, Quantity, Scenario, Verdict};
 
 fn inspected(scenario: &Scenario, neuron: Option<&str>) -> Value {
-    let options = InspectOptions { neuron: neuron.map(String::from) };
+    let options = InspectOptions { neuron: neuron.map(String::from), ..InspectOptions::default() };
     json!(spikewalk::inspect(&scenario.build(&[]).unwrap(), &options).unwrap())
 }
 
@@ -21,6 +25,51 @@ fn the_papers_nets_have_their_ranks_and_polynomials() {
     assert_eq!(quintic["polynomial"], "x^5 - 2*x^3 - 2*x - 2");
     assert_eq!(quintic["roots"][0]["stability"], "stable");
     assert!((quintic["roots"][0]["ratio"].as_f64().unwrap() - 1.74258302).abs() < 1e-8);
+}
+
+/// A polynomial as `inspect` writes it, at `x` and with each input at its ratio in `instance`.
+fn evaluated(polynomial: &Value, instance: &Instance, x: f64) -> f64 {
+    let Network::Eisman(net) = &instance.network else { panic!("not Eisman's") };
+    polynomial.as_str().unwrap().parse::<Formula>().unwrap().evaluate(&|symbol| {
+        let Symbol::Reading(_, name) = symbol else { return x };
+        match net.parts().inputs[net.parts().input_names.find(name).unwrap() as usize] {
+            Input::Frequency(frequency) => frequency / (1.0 - frequency),
+            Input::Ratio(ratio) => ratio,
+        }
+    })
+}
+
+#[test]
+fn the_symbolic_polynomial_of_each_bundled_net_is_the_exact_one_at_random_inputs() {
+    let polynomial = |instance: &Instance, symbolic| {
+        let inspection =
+            spikewalk::inspect(instance, &InspectOptions { symbolic, ..InspectOptions::default() });
+        json!(inspection.unwrap())["equilibrium"]["polynomial"].clone()
+    };
+    let (mut random, mut nets) = (ChaCha8Rng::seed_from_u64(1), 0);
+    for file in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/scenarios")).unwrap() {
+        let path = file.unwrap().path();
+        if !std::fs::read_to_string(&path).unwrap().contains("model = \"eisman\"") {
+            continue;
+        }
+        let scenario = Scenario::load(&path).unwrap();
+        let default = scenario.build(&[]).unwrap();
+        let symbolic = polynomial(&default, true);
+        for _ in 0..3 {
+            let inputs = default.parameters.iter().filter(|(name, _)| name.len() == 1);
+            let values =
+                inputs.map(|(name, _)| (name.clone(), f64::from(random.random_range(1..101)) / 103.0));
+            let instance = scenario.build(&values.collect::<Vec<_>>()).unwrap();
+            let exact = polynomial(&instance, false);
+            for x in [-1.5, 0.3, 2.0, 7.0, 11.0, 13.0] {
+                let [found, wanted] =
+                    [&symbolic, &exact].map(|polynomial| evaluated(polynomial, &instance, x));
+                assert!((found - wanted).abs() < 1e-9 * (1.0 + wanted.abs()), "{symbolic} is not {exact}");
+            }
+        }
+        nets += 1;
+    }
+    assert!(nets >= 12, "{nets}");
 }
 
 #[test]
@@ -65,6 +114,8 @@ fn compiled_nets_agree_with_their_simulation() {
         (formula("sqrt(3) - sqrt(2)"), 3f64.sqrt() - 2f64.sqrt(), 2),
         (formula("(1 + sqrt(5))/2"), (1.0 + 5f64.sqrt()) / 2.0, 2),
         (formula("sqrt(a^2 + b^2)"), 2f64.sqrt(), 2),
+        (root("x^4 - 10*x^2 + 1", Some(0.3)), 3f64.sqrt() - 2f64.sqrt(), 2),
+        (root("x^5 - 2", None), 2f64.powf(0.2), 3),
         (root("x^3 - 2", None), 2f64.cbrt(), 3),
     ];
     cases.extend(

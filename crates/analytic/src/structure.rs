@@ -1,7 +1,8 @@
-//! The shape of a network's graph: its sections, its layers and how deeply its feedback nests.
+//! The shape of a network's graph: its sections (strongly connected components), its layers, and its rank,
+//! which says how deeply its loops are nested.
 //!
-//! Sections and layers take linear time and no recursion. The rank is a hard problem, so it has a
-//! work budget, counted in steps and not in seconds: the answer is the same on every machine.
+//! Sections and layers take linear time and use no recursion. Finding the rank can take exponential time, so
+//! it has a budget. That is counted in steps instead of seconds, so the answer is the same on every machine.
 
 mod packing;
 mod rank;

@@ -1,6 +1,6 @@
 //! Compiling a formula, or a root of a polynomial, into an Eisman net.
 
-use crate::{Error, RefusalKind};
+use crate::{Error, RefusalKind, Remedy};
 use spikewalk_synthesis::compile::{self, Compiled, Reading};
 
 /// What to compile: either a formula or a root.
@@ -20,6 +20,9 @@ pub struct CompileOptions {
     /// Choose the root nearest to this number
     #[cfg_attr(feature = "cli", arg(long, value_name = "X", allow_negative_numbers = true))]
     pub near: Option<f64>,
+    /// With 2.17: build the paper's own net for the polynomial, in which a root may be unstable
+    #[cfg_attr(feature = "cli", arg(long, value_name = "2.17"))]
+    pub theorem: Option<f64>,
 }
 
 /// Builds an Eisman net whose last neuron, `result`, settles on the value asked for.
@@ -29,16 +32,35 @@ pub struct CompileOptions {
 pub fn compile(options: &CompileOptions) -> Result<Compiled, Error> {
     let reading = if options.frequency { Reading::Frequency } else { Reading::Ratio };
     let compiled = match options {
-        CompileOptions { formula: Some(formula), root: None, near: None, .. } => {
+        CompileOptions { formula: Some(formula), root: None, near: None, theorem: None, .. } => {
             compile::formula(formula, reading)
         }
-        CompileOptions { formula: None, root: Some(root), frequency: false, near } => {
-            compile::root(root, *near)
+        CompileOptions { formula: None, root: Some(root), frequency: false, near, theorem } => {
+            match theorem {
+                None => compile::root(root, *near),
+                Some(2.17) => compile::theorem_2_17(root, *near),
+                Some(other) => {
+                    let cause = format!("there is no construction for Theorem {other:?}");
+                    return Err(Error::bad_setting(cause, Remedy::assign("theorem", 2.17)));
+                }
+            }
         }
-        _ => {
-            let remedy = "give either a formula, read as frequencies if wanted, or a polynomial and the root to be near";
-            return Err(Error::bad_setting("these options do not go together", remedy));
+        CompileOptions { formula: None, root: None, .. } => {
+            let remedy = Remedy::adjust("give a formula, or a polynomial with", "root");
+            return Err(Error::bad_setting("there is nothing to compile", remedy));
+        }
+        CompileOptions { formula: None, .. } => {
+            let remedy = Remedy::adjust("leave out", "frequency");
+            return Err(Error::bad_setting("a polynomial's root is always a ratio", remedy));
+        }
+        CompileOptions { root, near, .. } => {
+            let option = root.as_ref().map(|_| "root").or(near.map(|_| "near")).unwrap_or("theorem");
+            let remedy = Remedy::adjust("leave out either the formula or", option);
+            return Err(Error::bad_setting(
+                "a formula takes none of the options for a polynomial's root",
+                remedy,
+            ));
         }
     };
-    compiled.map_err(|error| Error::refused(RefusalKind::Unsupported, error, None))
+    compiled.map_err(|error| Error::refused(RefusalKind::Unsupported, &error, error.remedy()))
 }

@@ -4,7 +4,7 @@ use crate::model::{Network, eisman};
 use crate::scenario::{self, Model};
 use crate::{Error, Instance, Remedy};
 use serde::Serialize;
-use spikewalk_analytic::algebra::{Refusal, SteadyRatios};
+use spikewalk_analytic::algebra::{Refusal, SteadyRatios, SymbolicPolynomial};
 use spikewalk_analytic::structure::{Bounds, Feedback, Graph, Sections};
 
 /// What to inspect.
@@ -15,6 +15,9 @@ pub struct InspectOptions {
     /// The Eisman neuron whose polynomials are given (default: the last)
     #[cfg_attr(feature = "clap", arg(long, value_name = "NAME"))]
     pub neuron: Option<String>,
+    /// Give the equilibrium polynomial over the inputs, and not at their values in the scenario
+    #[cfg_attr(feature = "clap", arg(long))]
+    pub symbolic: bool,
 }
 
 /// The result of [`inspect`].
@@ -30,6 +33,8 @@ pub struct Inspection {
     pub recurrent: bool,
     /// The most sections on one path.
     pub layers: usize,
+    /// What a reader should know about the net itself.
+    pub notes: Vec<String>,
     /// What only an Eisman net has.
     #[serde(flatten)]
     pub algebra: Option<Algebra>,
@@ -84,7 +89,7 @@ pub struct Algebra {
     pub height_bounds: Bounds,
     /// The neuron at which the polynomials are taken.
     pub neuron: String,
-    /// The equilibrium polynomial, at the scenario's inputs.
+    /// The equilibrium polynomial: at the scenario's inputs, or over all inputs if that was asked for.
     pub equilibrium: Exact,
     /// The structural polynomial, with every input silent.
     pub structural: Exact,
@@ -96,6 +101,8 @@ pub struct Algebra {
 pub enum Exact {
     /// The answer.
     Found(SteadyRatios),
+    /// The answer, with a polynomial whose coefficients are functions of the inputs.
+    Symbolic(SteadyRatios<SymbolicPolynomial>),
     /// No answer.
     Refused {
         /// The limit that was met.
@@ -103,9 +110,9 @@ pub enum Exact {
     },
 }
 
-impl From<Result<SteadyRatios, Refusal>> for Exact {
-    fn from(result: Result<SteadyRatios, Refusal>) -> Self {
-        result.map_or_else(|refusal| Self::Refused { refused: refusal.to_string() }, Self::Found)
+impl From<Refusal> for Exact {
+    fn from(refusal: Refusal) -> Self {
+        Self::Refused { refused: refusal.to_string() }
     }
 }
 
@@ -120,17 +127,19 @@ pub fn inspect(instance: &Instance, options: &InspectOptions) -> Result<Inspecti
     let sections = graph.sections();
     let mut listed = list(network, &sections);
     let (model, connections, algebra) = match network {
-        Network::Gelenbe(_) if options.neuron.is_some() => {
-            return Err(Error::bad_setting(
-                "only an Eisman neuron has polynomials",
-                Remedy::adjust("leave out", "neuron"),
-            ));
+        Network::Gelenbe(_) if options.neuron.is_some() || options.symbolic => {
+            let remedy = Remedy::adjust("leave out", if options.symbolic { "symbolic" } else { "neuron" });
+            return Err(Error::unsupported("only an Eisman neuron has polynomials", remedy));
         }
         Network::Gelenbe(_) => (Model::Gelenbe, graph.edges.len(), None),
         Network::Eisman(net) => {
             let (neuron, feedback) = (chosen(net, options)?, Feedback::of(&sections));
             listed.iter_mut().zip(&feedback.ranks).for_each(|(own, &rank)| own.rank = Some(rank.into()));
-            (Model::Eisman, net.parts().axons.len(), Some(Algebra::of(net, neuron, &feedback)))
+            (
+                Model::Eisman,
+                net.parts().axons.len(),
+                Some(Algebra::of(net, neuron, options.symbolic, &feedback)),
+            )
         }
     };
     Ok(Inspection {
@@ -139,6 +148,7 @@ pub fn inspect(instance: &Instance, options: &InspectOptions) -> Result<Inspecti
         connections,
         recurrent: listed.iter().any(|section| section.recurrent),
         layers: listed.iter().map(|section| section.layer).max().unwrap_or(0),
+        notes: instance.notes(),
         algebra,
         sections: listed,
     })
@@ -178,10 +188,14 @@ fn chosen(net: &eisman::Network, options: &InspectOptions) -> Result<u32, scenar
 }
 
 impl Algebra {
-    fn of(net: &eisman::Network, neuron: u32, feedback: &Feedback) -> Self {
-        let (inputs, equilibrium) = (net.parts().inputs.len(), SteadyRatios::at_inputs(net, neuron));
-        let structural =
-            if inputs == 0 { equilibrium.clone() } else { SteadyRatios::structural(net, neuron) };
+    fn of(net: &eisman::Network, neuron: u32, symbolic: bool, feedback: &Feedback) -> Self {
+        let inputs = net.parts().inputs.len();
+        let structural = SteadyRatios::structural(net, neuron).map_or_else(Exact::from, Exact::Found);
+        let equilibrium = match (inputs, symbolic) {
+            (0, _) => structural.clone(),
+            (_, true) => SteadyRatios::symbolic(net, neuron).map_or_else(Exact::from, Exact::Symbolic),
+            (_, false) => SteadyRatios::at_inputs(net, neuron).map_or_else(Exact::from, Exact::Found),
+        };
         Self {
             inputs,
             blocks: net.units().iter().filter(|unit| unit.block.is_some()).count(),
@@ -189,8 +203,8 @@ impl Algebra {
             height: feedback.height.exact(),
             height_bounds: feedback.height,
             neuron: net.names()[neuron as usize].to_owned(),
-            equilibrium: equilibrium.into(),
-            structural: structural.into(),
+            equilibrium,
+            structural,
         }
     }
 }

@@ -1,30 +1,34 @@
 //! Every isolated equilibrium of a net, exactly, found section by section.
 
+use super::budget::{Budget, Refusal};
 use super::field::Field;
 use super::multivariate::Multivariate;
+use super::polynomial::Polynomial;
+use super::real::Real;
 use super::section::{Laws, Plan};
 use super::system::Solution;
-use super::{Budget, Polynomial, Real, Refusal, simplest};
 use crate::eisman::{Equations, Origin};
 use crate::structure::Graph;
 use dashu_ratio::RBig;
-use spikewalk_model::eisman::Input;
 use std::collections::{BTreeMap, HashMap};
 
 /// An equilibrium of the sections so far.
 #[derive(Clone)]
 pub(super) struct Equilibrium {
-    /// The number whose field holds the exact laws.
+    /// The algebraic number that generates the field in which the exact laws lie.
     pub generator: Real,
-    /// The laws of the units that are still to be read, each up to a positive factor.
+    /// The exact laws of the units that later sections still read, as polynomials in the generator. Each is
+    /// known only up to a positive factor.
     pub exact: BTreeMap<usize, Vec<Polynomial>>,
     /// Every unit's law, rounded.
     pub laws: Vec<Vec<f64>>,
 }
 
-/// The isolated equilibria, with the exact law of the `wanted` unit, and whether there are others.
+/// The isolated equilibria when the inputs have these `frequencies`, each with the exact law of the `wanted`
+/// unit; and whether there is also a continuum of equilibria.
 pub(super) fn equilibria(
     equations: &Equations,
+    frequencies: &[RBig],
     wanted: usize,
     budget: &Budget,
 ) -> Result<(Vec<Equilibrium>, bool), Refusal> {
@@ -41,7 +45,8 @@ pub(super) fn equilibria(
     let (mut all, mut continuum) = (vec![Equilibrium { generator, exact: BTreeMap::new(), laws }], false);
     for (section, (plan, members)) in plans.iter().zip(&sections.members).enumerate() {
         for mut before in std::mem::take(&mut all) {
-            let found = plan.solve(before.read_by(members, equations), &before.generator, budget)?;
+            let found =
+                plan.solve(before.read_by(members, equations, frequencies), &before.generator, budget)?;
             continuum |= found.continuum;
             before.exact.retain(|&unit, _| last_read[unit] > section);
             budget.spend(1000 * graph.vertices * found.equilibria.len().saturating_sub(1))?;
@@ -57,11 +62,11 @@ pub(super) fn equilibria(
 
 impl Equilibrium {
     /// The known laws that some units read.
-    fn read_by(&self, units: &[u32], equations: &Equations) -> Laws {
+    fn read_by(&self, units: &[u32], equations: &Equations, frequencies: &[RBig]) -> Laws {
         let mut laws = HashMap::new();
         for &origin in units.iter().flat_map(|&unit| equations.origins(unit as usize)) {
             let law = match origin {
-                Origin::Input(input) => Some(input_law(equations.net().parts().inputs[input])),
+                Origin::Input(input) => Some(input_law(&frequencies[input])),
                 Origin::Unit(unit) => self.exact.get(&unit).cloned(),
             };
             laws.extend(law.map(|law| (origin, law.into_iter().map(Multivariate::constant).collect())));
@@ -88,7 +93,8 @@ impl Equilibrium {
         for unit in units.iter().map(|&unit| unit as usize) {
             let shares = laws[&Origin::Unit(unit)].iter().map(|share| share.at(&values, &old, field));
             let shares = shares.collect::<Result<Vec<_>, _>>()?;
-            // Ratios, as in [1, r], are much shorter numbers than frequencies: gates add and multiply them.
+            // Scale the law to the form [1, ratio]. The gates add and multiply ratios, so these are much
+            // shorter numbers than the frequencies are.
             let scale = field.inverse(shares.iter().find(|share| !share.is_zero()).unwrap_or(&shares[0]))?;
             let law = shares.iter().map(|share| field.mul(share, &scale)).collect::<Result<Vec<_>, _>>()?;
             let near = law.iter().map(|share| self.generator.approximate(share, budget));
@@ -101,10 +107,6 @@ impl Equilibrium {
     }
 }
 
-fn input_law(input: Input) -> Vec<Polynomial> {
-    let ones = match input {
-        Input::Frequency(frequency) => simplest(frequency),
-        Input::Ratio(ratio) => simplest(ratio) / (simplest(ratio) + RBig::ONE),
-    };
-    [RBig::ONE - &ones, ones].map(Polynomial::constant).into()
+fn input_law(frequency: &RBig) -> Vec<Polynomial> {
+    [RBig::ONE - frequency, frequency.clone()].map(Polynomial::constant).into()
 }

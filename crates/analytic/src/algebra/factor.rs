@@ -1,20 +1,24 @@
-//! Factoring over the rationals, by Zassenhaus: factor modulo a prime, lift, and try products.
+//! Factoring over the rationals by the Zassenhaus algorithm: factor modulo a prime, lift the factors to a
+//! high power of that prime, and search their products for true factors.
 
+use super::budget::{Budget, Refusal};
 use super::modular::{Modulus, Residues};
-use super::{Budget, Polynomial, Refusal};
+use super::polynomial::Polynomial;
 use dashu_int::IBig;
 use dashu_int::ops::BitTest;
 
 /// How many primes are compared; the one with the fewest factors leaves the fewest products to try.
 const PRIMES: usize = 3;
 
-fn primes() -> impl Iterator<Item = Modulus> {
+/// Primes for a polynomial of this degree. Modulo a smaller one, two of its roots would often coincide.
+fn primes(degree: usize) -> impl Iterator<Item = Modulus> {
     let prime = |n: &u32| (2..=n.isqrt()).all(|divisor| !n.is_multiple_of(divisor));
-    (100..).filter(prime).map(|prime| Modulus(prime.into()))
+    ((degree as u32).pow(2).max(100)..).filter(prime).map(|prime| Modulus(prime.into()))
 }
 
 impl Polynomial {
-    /// This made monic modulo a prime, if that keeps its degree and gives it no repeated factor.
+    /// This polynomial modulo a prime, made monic; `None` if that lowers its degree or gives it a repeated
+    /// factor.
     fn image(&self, prime: &Modulus) -> Option<Residues> {
         let image = prime.monic(&prime.reduce(self.numerators()));
         let slope = Self::whole(image.clone()).derivative();
@@ -22,9 +26,14 @@ impl Polynomial {
             .then_some(image)
     }
 
+    /// A quick test that no root is repeated. It can fail for a polynomial that has no repeated root.
+    pub(super) fn is_surely_squarefree(&self) -> bool {
+        primes(self.degree()).take(20).any(|prime| self.image(&prime).is_some())
+    }
+
     /// The polynomial with the same roots, each once. This must not be 0.
     pub(super) fn squarefree(&self, budget: &Budget) -> Result<Self, Refusal> {
-        if primes().take(20).any(|prime| self.image(&prime).is_some()) {
+        if self.is_surely_squarefree() {
             return Ok(self.clone());
         }
         let (mut common, mut rest) = (self.clone(), self.derivative());
@@ -53,6 +62,24 @@ impl Polynomial {
         Ok(factors.iter().map(Self::monic).collect())
     }
 
+    /// A monic irreducible factor of this degree, if there is one. This must have no repeated root and a
+    /// higher degree. It tries far fewer products than [`Self::factors`] does.
+    pub(super) fn factor_of_degree(&self, degree: usize, budget: &Budget) -> Result<Option<Self>, Refusal> {
+        let mut rest = self.primitive();
+        let (ring, mut lifted) = rest.modular_factors(budget)?;
+        lifted.retain(|factor| factor.len() <= degree + 1);
+        let most = lifted.iter().map(|factor| degree / (factor.len() - 1)).max().unwrap_or(0);
+        let mut size = 1;
+        while size <= most.min(lifted.len()) {
+            match rest.take_factor(&ring, &mut lifted, size, budget)? {
+                Some(factor) if factor.degree() == degree => return Ok(Some(factor.monic())),
+                Some(_) => {}
+                None => size += 1,
+            }
+        }
+        Ok(None)
+    }
+
     /// The irreducible factors modulo a power of a prime that exceeds twice any true coefficient.
     fn modular_factors(&self, budget: &Budget) -> Result<(Modulus, Vec<Residues>), Refusal> {
         budget.spend(200 * self.degree().pow(3))?;
@@ -60,7 +87,8 @@ impl Polynomial {
         let count = |products: &[(usize, Residues)]| -> usize {
             products.iter().map(|(degree, product)| (product.len() - 1) / degree).sum()
         };
-        let best = primes().filter_map(split).take(PRIMES).min_by_key(|(products, _)| count(products));
+        let best =
+            primes(self.degree()).filter_map(split).take(PRIMES).min_by_key(|(products, _)| count(products));
         let (products, prime) = best.ok_or(Refusal::Work)?;
         if count(&products) == 1 {
             return Ok((prime, Vec::new()));
@@ -72,6 +100,17 @@ impl Polynomial {
         budget.spend(8 * self.degree().pow(2) * (ring.0.bit_len() / 64 + 8).pow(2))?;
         let factors = products.into_iter().flat_map(|(degree, product)| prime.split(degree, product));
         Ok((ring, factors.map(|factor| prime.lift(self.numerators(), factor, doublings)).collect()))
+    }
+
+    /// The quotient by a primitive `divisor`, if that leaves no remainder.
+    fn exact_quotient(&self, divisor: &Self, budget: &Budget) -> Result<Option<Self>, Refusal> {
+        // Dividing by a wrong candidate makes huge numbers. Its constant term nearly always rules it out first.
+        let (own, other) = (&self.numerators()[0], &divisor.numerators()[0]);
+        if !other.is_zero() && !(own % other).is_zero() {
+            return Ok(None);
+        }
+        let (quotient, remainder) = self.div_rem(divisor);
+        Ok(budget.pay(remainder, self.degree())?.is_zero().then_some(quotient))
     }
 
     /// Divides out a true factor that is the product of `size` of the `lifted` ones, if there is one.
@@ -87,15 +126,15 @@ impl Polynomial {
         let mut chosen: Vec<_> = (0..size).collect();
         loop {
             budget.spend(size * 8 * (self.words() + 8))?;
-            // The sum of the roots needs no product, and few false choices keep it within the bound.
+            // The trace test: the second coefficient of a product is just the sum of its factors' second
+            // coefficients. For most wrong choices it is already too large, which saves multiplying them out.
             let trace: IBig = chosen.iter().map(|&index| &lifted[index][lifted[index].len() - 2]).sum();
             let second = ring.reduce(&[trace * lead]).first().map_or(IBig::ZERO, signed);
             if second.bit_len() <= self.numerators().iter().map(BitTest::bit_len).fold(0, usize::max) + 12 {
                 let times = |product: Residues, &index: &usize| ring.mul(&product, &lifted[index]);
                 let product = chosen.iter().fold(vec![lead.clone()], times);
                 let candidate = budget.pay(Self::whole(product.iter().map(signed)), size)?.primitive();
-                let (quotient, remainder) = self.div_rem(&candidate);
-                if budget.pay(remainder, self.degree())?.is_zero() {
+                if let Some(quotient) = self.exact_quotient(&candidate, budget)? {
                     chosen.iter().rev().for_each(|&index| _ = lifted.remove(index));
                     *self = quotient;
                     return Ok(Some(candidate));

@@ -1,6 +1,8 @@
-//! Number fields: the rationals with one algebraic number, whose elements are polynomials in it.
+//! Number fields: the rationals extended by one algebraic number, the *generator*. An element is a polynomial
+//! in the generator.
 
-use super::{Budget, Polynomial, Refusal};
+use super::budget::{Budget, Refusal};
+use super::polynomial::Polynomial;
 use dashu_ratio::RBig;
 use std::collections::HashMap;
 
@@ -54,10 +56,11 @@ impl Field<'_> {
     }
 }
 
-/// The span of the first powers of something, each a vector of rationals written as a polynomial.
+/// The linear span of the powers 1, a, a², … of some element a. Each power is a vector of rationals, stored
+/// as the coefficients of a polynomial.
 ///
-/// A row holds a vector in its high coefficients and, in its low ones, the combination of powers that
-/// gives it. So one subtraction of polynomials is a whole step of Gaussian elimination.
+/// A row holds a vector in its high coefficients, and in its low ones the combination of powers that equals
+/// that vector. So one subtraction of polynomials is a whole step of Gaussian elimination.
 pub(super) struct Powers {
     rows: HashMap<usize, Polynomial>,
     low: usize,

@@ -1,18 +1,19 @@
-//! Gröbner bases by Buchberger's algorithm: the arithmetic that a system of equations imposes.
+//! Gröbner bases by Buchberger's algorithm, for computing modulo a system of polynomial equations.
 
+use super::budget::{MAX_DEGREE, Refusal};
 use super::field::Field;
 use super::multivariate::{Monomial, Multivariate};
-use super::{MAX_DEGREE, Polynomial, Refusal};
+use super::polynomial::Polynomial;
 use std::collections::BTreeSet;
 
-/// The consequences of some equations, as monic polynomials that equal 0.
+/// A polynomial ideal, held as a monic Gröbner basis together with the leading monomial of each member.
 pub(super) struct Ideal<'a> {
     pub field: Field<'a>,
     basis: Vec<Multivariate>,
     leads: Vec<Monomial>,
 }
 
-/// Two members of a basis, after the least multiple of their leads.
+/// A critical pair: the least common multiple of two members' leading monomials, and their indices.
 type Pair = (Monomial, usize, usize);
 
 impl<'a> Ideal<'a> {
@@ -60,7 +61,7 @@ impl<'a> Ideal<'a> {
         Ok(())
     }
 
-    /// The simplest polynomial that the equations make equal to `rest`.
+    /// The normal form of `rest`: its remainder after division by the basis.
     pub(super) fn reduce(&self, mut rest: Multivariate) -> Result<Multivariate, Refusal> {
         let mut reduced = Multivariate::default();
         while let Some((monomial, coefficient)) = rest.0.last_key_value() {
@@ -80,7 +81,8 @@ impl<'a> Ideal<'a> {
         (0..variables).all(|variable| self.leads.iter().any(|lead| lead.is_power_of(variable)))
     }
 
-    /// The monomials that do not reduce: one for each solution, counted with its multiplicity.
+    /// The standard monomials, which no leading monomial divides. There are as many as there are complex
+    /// solutions, counted with multiplicity.
     pub(super) fn monomials(&self, variables: usize) -> Result<Vec<Monomial>, Refusal> {
         let (mut found, mut pending) = (Vec::new(), BTreeSet::from([Monomial::default()]));
         while let Some(monomial) = pending.pop_first() {

@@ -1,4 +1,5 @@
-//! Polynomials modulo a prime or its power: where factors are easy to find, and how to lift them.
+//! Polynomials modulo a prime, where they are easy to factor, and modulo its powers, to which those factors
+//! are lifted.
 
 use super::polynomial::convolve;
 use dashu_int::ops::{BitTest, ExtendedGcd, RemEuclid};
@@ -7,7 +8,8 @@ use dashu_int::{IBig, UBig};
 /// Coefficients from the constant upward, reduced, with no zero at the end.
 pub(super) type Residues = Vec<IBig>;
 
-/// Arithmetic modulo this number. Divisors must be monic, and only a prime has common divisors.
+/// Polynomial arithmetic modulo this number. A divisor must be monic, and greatest common divisors need a
+/// prime modulus.
 pub(super) struct Modulus(pub IBig);
 
 impl Modulus {
@@ -71,7 +73,8 @@ impl Modulus {
         last
     }
 
-    /// For each degree, the product of the irreducible factors of that degree. `monic` has no square.
+    /// Distinct-degree factorization: for each degree, the product of the irreducible factors of that degree.
+    /// `monic` must be squarefree.
     pub(super) fn by_degree(&self, monic: &[IBig]) -> Vec<(usize, Residues)> {
         let x = vec![IBig::ZERO, IBig::ONE];
         let (mut rest, mut power, mut products) = (monic.to_vec(), x.clone(), Vec::new());
@@ -111,8 +114,8 @@ impl Modulus {
         factors
     }
 
-    /// Hensel's lemma: from a monic factor of `whole` modulo this prime, the one modulo the prime
-    /// squared `doublings` times over.
+    /// Hensel lifting: turns a monic factor of `whole` modulo this prime p into the corresponding factor
+    /// modulo p^(2^`doublings`).
     pub(super) fn lift(&self, whole: &[IBig], mut factor: Residues, doublings: usize) -> Residues {
         let mut inverse = self.gcd(&factor, &self.div_rem(whole, &factor).0).1;
         let mut ring = Self(self.0.clone());

@@ -1,11 +1,13 @@
 //! Polynomials in a section's unknowns, with coefficients in a number field.
 
+use super::budget::Refusal;
 use super::field::Field;
-use super::{Polynomial, Refusal};
+use super::polynomial::Polynomial;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-/// Room for the unknowns, and for the reciprocals that rule out false solutions.
+/// The most variables: a section's unknowns, plus those added to rule out false solutions (see
+/// `System::solve`).
 pub(super) const VARIABLES: usize = 24;
 
 /// A product of variables. The derived order is the graded reverse lexicographic one.
@@ -104,7 +106,8 @@ impl Multivariate {
         Self(self.0.iter().map(|(&monomial, coefficient)| (monomial, -coefficient)).collect())
     }
 
-    /// The value in `field`, in which the variables are `values` and the coefficients' generator is `old`.
+    /// Evaluates the polynomial in a larger `field`. `values` are the variables' values, and `old` is the
+    /// generator of the coefficients' field, all as elements of `field`.
     pub(super) fn at(
         &self,
         values: &[Polynomial],

@@ -31,6 +31,13 @@ impl Polynomial {
         Self::reduced(vec![numerator], denominator)
     }
 
+    /// From its coefficients, the constant first.
+    pub fn from_coefficients(coefficients: impl IntoIterator<Item = RBig>) -> Self {
+        let terms =
+            coefficients.into_iter().enumerate().map(|(power, value)| Self::constant(value).shifted(power));
+        terms.fold(Self::ZERO, |sum, term| &sum + &term)
+    }
+
     fn reduced(mut numerators: Vec<IBig>, mut denominator: UBig) -> Self {
         while numerators.pop_if(|last| last.is_zero()).is_some() {}
         let common = common_factor(&numerators, denominator.clone());
@@ -117,7 +124,7 @@ impl Polynomial {
         (sum, scale * &self.denominator)
     }
 
-    /// This at `top / bottom`, times `bottom` to the degree.
+    /// p(`top`/`bottom`)·`bottom`ⁿ, for this polynomial p of degree n.
     pub fn at_fraction(&self, top: &Self, bottom: &Self) -> Self {
         let (mut sum, mut scale) = (Self::ZERO, Self::whole([1]));
         for coefficient in self.coefficients().rev() {
@@ -125,6 +132,11 @@ impl Polynomial {
             scale = &scale * bottom;
         }
         sum
+    }
+
+    /// p(x + `offset`), for this polynomial p.
+    pub(super) fn translated(&self, offset: &RBig) -> Self {
+        self.at_fraction(&Self::from_coefficients([offset.clone(), RBig::ONE]), &Self::whole([1]))
     }
 
     /// The quotient and the remainder. The divisor must not be 0.

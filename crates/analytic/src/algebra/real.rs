@@ -1,6 +1,7 @@
 //! Real algebraic numbers: an irreducible polynomial, and an interval that holds one of its roots.
 
-use super::{Budget, Polynomial, Refusal};
+use super::budget::{Budget, Refusal};
+use super::polynomial::Polynomial;
 use dashu_int::ops::{Abs, BitTest, UnsignedAbs};
 use dashu_int::{IBig, Sign, UBig};
 use dashu_ratio::RBig;
@@ -8,7 +9,8 @@ use dashu_ratio::RBig;
 /// The relative accuracy of an approximation, in bits.
 const ACCURACY: usize = 64;
 
-/// The number that a user most likely meant by a finite float: 1/10 for 0.1, and 2/3 for `2/3`.
+/// The fraction with the smallest denominator that rounds to this finite float. It is what a user most likely
+/// meant: 1/10 for 0.1, and 2/3 for `2/3`.
 pub fn simplest(value: f64) -> RBig {
     let exact =
         if value.fract() == 0.0 { RBig::try_from(value).ok() } else { RBig::simplest_from_f64(value) };
@@ -19,7 +21,7 @@ pub fn simplest(value: f64) -> RBig {
 #[derive(Debug, Clone)]
 pub struct Real {
     minimal: Polynomial,
-    /// The ends are equal for a rational number, and are no roots otherwise.
+    /// An isolating interval. For a rational number both ends equal it; otherwise neither end is a root.
     low: RBig,
     high: RBig,
 }
@@ -47,8 +49,8 @@ impl Real {
         }
         let (whole, degree) = (minimal.primitive(), minimal.degree());
         let bits = |power: usize| whole.numerators()[power].bit_len();
-        let reach = |power| (bits(power) + 2).saturating_sub(bits(degree)).div_ceil(degree - power);
-        let bound = UBig::ONE << ((0..degree).map(reach).fold(0, usize::max) + 1);
+        let root_bits = |power| (bits(power) + 2).saturating_sub(bits(degree)).div_ceil(degree - power);
+        let bound = UBig::ONE << ((0..degree).map(root_bits).fold(0, usize::max) + 1);
         let (mut roots, mut pending) = (Vec::new(), vec![(RBig::ZERO, RBig::from(bound))]);
         while let Some((low, high)) = pending.pop() {
             let top = Polynomial::whole([low.numerator().clone(), high.numerator().clone()]);
@@ -73,6 +75,11 @@ impl Real {
         &self.minimal
     }
 
+    /// An interval that holds no other root of the minimal polynomial.
+    pub(super) fn interval(&self) -> (&RBig, &RBig) {
+        (&self.low, &self.high)
+    }
+
     /// The nearest float, or the one next to it.
     ///
     /// # Errors
@@ -89,7 +96,8 @@ impl Real {
         self.is_between(&Polynomial::whole([0, 1]), value, &self.high + RBig::ONE, budget)
     }
 
-    /// Whether `element` at this number, which is some root of `root`'s polynomial, is `root` itself.
+    /// Whether the polynomial `element`, evaluated at this number, equals `root`. That value must be known to
+    /// be some root of `root`'s minimal polynomial.
     pub(super) fn gives(
         &mut self,
         element: &Polynomial,
@@ -118,8 +126,8 @@ impl Real {
             return Ok(element.coefficient(0));
         }
         let slopes = element.derivative().coefficients().rev().map(Abs::abs).collect::<Vec<_>>();
-        let reach = RBig::from(self.high.ceil());
-        let steepest = slopes.iter().fold(RBig::ZERO, |sum, slope| sum * &reach + slope.ceil());
+        let ceiling = RBig::from(self.high.ceil());
+        let steepest = slopes.iter().fold(RBig::ZERO, |sum, slope| sum * &ceiling + slope.ceil());
         let mut gain = ACCURACY;
         loop {
             let value = self.rounded_value(&element, &self.low, budget)?;
@@ -131,7 +139,8 @@ impl Real {
         }
     }
 
-    /// A value, cut to a length that later arithmetic can afford.
+    /// A polynomial's value at `x`, rounded to a little more than the precision of `x` so that the numbers
+    /// stay short.
     fn rounded_value(&self, polynomial: &Polynomial, x: &RBig, budget: &Budget) -> Result<RBig, Refusal> {
         let (top, bottom) = polynomial.value(x);
         let length = x.denominator().bit_len() / 64 + 2;
@@ -141,8 +150,9 @@ impl Real {
         Ok(RBig::from_parts((top << shift) / bottom, UBig::ONE << shift))
     }
 
-    /// Narrows the interval by `bits` or more. The secant picks one of many equal cells: their number
-    /// is squared when it is right, so the digits double, and falls back toward bisection when not.
+    /// Shrinks the interval by a factor of at least 2^`bits`, by Abbott's quadratic interval refinement. The
+    /// secant predicts which of many equal cells holds the root. If it is right, the number of cells is
+    /// squared for the next step; if not, the method falls back towards bisection.
     fn narrow(&mut self, mut bits: usize, budget: &Budget) -> Result<(), Refusal> {
         let mut step = (self.high.denominator().max(self.low.denominator()).bit_len() / 2).max(1);
         while bits > 0 {

@@ -1,14 +1,16 @@
-//! The equilibria of one section, given exact laws for all that feeds it.
+//! The equilibria of one section, given the exact laws of everything that feeds it.
 //!
-//! A few *cut* neurons open the section's loops, and every other law is a polynomial in their
-//! frequencies. Each cut is at 0, at 1 or in between, which makes a *face* of the cube of frequencies.
-//! On one face a polynomial from equation (1) is either 0 throughout or positive throughout, so
-//! no division ever needs a further case.
+//! A few *cut* neurons are chosen so that removing them breaks all the section's loops. Every other law is
+//! then a polynomial in their frequencies. Each cut's frequency is 0, 1 or strictly between, and one such
+//! choice for every cut is a *face* of the cube of frequencies. On one face, a probability from the paper's
+//! equation (1) is either 0 everywhere or positive everywhere, so dividing by it never needs a further case
+//! distinction.
 
+use super::budget::{Budget, MAX_UNKNOWNS, Refusal};
 use super::field::Field;
 use super::multivariate::Multivariate;
+use super::real::Real;
 use super::system::{Solution, System};
-use super::{Budget, MAX_UNKNOWNS, Real, Refusal};
 use crate::eisman::{Equations, Origin, Semiring};
 use crate::structure::Graph;
 use std::collections::HashMap;
@@ -21,7 +23,7 @@ pub(super) type Laws = HashMap<Origin, Rc<[Multivariate]>>;
 pub(super) struct Plan<'a> {
     equations: &'a Equations<'a>,
     cuts: Vec<usize>,
-    /// The cuts, and then each other unit after all that it reads but itself.
+    /// The cuts first. Every other unit comes after all the units that it reads, apart from itself.
     order: Vec<usize>,
 }
 
@@ -60,8 +62,8 @@ impl<'a> Plan<'a> {
                 degrees[head as usize][1] += usize::from(looped);
             }
             let paths = |&vertex: &u32| degrees[vertex as usize].iter().product::<usize>();
-            let is_lone = |&vertex: &u32| equations.net().units()[unit(vertex)].block.is_none();
-            let busiest = (0..members.len() as u32).filter(is_lone).max_by_key(paths);
+            let is_outside_blocks = |&vertex: &u32| equations.net().units()[unit(vertex)].block.is_none();
+            let busiest = (0..members.len() as u32).filter(is_outside_blocks).max_by_key(paths);
             match busiest.filter(|vertex| paths(vertex) > 0) {
                 Some(vertex) => cuts.push(vertex),
                 None => {
@@ -85,7 +87,8 @@ impl<'a> Plan<'a> {
                 pending.extend(face.divide(unit, field)?);
                 continue;
             }
-            // A face comes before its edges, which may hold the ends of its continuum.
+            // Faces are visited before their edges. A solution on the edge of a face that holds a continuum
+            // may be just an end of that continuum, so such edges are skipped.
             if continua.iter().any(|fixed| fixed.iter().all(|neuron| face.fixed.contains(neuron))) {
                 continue;
             }
@@ -98,7 +101,8 @@ impl<'a> Plan<'a> {
         Ok(Found { continuum: !continua.is_empty(), ..found })
     }
 
-    /// Works out laws until it meets a neuron whose frequency is free: a cut, or one that keeps its state.
+    /// Computes the laws in order, until it meets a neuron whose frequency they do not determine: a cut, or a
+    /// neuron that always repeats its own output. It returns that neuron's unit.
     fn advance(&self, face: &mut Face, field: Field) -> Result<Option<usize>, Refusal> {
         while let Some(&unit) = self.order.get(face.done) {
             face.done += 1;
@@ -109,7 +113,8 @@ impl<'a> Plan<'a> {
             let law = if own_reads(self.equations, unit) == 0 {
                 self.respond(unit, &face.laws, field)?
             } else {
-                // In balance, ones are to zeros as the chance to leave 0 is to the chance to leave 1.
+                // At equilibrium the neuron switches from 0 to 1 as often as back. So its ratio is the
+                // probability of leaving 0 divided by the probability of leaving 1.
                 let mut leaving = |state: bool| {
                     face.laws.insert(own, certain(state));
                     self.respond(unit, &face.laws, field).map(|mut law| law.swap_remove(usize::from(!state)))
@@ -127,7 +132,8 @@ impl<'a> Plan<'a> {
         Ok(None)
     }
 
-    /// The equations that each cut gives what it is taken to give; `None` if a fixed one cannot.
+    /// The equations which say that each cut's output frequency equals the one assumed for it; `None` if that
+    /// is plainly impossible on this face.
     fn system(&self, face: &Face, field: Field) -> Result<Option<System>, Refusal> {
         let mut equations = Vec::new();
         for &cut in &self.cuts {
@@ -143,7 +149,7 @@ impl<'a> Plan<'a> {
         Ok(Some(System { unknowns: face.unknowns, equations, guards }))
     }
 
-    /// Equation (1).
+    /// A unit's law, given the laws that it reads: the paper's equation (1).
     fn respond(&self, unit: usize, laws: &Laws, field: Field) -> Result<Vec<Multivariate>, Refusal> {
         let metered = |origin: &Origin| {
             let law = laws[origin].iter().map(|share| Metered(share.clone(), Some(field)));
@@ -185,8 +191,9 @@ fn certain(state: bool) -> Rc<[Multivariate]> {
     [!state, state].map(|share| Multivariate::whole(share.into())).into()
 }
 
-/// A polynomial that brings its field into equation (1). It goes wrong only once the budget has ended,
-/// which the next charge reports.
+/// A polynomial together with its field, so that the generic code for equation (1) can compute with it. That
+/// code cannot fail, so once the budget has run out its results are simply wrong. The next charge to the
+/// budget reports the failure before they are used.
 #[derive(Clone)]
 struct Metered<'a>(Multivariate, Option<Field<'a>>);
 

@@ -1,15 +1,17 @@
 //! The equilibrium polynomial and the structural one at a neuron (Definitions 2.3 and 2.4).
 
-use super::budget::MAX_SUMS;
+use super::budget::{Budget, MAX_SUMS, Refusal};
 use super::equilibria::{Equilibrium, equilibria};
 use super::field::Field;
-use super::{Budget, MAX_NEURONS, Polynomial, Real, Refusal};
+use super::polynomial::Polynomial;
+use super::real::{Real, simplest};
+use super::symbolic::SymbolicPolynomial;
+use super::upstream::Upstream;
 use crate::eisman::Equations;
-use crate::structure::{Graph, sources};
+use crate::structure::Graph;
+use dashu_ratio::RBig;
 use serde::Serialize;
-use spikewalk_model::eisman::{Axon, Input, Network, Parts, Source};
-use spikewalk_model::graph::reachable;
-use std::sync::Arc;
+use spikewalk_model::eisman::{Input, Network};
 
 /// A growth rate this close to 0, per memory, is lost in rounding.
 const NEUTRAL: f64 = 1e-11;
@@ -31,18 +33,18 @@ pub enum Stability {
 pub struct Root {
     /// The root, rounded.
     pub ratio: f64,
-    /// That of the most stable equilibrium with this ratio. `None` if there is none: the root is then
+    /// The stability of the most stable equilibrium with this ratio. `None` if there is none: the root is then
     /// only the algebraic conjugate of one.
     pub stability: Option<Stability>,
 }
 
 /// The ratios at which a neuron can be in equilibrium.
 #[derive(Debug, Clone, PartialEq, Serialize)]
-pub struct SteadyRatios {
+pub struct SteadyRatios<P = Polynomial> {
     /// The monic rational polynomial of least degree that has the ratio of every isolated equilibrium as
     /// a root. `None` if no such ratio is finite.
-    pub polynomial: Option<Polynomial>,
-    /// Its non-negative roots, ascending.
+    pub polynomial: Option<P>,
+    /// Its non-negative roots in ascending order. For a symbolic polynomial, those at the net's own inputs.
     pub roots: Vec<Root>,
     /// The stability of frequency 1, which has no ratio, if that is an equilibrium.
     pub saturated: Option<Stability>,
@@ -60,7 +62,7 @@ impl SteadyRatios {
         Self::at(net, neuron, |input| input)
     }
 
-    /// With every input silent.
+    /// With every input at frequency 0 (Definition 2.4).
     ///
     /// # Errors
     /// As for [`SteadyRatios::at_inputs`].
@@ -68,23 +70,32 @@ impl SteadyRatios {
         Self::at(net, neuron, |_| Input::Ratio(0.0))
     }
 
+    /// With the polynomial over all inputs (Definition 2.3), and the equilibria at the net's own.
+    ///
+    /// # Errors
+    /// As for [`SteadyRatios::at_inputs`], or if the polynomial is too large.
+    pub fn symbolic(net: &Network, neuron: u32) -> Result<SteadyRatios<SymbolicPolynomial>, Refusal> {
+        let Self { roots, saturated, continuum, .. } = Self::at_inputs(net, neuron)?;
+        Ok(SteadyRatios { polynomial: SymbolicPolynomial::of(net, neuron)?, roots, saturated, continuum })
+    }
+
+    /// `input` gives the value to use in place of each of the net's inputs.
     fn at(net: &Network, neuron: u32, input: fn(Input) -> Input) -> Result<Self, Refusal> {
-        let (net, neuron) = upstream(net, neuron, input)?;
-        let (equations, budget) =
-            (Equations::within(&net, MAX_SUMS).map_err(|_| Refusal::Sums)?, Budget::default());
-        let unit = net.unit_of(neuron) as usize;
-        let member = net.units()[unit].members.partition_point(|&member| member < neuron);
-        let (all, continuum) = equilibria(&equations, unit, &budget)?;
+        let (upstream, budget) = (Upstream::of(net, neuron, input)?, Budget::default());
+        let net = &upstream.net;
+        let equations = Equations::within(net, MAX_SUMS).map_err(|_| Refusal::Sums)?;
+        let frequencies: Vec<_> = net.parts().inputs.iter().copied().map(exact_frequency).collect();
+        let (all, continuum) = equilibria(&equations, &frequencies, upstream.unit, &budget)?;
         let (mut roots, mut saturated) = (Vec::<(Real, Option<Stability>)>::new(), None);
-        // Floating point judges stability, at a cost that is cubic in a small section's size.
-        let sizes = Graph::of_units(&net).sections().members.into_iter().map(|members| members.len());
+        // Stability needs the eigenvalues of each section's Jacobian, whose cost is cubic for a small section.
+        let sizes = Graph::of_units(net).sections().members.into_iter().map(|members| members.len());
         let judging = sizes.map(|size| 20_000 * size + 50 * size.min(160).pow(3)).sum();
         let mut product = Polynomial::whole([1]);
         for Equilibrium { mut generator, exact, laws } in all {
             budget.spend(judging)?;
             let stability = Some(Stability::of(equations.growth(&laws)));
             let field = Field { minimal: generator.minimal(), budget: &budget };
-            let Some(ratio) = ratio(&exact[&unit], member, field)? else {
+            let Some(ratio) = upstream.ratio(&exact, field)? else {
                 saturated = saturated.max(stability);
                 continue;
             };
@@ -125,36 +136,9 @@ impl Stability {
     }
 }
 
-/// The ratio of one member of a unit with this law; `None` at frequency 1.
-fn ratio(law: &[Polynomial], member: usize, field: Field) -> Result<Option<Polynomial>, Refusal> {
-    let mut shares = [Polynomial::ZERO; 2];
-    for (pattern, share) in law.iter().enumerate() {
-        shares[pattern >> member & 1] = &shares[pattern >> member & 1] + share;
+fn exact_frequency(input: Input) -> RBig {
+    match input {
+        Input::Frequency(frequency) => simplest(frequency),
+        Input::Ratio(ratio) => simplest(ratio) / (simplest(ratio) + RBig::ONE),
     }
-    let [zeros, ones] = shares;
-    (!zeros.is_zero()).then(|| field.mul(&ones, &field.inverse(&zeros)?)).transpose()
-}
-
-/// The net of just the units that can influence a neuron, and the neuron's index there.
-fn upstream(net: &Network, neuron: u32, input: fn(Input) -> Input) -> Result<(Network, u32), Refusal> {
-    let (parts, unit) = (net.parts(), |neuron: u32| net.unit_of(neuron) as usize);
-    let feeds = reachable(net.units().len(), [unit(neuron)].into_iter(), |reader| sources(net, reader));
-    let kept: Vec<u32> = (0..parts.neurons.len() as u32).filter(|&neuron| feeds[unit(neuron)]).collect();
-    if kept.len() > MAX_NEURONS {
-        return Err(Refusal::Neurons);
-    }
-    let place = |neuron: u32| kept.partition_point(|&other| other < neuron) as u32;
-    let moved = |axon: &Axon| {
-        let from = if let Source::Neuron(from) = axon.from { Source::Neuron(place(from)) } else { axon.from };
-        Axon { from, to: place(axon.to), ..*axon }
-    };
-    let part = Network::new(Parts {
-        names: Arc::new(kept.iter().map(|&neuron| &parts.names[neuron as usize]).collect()),
-        neurons: kept.iter().map(|&neuron| parts.neurons[neuron as usize].clone()).collect(),
-        input_names: parts.input_names.clone(),
-        inputs: parts.inputs.iter().copied().map(input).collect(),
-        axons: parts.axons.iter().filter(|axon| feeds[unit(axon.to)]).map(moved).collect(),
-        ..Parts::default()
-    });
-    Ok((part.expect("whole units of a checked net, with all their sources, are a net"), place(neuron)))
 }

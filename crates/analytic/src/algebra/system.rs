@@ -1,12 +1,15 @@
-//! The solutions of polynomial equations that lie strictly between 0 and 1, each in a field of its own.
+//! Solves a polynomial system for the solutions whose unknowns all lie strictly between 0 and 1. Each
+//! solution comes with a number field that contains it.
 
+use super::budget::{Budget, Refusal};
 use super::field::{Field, Powers};
 use super::groebner::Ideal;
 use super::multivariate::{Monomial, Multivariate, VARIABLES};
-use super::{Budget, Polynomial, Real, Refusal};
+use super::polynomial::Polynomial;
+use super::real::Real;
 use dashu_ratio::RBig;
 
-/// Equations over the field of some positive number.
+/// Polynomial equations with coefficients in a real number field.
 #[derive(Default)]
 pub(super) struct System {
     pub unknowns: usize,
@@ -16,15 +19,15 @@ pub(super) struct System {
     pub guards: Vec<Multivariate>,
 }
 
-/// A solution, as polynomials in one positive number.
+/// A solution, whose values are polynomials in one positive algebraic number.
 pub(super) struct Solution {
     pub generator: Real,
-    /// The generator of the equations' field.
+    /// The generator of the equations' field, as a polynomial in the new one.
     pub old: Polynomial,
     pub values: Vec<Polynomial>,
 }
 
-/// All the complex solutions at once, one for each root of `relation`.
+/// A rational univariate representation: the complex solutions correspond to the roots of `relation`.
 struct Representation {
     relation: Polynomial,
     /// The old generator and then each variable, as polynomials in that root.
@@ -37,8 +40,8 @@ impl System {
         let field = Field { minimal: base.minimal(), budget };
         let (mut ideal, mut variables, mut guards) = (Ideal::new(field), self.unknowns, self.guards.iter());
         ideal.extend(self.equations)?;
-        // Clearing denominators can add whole curves of false solutions. Giving a guard a reciprocal
-        // removes those on which it is 0.
+        // Clearing denominators can add whole curves of false solutions, on which some guard g is 0. The
+        // equation g·t = 1, for a new variable t, removes those (Rabinowitsch's trick).
         while !ideal.is_finite(variables) {
             let Some(guard) = guards.next() else { return Ok(None) };
             if variables == VARIABLES {
@@ -62,7 +65,8 @@ impl System {
     }
 }
 
-/// Real solutions, among them all the positive ones, over any real root of `base`'s polynomial.
+/// Real solutions that include all the positive ones. They still have to be filtered, because some belong to
+/// another real root of `base`'s minimal polynomial.
 fn candidates(ideal: &mut Ideal, variables: usize, base: &Real) -> Result<Vec<Solution>, Refusal> {
     let budget = ideal.field.budget;
     match ideal.monomials(variables)?[..] {
@@ -85,7 +89,8 @@ fn candidates(ideal: &mut Ideal, variables: usize, base: &Real) -> Result<Vec<So
     Real::roots(&relation, budget)?.into_iter().map(solution).collect()
 }
 
-/// Finds a positive combination of the coordinates that takes a different value at each solution.
+/// Finds a primitive element: a linear combination of the coordinates, with positive weights, that takes a
+/// different value at each solution.
 fn represent(ideal: &mut Ideal, variables: usize) -> Result<Representation, Refusal> {
     let field = ideal.field;
     let mut coordinates = vec![Multivariate::constant(field.reduce(&Polynomial::whole([0, 1]))?)];
@@ -114,7 +119,8 @@ fn represent(ideal: &mut Ideal, variables: usize) -> Result<Representation, Refu
             let coordinates = coordinates.into_iter().map(express).collect::<Result<_, _>>()?;
             return Ok(Representation { relation, coordinates });
         }
-        // Either two solutions share a value, or a multiple solution has to be made simple.
+        // Either the combination has the same value at two solutions, or some solution is multiple. Another
+        // weight cures the first, and adding the squarefree part of the relation cures the second.
         let mut simple = Multivariate::default();
         for (coefficient, power) in relation.squarefree(field.budget)?.coefficients().zip(&powers) {
             simple.add_product(&Multivariate::constant(Polynomial::constant(coefficient)), power, field)?;

@@ -1,11 +1,12 @@
 //! Exact answers against known factors, closed forms, the paper's theorems and the numerical flow.
 
-use super::{Budget, Polynomial, Real, Refusal, Stability, SteadyRatios, simplest};
+use super::{Budget, Polynomial, Real, Refusal, Stability, SteadyRatios, SymbolicPolynomial, simplest};
 use crate::eisman::{Equations, Fate};
 use crate::structure::{Feedback, Graph};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use spikewalk_model::eisman::{Input, Network, Sketch, Source};
+use spikewalk_model::eisman::{Input, Network, Parts, Sketch, Source};
+use spikewalk_model::formula::{Formula, Symbol};
 
 fn last(net: &Network) -> Result<SteadyRatios, Refusal> {
     SteadyRatios::at_inputs(net, net.names().len() as u32 - 1)
@@ -133,6 +134,52 @@ fn rank_bounds_the_degree_and_the_flow_ends_on_a_stable_root() {
         }
     }
     assert!(seen.iter().all(|&count| count > 20), "{seen:?}");
+}
+
+/// The symbolic polynomial of the last neuron, with the inputs renamed a, b, ….
+fn symbolic(net: &Network) -> Option<String> {
+    let text = SymbolicPolynomial::of(net, net.names().len() as u32 - 1).unwrap()?.to_string();
+    let names = net.parts().input_names.iter().zip('a'..);
+    Some(
+        names.fold(text, |text, (name, letter)| text.replace(&format!("ratio({name})"), &letter.to_string())),
+    )
+}
+
+#[test]
+fn the_symbolic_polynomial_has_a_factor_for_equilibria_that_exist_only_at_other_inputs() {
+    assert_eq!(symbolic(&square_roots(4.0, 3)).unwrap(), "x^8 - a");
+    // Pulses spread as in an epidemic: f = p·(1 − (1 − f)²). They can survive only if p > 1/2.
+    let mut net = Sketch::default();
+    let (input, own) = (net.input(Input::Ratio(0.1)), net.upcoming());
+    net.neuron(3, &[(input, 2), (own, 1), (own, 1)]);
+    let net = net.finish().unwrap();
+    assert_eq!(describe(&last(&net).unwrap()), "x; 0.000000 Some(Stable)");
+    assert_eq!(symbolic(&net).unwrap(), "x*(x - (a - 1))");
+}
+
+#[test]
+fn the_symbolic_polynomial_of_a_random_net_vanishes_at_its_equilibria() {
+    let (mut random, mut nonlinear) = (ChaCha8Rng::seed_from_u64(5), 0);
+    for trial in 0..30 {
+        let net = random_net(&mut random, 1 + trial % 3);
+        let Some(text) = symbolic(&net) else { continue };
+        let formula: Formula = text.parse().unwrap();
+        let inputs = [0, 1].map(|_| f64::from(random.random_range(1..400)) / 37.0);
+        let elsewhere =
+            Network::new(Parts { inputs: inputs.map(Input::Ratio).into(), ..net.parts().clone() });
+        for root in last(&elsewhere.unwrap()).unwrap().roots {
+            let at = |x: f64| {
+                formula.evaluate(&|symbol| match symbol {
+                    Symbol::Name(name) if name == "x" => x,
+                    other => inputs[usize::from(*other == Symbol::Name("b".into()))],
+                })
+            };
+            let nearby = at(1.001 * root.ratio + 1e-3);
+            assert!(at(root.ratio).abs() < 1e-8 * nearby.abs(), "{text} at {inputs:?} and {root:?}");
+        }
+        nonlinear += usize::from(text.starts_with("x^"));
+    }
+    assert!(nonlinear > 4, "{nonlinear}");
 }
 
 #[test]

@@ -1,8 +1,9 @@
-//! The exact rank of a small section, by the best packing of strongly connected parts into it.
+//! The exact rank of a small section, by dynamic programming over the ways to pack disjoint strongly
+//! connected parts into it. [`rank`](super::rank) gives the formula that is minimized.
 //!
 //! The search runs over sets of vertices, so its cost does not grow with the number of edges.
 
-use super::Graph;
+use super::sections::Graph;
 use std::collections::HashMap;
 use std::rc::Rc;
 
@@ -11,11 +12,12 @@ type Set = u128;
 
 pub(super) const MAX_VERTICES: usize = Set::BITS as usize;
 
-/// Entry `r` is the most independent cycles in disjoint parts of rank `r` or less. The last entry
-/// stands for all higher ranks too.
+/// The *profile* of a set of vertices. Entry `r` is the greatest total number of independent cycles in
+/// disjoint parts of the set that each have rank `r` or less. The last entry holds for all higher ranks too.
 type Profile = Rc<[usize]>;
 
-/// The rank of a strongly connected graph, unless it is too large or needs most of `steps`.
+/// The rank of a strongly connected graph; `None` if it has too many vertices, or needs over three quarters
+/// of the remaining `steps`.
 pub(super) fn rank(section: &Graph, steps: &mut usize) -> Option<usize> {
     if section.vertices > MAX_VERTICES {
         return None;
@@ -95,7 +97,8 @@ impl Packing {
         self.remember(set, sum.collect())
     }
 
-    /// The profile of a strongly connected set. It ends at the set's own rank, with its own cycles.
+    /// The profile of a strongly connected set. Its last index is the set's own rank, and its last entry the
+    /// set's own number of cycles.
     fn of_section(&mut self, set: Set) -> Option<Profile> {
         if let Some(known) = self.known.get(&set) {
             return Some(known.clone());
@@ -103,7 +106,7 @@ impl Packing {
         let from = |tail: usize| members(self.forward[tail] & set).map(|head| self.edges[tail][head]).sum();
         let cycles = members(set).map(|tail| -> usize { from(tail) }).sum::<usize>() + 1;
         let cycles = cycles - set.count_ones() as usize;
-        // The part that holds the lowest vertex is either none at all or one of those listed.
+        // The lowest vertex is either in no part, or in one of the parts around it.
         let mut best = self.of_set(set & !lowest(set))?.to_vec();
         for part in self.parts_around(lowest(set), set)? {
             let (own, rest) = (self.of_section(part)?, self.of_set(set & !part)?);
@@ -120,7 +123,8 @@ impl Packing {
 
     /// The strongly connected proper subsets of `set` that hold the vertex `seed`.
     fn parts_around(&mut self, seed: Set, set: Set) -> Option<Vec<Set>> {
-        // Each subset is reached once, by dropping the first vertex that it lacks and keeping those before.
+        // A subset is generated only by removing the first vertex that it lacks, while keeping all earlier
+        // ones. So none is listed twice.
         let (mut parts, mut pending) = (Vec::new(), vec![(set, seed)]);
         while let Some((part, mut kept)) = pending.pop() {
             for vertex in members(part & !kept) {

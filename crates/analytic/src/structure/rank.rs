@@ -1,8 +1,9 @@
 //! The circular-feedback rank (Definition 1.2) and the height (Definition 1.4).
 //!
-//! Write μ = edges − vertices + 1 for the number of independent cycles of a section. Each step of the
-//! definition opens one of them, and an edge inside a part that stays together is never worth cutting
-//! before that part is alone. So, over the ways to divide a section into smaller strongly connected parts,
+//! Write μ = edges − vertices + 1 for the number of independent cycles of a section. The definition takes a
+//! section apart one level at a time, and each level removes one cycle. There is never a gain in cutting an
+//! edge inside a strongly connected part before that part has been separated from the rest. So, over all the
+//! ways to divide a section into smaller strongly connected parts,
 //!
 //! ```text
 //! rank = min (μ − Σ μ(part) + max rank(part)).
@@ -10,12 +11,14 @@
 //!
 //! Any one division gives an upper bound, and [`packing`](super::packing) finds the best.
 
-use super::{Graph, Sections, packing};
+use super::packing;
+use super::sections::{Graph, Sections};
 use std::collections::HashMap;
 
 /// The steps that the searches of one net may take between them: a fraction of a second.
 const BUDGET: usize = 40_000_000;
-/// What each section adds to the budget per edge, so that a hard one does not starve the easy ones.
+/// Each section adds this many steps per edge to the budget, so that one hard section cannot leave nothing
+/// for the easy ones after it.
 const STEPS_PER_EDGE: usize = 200;
 /// What finding the sections of a graph costs per edge.
 const SPLIT_STEPS: usize = 20;
@@ -140,8 +143,9 @@ fn degrees(graph: &Graph) -> Vec<[usize; 3]> {
     degrees
 }
 
-/// Below: a step takes at most one edge into a vertex and one out of it. Above: the division into
-/// single vertices.
+/// Bounds that need no search. Each level of the definition removes at most one edge into a vertex and one
+/// out of it, so the rank is at least the highest degree. The upper bound is that of the division into single
+/// vertices.
 fn plain_bounds(section: &Graph) -> Bounds {
     let degrees = degrees(section);
     let loops = degrees.iter().map(|&[.., loops]| loops);
@@ -151,8 +155,8 @@ fn plain_bounds(section: &Graph) -> Bounds {
     }
 }
 
-/// The section with each chain of relays, vertices of one edge in and one out, shortened to an edge.
-/// That keeps the rank. The section must not be a simple cycle.
+/// The section with each chain of relays replaced by a single edge, which does not change the rank. A relay
+/// is a vertex with one edge in and one out. The section must not be a simple cycle.
 fn without_relays(section: &Graph) -> Graph {
     let (mut place, mut vertices) = (Vec::with_capacity(section.vertices), 0);
     for [inward, outward, _] in degrees(section) {

@@ -13,7 +13,7 @@ pub struct Graph {
     pub edges: Vec<(u32, u32)>,
 }
 
-/// The unit behind each read that a unit makes of the net itself.
+/// The units that `reader` reads, once for each independent read. Outside inputs are left out.
 pub(crate) fn sources(net: &eisman::Network, reader: usize) -> impl Iterator<Item = u32> {
     net.units()[reader].taps.iter().filter_map(|tap| match *tap {
         Tap::Pulse { source: Source::Input(_), .. } => None,
@@ -24,7 +24,7 @@ pub(crate) fn sources(net: &eisman::Network, reader: usize) -> impl Iterator<Ite
 
 impl Graph {
     /// Definition 2.5: a vertex per unit and an edge per independent read. So parallel axons between
-    /// lone neurons count separately, and all those between a block and one neuron count once.
+    /// neurons outside blocks count separately, and all those between a block and one neuron count once.
     pub fn of_units(net: &eisman::Network) -> Self {
         let into = |reader: u32| sources(net, reader as usize).map(move |source| (source, reader));
         Self { vertices: net.units().len(), edges: (0..net.units().len() as u32).flat_map(into).collect() }

@@ -27,8 +27,11 @@ impl Report {
     pub fn of_compiled(net: &Compiled) -> Self {
         let at = if net.variables.is_empty() { "" } else { " at the default parameters" };
         let (quantity, value) = (net.quantity.name(), rounded(net.value, 10));
+        let claim =
+            if net.settling_time.is_finite() { "settles on" } else { "does not reach its equilibrium at" };
         Self {
-            headline: Some(format!("the {quantity} of the result settles on {value}{at}")),
+            headline: Some(format!("the {quantity} of the result {claim} {value}{at}")),
+            notes: net.notes.clone(),
             figures: net::of_document(&net.document).into_iter().collect(),
             ..Self::new("Compilation", net)
         }

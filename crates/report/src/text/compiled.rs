@@ -11,7 +11,10 @@ impl Render for Compiled {
         let at = if self.variables.is_empty() { "" } else { " at the default parameters" };
         writeln!(out, "result: {} {}{at}", self.quantity.name(), rounded(self.value, 10))?;
         writeln!(out, "neurons: {}, axons: {}, rank: {}", self.neurons, self.axons, self.rank)?;
-        writeln!(out, "settling time, in memories: {}", rounded(self.settling_time, 2))
+        if self.settling_time.is_finite() {
+            writeln!(out, "settling time, in memories: {}", rounded(self.settling_time, 2))?;
+        }
+        self.notes.iter().try_for_each(|note| writeln!(out, "note: {note}"))
     }
 
     fn header(&self) -> Vec<String> {

@@ -2,7 +2,7 @@
 
 use super::columns;
 use crate::Render;
-use spikewalk_analytic::algebra::Stability;
+use spikewalk_analytic::algebra::{Stability, SteadyRatios};
 use spikewalk_study::text::{listed, printable, quoted, rounded};
 use spikewalk_study::{Algebra, Cell, Exact, Inspection, Section};
 use std::io::{self, Write};
@@ -28,6 +28,7 @@ impl Render for Inspection {
                 writeln!(out, "note: the search for the rank ran out of budget, so it has only bounds")?;
             }
         }
+        self.notes.iter().try_for_each(|note| writeln!(out, "note: {}", printable(note)))?;
         section_table(self, out)?;
         if let Some(Algebra { neuron, equilibrium, structural, .. }) = &self.algebra {
             let neuron = printable(&quoted(neuron));
@@ -79,12 +80,22 @@ fn section_cells(section: &Section, index: usize) -> Vec<String> {
 }
 
 fn describe(exact: &Exact, title: &str, out: &mut dyn Write) -> io::Result<()> {
-    let ratios = match exact {
-        Exact::Found(ratios) => ratios,
-        Exact::Refused { refused } => return writeln!(out, "\n{title}: not computed, because {refused}"),
-    };
+    match exact {
+        Exact::Found(ratios) => describe_ratios(ratios, title, None, out),
+        Exact::Symbolic(ratios) => describe_ratios(ratios, title, Some("at the scenario's inputs:"), out),
+        Exact::Refused { refused } => writeln!(out, "\n{title}: not computed, because {refused}"),
+    }
+}
+
+fn describe_ratios(
+    ratios: &SteadyRatios<impl ToString>,
+    title: &str,
+    heading: Option<&str>,
+    out: &mut dyn Write,
+) -> io::Result<()> {
     let polynomial = ratios.polynomial.as_ref().map_or("undefined".into(), ToString::to_string);
-    writeln!(out, "\n{title}: {polynomial}")?;
+    writeln!(out, "\n{title}: {}", printable(&polynomial))?;
+    heading.iter().try_for_each(|heading| writeln!(out, "{heading}"))?;
     for root in &ratios.roots {
         let stability = root.stability.map_or("not an equilibrium", Stability::name);
         writeln!(out, "  ratio {}: {stability}", rounded(root.ratio, 10))?;

@@ -1,14 +1,13 @@
 //! A circuit of arithmetic gates on pulse streams, in which equal subexpressions are one gate.
 
-use super::Error;
-use super::root::Iteration;
+use super::contraction::Iteration;
+use super::error::Error;
+use super::limits::MAX_GATES;
 use dashu_ratio::RBig;
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
-pub(super) const MAX_GATES: usize = 10_000;
-
-/// A gate's output. Reading its zeros as ones gives the reciprocal ratio, and costs no neuron: the
-/// reader negates its weight.
+/// A gate's output, possibly inverted. Swapping ones and zeros gives the reciprocal ratio. It needs no
+/// neuron, because the neuron that reads the wire can negate its weight instead.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Wire {
     pub gate: usize,
@@ -28,16 +27,23 @@ pub(super) enum Gate {
     Variable(String),
     /// A constant of this frequency.
     Constant(RBig),
-    /// Figure 6.
+    /// The sum of ratios (Figure 6).
     Sum([Wire; 2]),
-    /// Figure 7.
+    /// The product of ratios (Figure 7).
     Product([Wire; 2]),
-    /// Figure 9.
+    /// The square root of a ratio (Figure 9).
     Sqrt(Wire),
     /// Figure 2: the product of frequencies.
     And([Wire; 2]),
     /// A root of a polynomial.
     Root(Iteration),
+    /// The start of a loop, which repeats the output of a later gate; see [`Circuit::close_loop`].
+    Feedback {
+        /// The polynomial whose root the loop computes.
+        polynomial: String,
+        /// That root, as the bits of a float.
+        ratio: u64,
+    },
 }
 
 impl Gate {
@@ -45,23 +51,25 @@ impl Gate {
         match self {
             Self::Sum(pair) | Self::Product(pair) | Self::And(pair) => pair,
             Self::Sqrt(wire) => std::slice::from_ref(wire),
-            Self::Variable(_) | Self::Constant(_) | Self::Root(_) => &[],
+            Self::Variable(_) | Self::Constant(_) | Self::Root(_) | Self::Feedback { .. } => &[],
         }
     }
 }
 
 struct Node {
     gate: Gate,
-    /// With each variable at its default.
+    /// The gate's output ratio, with each variable at its default.
     ratio: f64,
     varies: bool,
 }
 
-/// Gates, each after its operands.
+/// A list of gates, in which each comes after its operands.
 #[derive(Default)]
 pub(super) struct Circuit {
     nodes: Vec<Node>,
     known: HashMap<Gate, usize>,
+    /// For each [`Gate::Feedback`], the wire that it repeats.
+    loops: BTreeMap<usize, Wire>,
 }
 
 impl Circuit {
@@ -85,6 +93,7 @@ impl Circuit {
             &Gate::Sqrt(a) => self.ratio(a).sqrt(),
             &Gate::And([a, b]) => 1.0 / (self.ratio(!a) + self.ratio(!b) + self.ratio(!a) * self.ratio(!b)),
             Gate::Root(iteration) => iteration.ratio(),
+            &Gate::Feedback { ratio, .. } => f64::from_bits(ratio),
         };
         if !ratio.is_normal() && !matches!(gate, Gate::Constant(_)) {
             return Err(Error::Range);
@@ -95,7 +104,8 @@ impl Circuit {
         Ok(Wire { gate: self.nodes.len() - 1, inverted: false })
     }
 
-    /// Applies `gate` to a wire and itself, by repeated squaring, until there are `count` operands.
+    /// Combines `count` copies of a wire with `gate`, by repeated squaring. For a product, that is the wire's
+    /// power.
     pub(super) fn repeat(
         &mut self,
         gate: fn([Wire; 2]) -> Gate,
@@ -106,6 +116,16 @@ impl Circuit {
             let square = self.add(gate([power, power]))?;
             if count >> bit & 1 == 1 { self.add(gate([square, wire])) } else { Ok(square) }
         })
+    }
+
+    /// Makes the [`Gate::Feedback`] at `start` repeat the wire `end`.
+    pub(super) fn close_loop(&mut self, start: Wire, end: Wire) {
+        self.loops.insert(start.gate, end);
+    }
+
+    /// The index of each [`Gate::Feedback`], with the wire that it repeats.
+    pub(super) fn loops(&self) -> impl Iterator<Item = (usize, Wire)> {
+        self.loops.iter().map(|(&start, &end)| (start, end))
     }
 
     pub(super) fn gate(&self, index: usize) -> &Gate {
@@ -131,7 +151,7 @@ impl Circuit {
         })
     }
 
-    /// The gates that some wires depend on, in order.
+    /// The indices of all the gates that these wires depend on, in ascending order.
     pub(super) fn feeding(&self, wires: impl IntoIterator<Item = Wire>) -> Vec<usize> {
         let mut needed = vec![false; self.nodes.len()];
         wires.into_iter().for_each(|wire| needed[wire.gate] = true);

@@ -1,8 +1,9 @@
 //! Corollary 2.10: rational constants from nets of rank 1 with no input.
 //!
-//! Figure 8's neuron is a fair coin, and parallel axons carry independent pulses. So n axons from it, of
-//! weights 1, 2, 4, …, add a uniform number below 2^n to a neuron's input. A threshold then turns that
-//! into any chance with denominator 2^n, and the net grows with a constant's digits, not its size.
+//! The neuron of Figure 8 has frequency 1/2, so its pulses are fair coin tosses, and parallel axons from it
+//! carry independent tosses. So n axons of weights 1, 2, 4, … add a uniform random integer below 2ⁿ to a
+//! neuron's input. A threshold turns that into any probability with denominator 2ⁿ. The net's size is
+//! therefore proportional to the number of digits in a constant, not to its value.
 
 use super::wiring::{Line, Wiring};
 use dashu_int::UBig;
@@ -10,7 +11,7 @@ use dashu_int::ops::{BitTest, UnsignedAbs};
 use dashu_ratio::RBig;
 use spikewalk_model::eisman::MAX_WEIGHT;
 
-/// The most coins that one neuron can weigh.
+/// The most coin tosses that one neuron can read, given the limit on weights.
 const MAX_BITS: usize = MAX_WEIGHT.ilog2() as usize;
 
 /// A number of at most [`MAX_BITS`] + 1 bits.
@@ -29,7 +30,8 @@ impl Wiring {
         let bits = ((&ones).max(&zeros) - UBig::ONE).bit_len();
         let comment = format!("The constant of ratio {ones}/{zeros} and frequency {frequency}.");
         let line = if bits <= MAX_BITS {
-            // It leaves 0 with the chance ones / 2^bits, and leaves 1 with the chance zeros / 2^bits.
+            // The neuron switches from 0 to 1 with probability ones/2^bits, and back with probability
+            // zeros/2^bits. Its ratio is therefore ones/zeros.
             let (mut axons, threshold) = (self.coins(bits), (1 << bits) - small(ones));
             axons.push((self.upcoming(0), threshold - small(zeros)));
             self.neuron("constant", threshold, &axons, comment)

@@ -1,7 +1,8 @@
-//! Formulas of frequencies, whose square root is the remark after Theorem 2.11.
+//! Compiles formulas whose numbers are frequencies. The square root is the one from the remark after Theorem
+//! 2.11.
 
-use super::Error;
 use super::circuit::{Circuit, Gate, Wire};
+use super::error::Error;
 use super::ratio::operands;
 use super::term::{Term, whole_exponent};
 use dashu_ratio::RBig;
@@ -25,7 +26,8 @@ impl Circuit {
                 self.repeat(Gate::And, base, count.filter(|&count| count > 0).ok_or(Error::NoFrequency)?)
             }
             Formula::Call(Function::Sqrt, inner) => {
-                // In ratios, √f is r + √(r·(1 + r)). The root comes first, so that no ratio is squared.
+                // If f has ratio r, then √f has ratio r + √(r·(1 + r)). That root is taken as √r·√(1 + r),
+                // which keeps the intermediate ratios nearer to 1.
                 let ratio = Term::from(self.frequency(&inner[0])?);
                 let above = self.sum(vec![ratio.clone(), RBig::ONE.into()])?;
                 let (left, right) = (self.sqrt(&ratio)?, self.sqrt(&above)?);

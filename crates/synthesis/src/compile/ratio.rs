@@ -1,15 +1,16 @@
-//! Formulas of ratios.
+//! Compiles formulas whose numbers are ratios.
 
-use super::Error;
 use super::circuit::{Circuit, Gate, Wire};
+use super::error::Error;
+use super::root::{RootBuilder, choose, positive_roots};
 use super::term::{Term, literal, whole_exponent};
 use dashu_int::ops::UnsignedAbs;
 use dashu_ratio::RBig;
 use spikewalk_analytic::algebra::{MAX_DEGREE, Polynomial};
 use spikewalk_model::formula::{Formula, Function, Operator, Symbol};
 
-/// The operands of a run of operators that group from the left, each with whether `inverse` precedes
-/// it. A loop takes the run apart, so recursion goes no deeper than the brackets.
+/// Flattens a chain such as a − b + c into its operands, each with whether the `inverse` operator precedes
+/// it. It uses a loop, so that a long chain does not cause deep recursion.
 pub(super) fn operands(mut formula: &Formula, direct: Operator, inverse: Operator) -> Vec<(&Formula, bool)> {
     let mut found = Vec::new();
     while let Formula::Binary(operator, left, right) = formula
@@ -56,7 +57,7 @@ impl Circuit {
         }
     }
 
-    /// The terms of a sum, through any brackets, so that all its constants meet.
+    /// The terms of a sum, including those inside brackets, so that all its constants can be combined.
     fn summands(&mut self, formula: &Formula) -> Result<Vec<Term>, Error> {
         let parts = match formula {
             Formula::Negate(inner) => vec![(&**inner, true)],
@@ -94,7 +95,8 @@ impl Circuit {
             _ if term.is_negative() => Err(Error::Negative("the number under a root")),
             Term { wire: Some(_), .. } => Err(Error::Radical),
             Term { scale, .. } => {
-                self.root(&(&Polynomial::whole([1]).shifted(order) - &Polynomial::constant(scale)), None)
+                let polynomial = &Polynomial::whole([1]).shifted(order) - &Polynomial::constant(scale);
+                RootBuilder::default().build(self, choose(positive_roots(&polynomial)?, None)?.1)
             }
         }
     }

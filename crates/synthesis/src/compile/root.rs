@@ -1,183 +1,167 @@
-//! Theorem 2.17, with a guarantee: a feedback loop whose only equilibrium is the chosen root.
+//! Circuits for a positive root of a polynomial, with as little feedback as can be found.
 //!
-//! The paper solves p(x) = 0 for one x and feeds the value back, which makes every root an equilibrium
-//! but need not make the wanted one stable. Here the root's frequency is first confined to a cell
-//! (m + z) / 2^n, and p is solved for its linear term in z: z = a₀ + a₂z² + … + aₖzᵏ. Each halving of the
-//! cell shrinks the higher terms, until the right side is a contraction that one neuron per power can
-//! compute by Horner's rule. Such a loop reaches its fixed point from any start.
+//! The constructions are tried in order of their rank:
+//!
+//! 1. A rational root is a constant, of rank 1 (Corollary 2.10).
+//! 2. A root of a quadratic over a smaller field is built from numbers in that field and one square root.
+//!    Repeating this gives rank 2 for every root that can be written with square roots (Theorem 2.12).
+//! 3. A root of x = c₁ + √(c₂ + √(… + e/x)) is one loop around square roots, of rank 3 (Example 2.16).
+//! 4. Any other root gets the loop of [`contraction`](super::contraction), whose rank is the root's degree.
+//!
+//! [`Circuit::theorem_2_17`] builds the paper's own general net instead.
 
 use super::circuit::{Circuit, Gate};
-use super::error::{Error, parsed};
-use super::ratio::operands;
-use super::term::{MAX_DIGITS, Term, short, whole_exponent};
-use dashu_int::ops::Abs;
-use dashu_int::{IBig, UBig};
+use super::contraction::Iteration;
+use super::error::Error;
+use super::term::{Term, within_limits};
 use dashu_ratio::RBig;
-use spikewalk_analytic::algebra::{Budget, MAX_DEGREE, Polynomial, Real};
-use spikewalk_model::formula::{Formula, Operator};
+use spikewalk_analytic::algebra::{Budget, Polynomial, Quadratic, Real};
 
-/// One step of Horner's rule on frequencies, from z and the next step's h.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub(super) struct Stage {
-    /// The frequency c of a constant.
-    pub constant: RBig,
-    /// Whether it gives c + (1 − c)·z·h, and not c − c·z·h.
-    pub adds: bool,
-}
+/// A positive root, with its value as a float.
+pub(super) type Root = (f64, Real);
 
-/// The loop for one root, whose frequency is (`cell` + z) / 2^`bits`.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub(super) struct Iteration {
-    pub cell: UBig,
-    pub bits: usize,
-    /// The right side of z = ….
-    pub map: String,
-    /// The first gives z, and the last reads the constant `innermost`.
-    pub stages: Vec<Stage>,
-    pub innermost: RBig,
-    /// The root, as the bits of a float.
-    ratio: u64,
-}
-
-impl Iteration {
-    /// For an irrational root.
-    fn new(mut root: Real, budget: &Budget) -> Result<Self, Error> {
-        let (ratio, mut cell, mut bits) = (root.to_f64(budget)?.to_bits(), UBig::ZERO, 0);
-        loop {
-            let top = Polynomial::whole([cell.clone(), UBig::ONE]);
-            let local = root.minimal().at_fraction(&top, &(&Polynomial::whole([UBig::ONE << bits]) - &top));
-            budget.spend((local.degree() + 8).pow(2) * (local.words() + 8).pow(2))?;
-            if let Some(map) = contraction(&local)
-                && let Some((stages, innermost)) = horner(&map)
-            {
-                return Ok(Self {
-                    cell,
-                    bits,
-                    map: map.to_string().replace('x', "z"),
-                    stages,
-                    innermost,
-                    ratio,
-                });
-            }
-            (cell, bits) = (cell << 1, bits + 1);
-            let middle = &cell + UBig::ONE;
-            if root.exceeds(
-                RBig::from_parts(IBig::from(middle.clone()), (UBig::ONE << bits) - &middle),
-                budget,
-            )? {
-                cell = middle;
-            }
+/// The positive roots, in ascending order. There is at least one.
+pub(super) fn positive_roots(polynomial: &Polynomial) -> Result<Vec<Root>, Error> {
+    let (budget, mut roots) = (Budget::default(), Vec::new());
+    for mut root in Real::roots(polynomial, &budget)? {
+        if root.exceeds(RBig::ZERO, &budget)? {
+            roots.push((root.to_f64(&budget)?, root));
         }
     }
+    roots.sort_by(|a, b| a.0.total_cmp(&b.0));
+    if roots.is_empty() { Err(Error::NoRoot) } else { Ok(roots) }
+}
 
-    pub(super) fn ratio(&self) -> f64 {
-        f64::from_bits(self.ratio)
+/// The root that is nearest to `near`, or without that the only one.
+pub(super) fn choose(mut roots: Vec<Root>, near: Option<f64>) -> Result<Root, Error> {
+    let values: Vec<_> = roots.iter().map(|root| root.0).collect();
+    let distance = |value: f64| near.map_or(0.0, |near| (value - near).abs());
+    let least = values.iter().copied().map(distance).fold(f64::INFINITY, f64::min);
+    roots.retain(|root| distance(root.0) == least && near.is_none_or(|near| near >= 0.0));
+    <[_; 1]>::try_from(roots).map(|[root]| root).map_err(|_| Error::WhichRoot(values))
+}
+
+/// Builds one root and the numbers that it is made of.
+pub(super) struct RootBuilder {
+    /// For the search for square roots. The circuit can still be finished when it has run out.
+    search: Budget,
+    /// Whether some number might have been built from square roots, had that search gone on.
+    pub gave_up: bool,
+}
+
+impl Default for RootBuilder {
+    fn default() -> Self {
+        // Degree 16 needs a polynomial of degree 120 to be factored, which takes up to a few seconds.
+        Self { search: Budget::times(12), gave_up: false }
     }
 }
 
-/// The right side of `local` = 0 solved for its linear term, if the slopes of its terms add up to 3/4
-/// or less on the whole cell. Then the loop settles quickly, and no lag between stages can make it ring.
-fn contraction(local: &Polynomial) -> Option<Polynomial> {
-    let slope = Some(local.coefficient(1)).filter(|slope| !slope.is_zero())?;
-    let map = &Polynomial::whole([0, 1]) - &local.scaled(&(RBig::ONE / slope));
-    let steepest =
-        map.coefficients().enumerate().fold(RBig::ZERO, |sum, (power, a)| sum + a.abs() * RBig::from(power));
-    (steepest * RBig::from(4) <= RBig::from(3)).then_some(map)
-}
-
-/// The stages and the innermost constant, if all the constants are frequencies.
-fn horner(map: &Polynomial) -> Option<(Vec<Stage>, RBig)> {
-    let (mut stages, mut scale) = (Vec::new(), RBig::ONE);
-    for power in 0.. {
-        let constant =
-            Some(map.coefficient(power) * &scale).filter(|c| (RBig::ZERO..=RBig::ONE).contains(c))?;
-        let Some(next) = map.coefficients().skip(power + 1).find(|a| !a.is_zero()) else {
-            return Some((stages, constant));
+impl RootBuilder {
+    /// A number that is 0 or more.
+    pub(super) fn build(&mut self, circuit: &mut Circuit, number: Real) -> Result<Term, Error> {
+        if number.minimal().degree() == 1 {
+            return Ok(within_limits(-number.minimal().coefficient(0))?.into());
+        }
+        let quadratic = number.as_quadratic(&self.search);
+        self.gave_up |= quadratic.is_err();
+        let Ok(Some(Quadratic { centre, radicand, norm, is_sum })) = quadratic else {
+            return match circuit.nested_radical(number.clone())? {
+                Some(term) => Ok(term),
+                None => circuit.contraction(number),
+            };
         };
-        let adds = next * &scale > RBig::ZERO;
-        scale /=
-            Some(if adds { RBig::ONE - &constant } else { -&constant }).filter(|room| !room.is_zero())?;
-        stages.push(Stage { constant, adds });
+        let (centre, radicand) = (self.build(circuit, centre)?, self.build(circuit, radicand)?);
+        let root = circuit.sqrt(&radicand)?;
+        let sum = circuit.sum(vec![centre, root])?;
+        if is_sum {
+            return Ok(sum);
+        }
+        // Lemma 1.7: |c − √d| = |c² − d| / (c + √d).
+        let norm = self.build(circuit, norm)?;
+        circuit.product(&norm, &sum.reciprocal()?)
     }
-    None
 }
 
 impl Circuit {
-    /// The positive root nearest to `near`, or the only one.
-    pub(super) fn root(&mut self, polynomial: &Polynomial, near: Option<f64>) -> Result<Term, Error> {
-        let (budget, mut roots) = (Budget::default(), Vec::new());
-        for mut root in Real::roots(polynomial, &budget)? {
-            if root.exceeds(RBig::ZERO, &budget)? {
-                roots.push((root.to_f64(&budget)?, root));
-            }
-        }
-        roots.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let values: Vec<_> = roots.iter().map(|root| root.0).collect();
-        let distance = |value: f64| near.map_or(0.0, |near| (value - near).abs());
-        let least = values.iter().copied().map(distance).fold(f64::INFINITY, f64::min);
-        roots.retain(|root| distance(root.0) == least && near.is_none_or(|near| near >= 0.0));
-        match <[_; 1]>::try_from(roots) {
-            Ok([(_, root)]) if root.minimal().degree() == 1 => {
-                Ok(short(-root.minimal().coefficient(0))?.into())
-            }
-            Ok([(_, root)]) => Ok(self.add(Gate::Root(Iteration::new(root, &budget)?))?.into()),
-            Err(_) if values.is_empty() => Err(Error::NoRoot),
-            Err(_) => Err(Error::WhichRoot(values)),
-        }
+    /// An irrational number as a contracting loop.
+    pub(super) fn contraction(&mut self, number: Real) -> Result<Term, Error> {
+        Ok(self.add(Gate::Root(Iteration::new(number, &Budget::default())?))?.into())
     }
-}
 
-/// Reads a polynomial, or an equation between two.
-pub(super) fn parse(text: &str) -> Result<Polynomial, Error> {
-    let side = |range| parsed(text, range).map(Box::new);
-    let formula = match text.find('=') {
-        None => parsed(text, 0..text.len())?,
-        Some(at) => Formula::Binary(Operator::Subtract, side(0..at)?, side(at + 1..text.len())?),
-    };
-    if formula.variables().len() > 1 {
-        return Err(Error::NoPolynomial("there is more than one variable"));
+    /// The number as the fixed point of x = c₁ + √(c₂ + √(… + √(cₙ + e/x))), if its polynomial has that form
+    /// with no negative constant. The right side falls as x rises, and at most half as fast in relative
+    /// terms, so the loop has one equilibrium, which is stable.
+    fn nested_radical(&mut self, mut number: Real) -> Result<Option<Term>, Error> {
+        // A cubic has rank 3 anyway, and its contracting loop is smaller.
+        let (minimal, value) = (number.minimal().clone(), number.to_f64(&Budget::default())?);
+        if minimal.degree() < 5 {
+            return Ok(None);
+        }
+        // The polynomial is x·A(x) − e. Each square that is peeled off A gives one constant.
+        let numerator = -minimal.coefficient(0);
+        let (mut rest, mut constants) =
+            (Polynomial::from_coefficients(minimal.coefficients().skip(1)), Vec::new());
+        while let Some((centre, inner)) = rest.in_squares() {
+            constants.push(centre);
+            rest = inner;
+        }
+        let innermost = -rest.coefficient(0);
+        let float = |number: &RBig| number.to_f64().value();
+        let start = float(&innermost) + float(&numerator) / value;
+        let fixed_point = constants.iter().rfold(start, |inner, constant| float(constant) + inner.sqrt());
+        let is_negative =
+            constants.iter().chain([&innermost, &numerator]).any(|constant| *constant < RBig::ZERO);
+        // The polynomial's other roots need the other sign of some square root.
+        if rest.degree() != 1 || is_negative || (fixed_point / value - 1.0).abs() > 1e-9 {
+            return Ok(None);
+        }
+        self.feedback(&minimal, value, |circuit, x| {
+            let mut term = circuit.sum(vec![innermost.into(), x.reciprocal()?.scaled(&numerator)?])?;
+            for constant in constants.into_iter().rev() {
+                let root = circuit.sqrt(&term)?;
+                term = circuit.sum(vec![constant.into(), root])?;
+            }
+            Ok(term)
+        })
+        .map(Some)
     }
-    Some(expand(&formula)?)
-        .filter(|found| found.degree() > 0)
-        .ok_or(Error::NoPolynomial("this is a constant"))
-}
 
-fn expand(formula: &Formula) -> Result<Polynomial, Error> {
-    let rational = |formula, fault| Circuit::default().rational(formula)?.ok_or(Error::NoPolynomial(fault));
-    let times = |a: Polynomial, b: &Polynomial| match &a * b {
-        product if product.degree() > MAX_DEGREE => Err(Error::Degree),
-        product if product.words() * 19 > MAX_DIGITS => Err(Error::Range),
-        product => Ok(product),
-    };
-    match formula {
-        Formula::Variable(symbol) => Circuit::default().variable(symbol).map(|_| Polynomial::whole([0, 1])),
-        Formula::Negate(inner) => Ok(-&expand(inner)?),
-        Formula::Binary(Operator::Add | Operator::Subtract, ..) => {
-            let terms = operands(formula, Operator::Add, Operator::Subtract);
-            terms.into_iter().try_fold(Polynomial::ZERO, |sum, (term, negated)| {
-                times(
-                    if negated { &sum - &expand(term)? } else { &sum + &expand(term)? },
-                    &Polynomial::whole([1]),
-                )
-            })
-        }
-        Formula::Binary(Operator::Multiply | Operator::Divide, ..) => {
-            let factors = operands(formula, Operator::Multiply, Operator::Divide);
-            factors.into_iter().try_fold(Polynomial::whole([1]), |product, (factor, divides)| {
-                if !divides {
-                    return times(product, &expand(factor)?);
-                }
-                let divisor = Term::from(rational(factor, "a divisor is not a rational number")?);
-                times(product, &Polynomial::constant(divisor.reciprocal()?.scale))
-            })
-        }
-        Formula::Binary(Operator::Power, base, exponent) if !formula.variables().is_empty() => {
-            let fault = "an exponent is not a small whole number";
-            let count = whole_exponent(&rational(exponent, fault)?).ok_or(Error::NoPolynomial(fault))?;
-            let base = expand(base)?;
-            (0..count).try_fold(Polynomial::whole([1]), |power, _| times(power, &base))
-        }
-        _ => rational(formula, "a part is neither rational nor a power of the variable")
-            .map(Polynomial::constant),
+    /// The net of Theorem 2.17 and Figure 12, which has every positive root as an equilibrium.
+    ///
+    /// With its constant term made positive, the polynomial is s(x) − x·t(x), where neither s nor t has a
+    /// negative coefficient. The net computes s(x)/t(x) by Horner's rule, and feeds it back as x.
+    pub(super) fn theorem_2_17(&mut self, polynomial: &Polynomial, root: f64) -> Result<Term, Error> {
+        let coefficients: Vec<_> = polynomial.coefficients().skip_while(RBig::is_zero).collect();
+        let part = |sign: RBig, skipped: usize| {
+            let own =
+                coefficients.iter().skip(skipped).map(|coefficient| (coefficient * &sign).max(RBig::ZERO));
+            Polynomial::from_coefficients(own)
+        };
+        let (s, t) = (part(coefficients[0].signum(), 0), part(-coefficients[0].signum(), 1));
+        self.feedback(polynomial, root, |circuit, x| {
+            let mut horner = |polynomial: &Polynomial| {
+                polynomial.coefficients().rev().try_fold(Term::from(RBig::ZERO), |sum, coefficient| {
+                    let product = circuit.product(&sum, &x)?;
+                    circuit.sum(vec![product, coefficient.into()])
+                })
+            };
+            let (above, below) = (horner(&s)?, horner(&t)?);
+            circuit.product(&above, &below.reciprocal()?)
+        })
+    }
+
+    /// A loop whose value x is `body` of x. `polynomial` and its root `value` identify the loop.
+    fn feedback(
+        &mut self,
+        polynomial: &Polynomial,
+        value: f64,
+        body: impl FnOnce(&mut Self, Term) -> Result<Term, Error>,
+    ) -> Result<Term, Error> {
+        let start =
+            self.add(Gate::Feedback { polynomial: polynomial.to_string(), ratio: value.to_bits() })?;
+        let term = body(self, start.into())?;
+        let end = self.output(&term)?;
+        self.close_loop(start, end);
+        Ok(end.into())
     }
 }

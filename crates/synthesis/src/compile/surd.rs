@@ -1,20 +1,20 @@
 //! Exact arithmetic with square roots, and Lemma 1.7, which rewrites a difference without subtraction.
 
-use super::Error;
 use super::circuit::{Circuit, Gate, Wire};
-use super::term::{Term, rational_sqrt, short};
+use super::error::Error;
+use super::limits::MAX_RADICALS;
+use super::term::{Term, rational_sqrt, within_limits};
 use dashu_ratio::RBig;
 use std::collections::HashMap;
 use std::rc::Rc;
 
-/// The most independent square roots in one difference. Each can triple the net.
-pub(super) const MAX_RADICALS: usize = 6;
-
-/// A number in a tower of real quadratic extensions. Each number has just one form.
+/// A number in a tower of real quadratic extensions of the rationals. Each number has exactly one
+/// representation.
 #[derive(Clone, PartialEq)]
 enum Surd {
     Rational(RBig),
-    /// a + b·√s for the tower's radicand s of this level, from 1. Both lie lower, and b is not 0.
+    /// a + b·√s, where s is the tower's radicand of this level, counted from 1. Both a and b belong to lower
+    /// levels, and b is not 0.
     Extended(usize, Rc<[Surd; 2]>),
 }
 
@@ -29,7 +29,8 @@ impl Surd {
         if let Self::Extended(level, _) = self { *level } else { 0 }
     }
 
-    /// Its a and b at a level that is not below its own.
+    /// The a and b for which this number is a + b·√s, for the radicand s of `level`. That level must be at
+    /// least the number's own.
     fn parts(&self, level: usize) -> [Self; 2] {
         match self {
             Self::Extended(own, parts) if *own == level => (**parts).clone(),
@@ -68,7 +69,7 @@ impl Tower {
     fn times(&self, x: &Surd, y: &Surd) -> Result<Surd, Error> {
         let level = x.level().max(y.level());
         Ok(match (x, y) {
-            (Surd::Rational(x), Surd::Rational(y)) => Surd::Rational(short(x * y)?),
+            (Surd::Rational(x), Surd::Rational(y)) => Surd::Rational(within_limits(x * y)?),
             _ if *x == ZERO || *y == ZERO => ZERO,
             _ => {
                 let ([a, b], [c, d]) = (x.parts(level), y.parts(level));
@@ -79,7 +80,7 @@ impl Tower {
         })
     }
 
-    /// a − b·√s, and a² − b²·s, which lies a level lower.
+    /// The conjugate a − b·√s, and the norm a² − b²·s, which belongs to a lower level.
     fn conjugate_and_norm(&self, x: &Surd) -> Result<(Surd, Surd), Error> {
         let [a, b] = x.parts(x.level());
         let conjugate = Surd::new(x.level(), a, b.negated());
@@ -153,7 +154,9 @@ impl Circuit {
                 Gate::Sum([a, b]) => wire(a)?.plus(&wire(b)?),
                 Gate::Product([a, b]) => tower.times(&wire(a)?, &wire(b)?)?,
                 Gate::Sqrt(a) => wire(a).and_then(|radicand| tower.sqrt(radicand))?,
-                Gate::Root(_) | Gate::And(_) | Gate::Variable(_) => return Err(Error::Radical),
+                Gate::Root(_) | Gate::Feedback { .. } | Gate::And(_) | Gate::Variable(_) => {
+                    return Err(Error::Radical);
+                }
             };
             values.insert(index, value);
         }
@@ -165,7 +168,8 @@ impl Circuit {
         self.rewrite(&total, &tower, &mut HashMap::new())
     }
 
-    /// `roots` remembers the square root of each level.
+    /// Builds a circuit for `x` that uses no subtraction. `roots` caches the circuit of each level's square
+    /// root.
     fn rewrite(&mut self, x: &Surd, tower: &Tower, roots: &mut HashMap<usize, Term>) -> Result<Term, Error> {
         let (level, [a, b]) = match x {
             Surd::Rational(number) => return Ok(number.clone().into()),

@@ -1,18 +1,18 @@
-//! Signed arithmetic on wires. Rational factors stay apart, and become gates as late as they can, so
-//! that they cancel and the ratios inside a net stay near 1, where it settles fastest.
+//! Arithmetic on signed multiples of wires.
+//!
+//! A rational factor is kept beside its wire, and becomes a gate as late as possible. Factors can then
+//! cancel, and the ratios inside the net stay near 1, where it settles fastest.
 
-use super::Error;
 use super::circuit::{Circuit, Gate, Wire};
+use super::error::Error;
+use super::limits::{MAX_DIGITS, MAX_EXPONENT};
 use dashu_int::ops::{Abs, BitTest, SquareRoot, UnsignedAbs};
 use dashu_ratio::RBig;
 
-/// The most decimal digits above or below the line of a fraction.
-pub(super) const MAX_DIGITS: usize = 1000;
-pub(super) const MAX_EXPONENT: usize = 1000;
 /// Ratios within this factor of 1 are computed as written; others are scaled first.
 const MODERATE: f64 = 16.0;
 
-/// A rational number, times a wire's ratio if it has one. Zero has none.
+/// A rational number, multiplied by a wire's ratio if there is a wire. The term 0 never has a wire.
 #[derive(Debug, Clone)]
 pub(super) struct Term {
     pub scale: RBig,
@@ -37,7 +37,10 @@ impl Term {
     }
 
     pub(super) fn scaled(&self, factor: &RBig) -> Result<Self, Error> {
-        Ok(Self { scale: short(&self.scale * factor)?, wire: self.wire.filter(|_| !factor.is_zero()) })
+        Ok(Self {
+            scale: within_limits(&self.scale * factor)?,
+            wire: self.wire.filter(|_| !factor.is_zero()),
+        })
     }
 
     pub(super) fn negated(self) -> Self {
@@ -56,8 +59,8 @@ fn bits(number: &RBig) -> usize {
     number.numerator().bit_len().max(number.denominator().bit_len())
 }
 
-/// The number, if it is within [`MAX_DIGITS`].
-pub(super) fn short(number: RBig) -> Result<RBig, Error> {
+/// Returns the number, or refuses it if it has more than [`MAX_DIGITS`] digits.
+pub(super) fn within_limits(number: RBig) -> Result<RBig, Error> {
     if bits(&number) * 3 <= MAX_DIGITS * 10 { Ok(number) } else { Err(Error::Range) }
 }
 
@@ -69,7 +72,7 @@ pub(super) fn literal(digits: Option<&str>) -> Result<RBig, Error> {
     {
         return Err(Error::Range);
     }
-    short(RBig::from_str_decimal(digits).map_err(|_| Error::Range)?)
+    within_limits(RBig::from_str_decimal(digits).map_err(|_| Error::Range)?)
 }
 
 /// A number as an exponent: a whole one from 0 to [`MAX_EXPONENT`].
@@ -122,7 +125,7 @@ impl Circuit {
 
     pub(super) fn power(&mut self, base: &Term, count: usize) -> Result<Term, Error> {
         let wire = base.wire.filter(|_| count > 0).map(|wire| self.repeat(Gate::Product, wire, count));
-        let scale = (0..count).try_fold(RBig::ONE, |power, _| short(power * &base.scale))?;
+        let scale = (0..count).try_fold(RBig::ONE, |power, _| within_limits(power * &base.scale))?;
         Ok(Term { scale, wire: wire.transpose()? })
     }
 
@@ -160,7 +163,7 @@ impl Circuit {
         let scale = if as_written { largest.scale.signum() } else { largest.scale.clone() };
         let unit = |term: &Term| self.magnitude(&term.scaled(&(RBig::ONE / &scale))?);
         let mut wires = terms.iter().map(unit).collect::<Result<Vec<_>, _>>()?;
-        // In pairs, so that the depth is the logarithm of the number of terms.
+        // Add in pairs, so that the depth of the circuit is the logarithm of the number of terms.
         while wires.len() > 1 {
             let add = |pair: &[Wire]| pair.try_into().map_or(Ok(pair[0]), |pair| self.add(Gate::Sum(pair)));
             wires = wires.chunks(2).map(add).collect::<Result<_, _>>()?;
@@ -169,12 +172,12 @@ impl Circuit {
     }
 }
 
-/// One term for each wire, and none that is zero.
+/// Merges the terms that have the same wire, and drops those that come to 0.
 fn collect_like(terms: Vec<Term>) -> Result<Vec<Term>, Error> {
     let mut scales = std::collections::BTreeMap::<_, RBig>::new();
     for Term { scale, wire } in terms {
         let total = scales.entry(wire).or_default();
-        *total = short(&*total + scale)?;
+        *total = within_limits(&*total + scale)?;
     }
     Ok(scales
         .into_iter()

@@ -7,7 +7,7 @@ use spikewalk_analytic::algebra::{Polynomial, Stability, SteadyRatios};
 use spikewalk_analytic::eisman::{Equations, Fate};
 use spikewalk_model::formula::{Formula, Symbol};
 use spikewalk_model::{Network, eisman};
-use spikewalk_scenario::Scenario;
+use spikewalk_scenario::{FrontEnd, Scenario};
 
 fn net(compiled: &Compiled, values: &[(&str, f64)]) -> eisman::Network {
     let known = values.iter().map(|&(name, value)| (name.to_owned(), value));
@@ -128,7 +128,7 @@ fn check_root(text: &str, near: f64) -> Polynomial {
     roots.retain(|root| root.stability.is_some());
     assert!(roots.len() == 1 && roots[0].stability == Some(Stability::Stable), "{text}: {roots:?}");
     assert!((roots[0].ratio / near - 1.0).abs() < 1e-6, "{text}: {roots:?} is not near {near}");
-    assert_eq!(compiled.rank.exact(), polynomial.as_ref().map(Polynomial::degree), "{text}");
+    assert!(compiled.rank.high <= polynomial.as_ref().unwrap().degree(), "{text}");
     assert!(compiled.settling_time < 10.0, "{text}");
     polynomial.unwrap()
 }
@@ -172,10 +172,94 @@ fn random_polynomials_compile_to_each_positive_root() {
     assert!(count > 30);
 }
 
+/// The rank of the net for the root at `value`, which must be where that net settles.
+fn rank_of_root(text: &str, value: f64) -> Option<usize> {
+    let compiled = super::root(text, Some(value)).unwrap_or_else(|error| panic!("{text}: {error}"));
+    let Ok(Fate::Settles(end)) = Equations::new(&net(&compiled, &[])).unwrap().fate(&|| false) else {
+        panic!("{text}")
+    };
+    let found = end.ratio(compiled.neurons - 1).unwrap();
+    assert!((found / value - 1.0).abs() < 1e-6, "{text} gave {found}, not {value}");
+    compiled.rank.exact()
+}
+
+#[test]
+fn theorem_2_12_a_root_built_from_square_roots_has_rank_2() {
+    let [r2, r3, r5, r6, r7] = [2.0, 3.0, 5.0, 6.0, 7.0].map(f64::sqrt);
+    let gauss = |k: f64| 2.0 * (k * std::f64::consts::TAU / 17.0).cos();
+    let heptadecagon = "x^8 + x^7 - 7*x^6 - 6*x^5 + 15*x^4 + 10*x^3 - 10*x^2 - 4*x + 1";
+    let asymmetric = "x^16 - 184*x^14 - 192*x^13 + 11564*x^12 + 17280*x^11 - 323880*x^10 - 575040*x^9 + \
+        4208918*x^8 + 8692992*x^7 - 23504712*x^6 - 57303360*x^5 + 40367180*x^4 + \
+        141467520*x^3 + 27579560*x^2 - 63987648*x - 17667599";
+    let sixteen = "x^16 - 136*x^14 + 6476*x^12 - 141912*x^10 + 1513334*x^8 - 7453176*x^6 + 13950764*x^4 \
+                   - 5596840*x^2 + 46225";
+    for (text, roots) in [
+        ("x^4 - 10*x^2 + 1", vec![r3 + r2, r3 - r2]),
+        ("x^4 - 22*x^2 - 48*x - 23", vec![r2 + r3 + r6]),
+        (
+            "(x^2 - 2)^2 - 2*(x + 1)^2",
+            vec![(r2 + (10.0 + 4.0 * r2).sqrt()) / 2.0, ((10.0 - 4.0 * r2).sqrt() - r2) / 2.0],
+        ),
+        ("x^8 - 40*x^6 + 352*x^4 - 960*x^2 + 576", vec![r2 + r3 + r5, r2 + r3 - r5]),
+        (heptadecagon, [1.0, 2.0, 3.0, 4.0].map(gauss).into()),
+        (sixteen, vec![r2 + r3 + r5 + r7, r2 - r3 - r5 + r7]),
+        (asymmetric, vec![r2 + r3 + r5 + r6 + r7]),
+        ("x^64 - 3", vec![3_f64.powf(1.0 / 64.0)]),
+    ] {
+        roots.into_iter().for_each(|root| assert_eq!(rank_of_root(text, root), Some(2), "{text} at {root}"));
+    }
+}
+
+#[test]
+fn other_roots_get_the_rank_of_their_hardest_part() {
+    for (text, root, rank) in [
+        ("x^12 - 2", 2_f64.powf(1.0 / 12.0), 3),
+        ("x^5 - 2*x^3 - 2*x - 2", 1.742_583_02, 3),
+        ("x^5 - x - 1", 1.167_303_98, 3),
+        ("x^4 - x - 1", 1.220_744_08, 4),
+        ("x^6 - 6*x^4 - 4*x^3 + 12*x^2 - 24*x - 4", 2_f64.sqrt() + 2_f64.cbrt(), 3),
+    ] {
+        assert_eq!(rank_of_root(text, root), Some(rank), "{text}");
+    }
+    let rank = |text| super::formula(text, Reading::Ratio).unwrap().rank.exact();
+    assert_eq!(["2^(1/12)", "2^(1/5) + 3*2^(1/5)*a", "2^(1/7)"].map(rank), [Some(3), Some(3), Some(7)]);
+}
+
+#[test]
+fn theorem_2_17_makes_every_root_an_equilibrium_within_twice_the_degree() {
+    for (text, degree, roots) in [
+        ("x^2 - 3*x + 1", 2, &[0.381966, 2.618034][..]),
+        ("x^3 - 6*x^2 + 9*x - 1", 3, &[0.1206148, 2.347296, 3.532089]),
+        ("x^4 - 2*x^2", 2, &[std::f64::consts::SQRT_2]),
+        ("x^5 - 2*x^3 - 2*x - 2", 5, &[1.742583]),
+        ("2*x - 3", 1, &[1.5]),
+    ] {
+        let compiled = super::theorem_2_17(text, None).unwrap();
+        assert!(compiled.rank.high <= 2 * degree, "{text}: {}", compiled.rank);
+        let found = steady(&compiled).roots;
+        for root in roots {
+            assert!(
+                found.iter().any(|own| own.stability.is_some() && (own.ratio / root - 1.0).abs() < 1e-6),
+                "{text}"
+            );
+        }
+    }
+    let unstable = super::theorem_2_17("x^2 - 3*x + 1", Some(2.6)).unwrap();
+    assert!(unstable.settling_time.is_infinite() && (unstable.value - 2.618034).abs() < 1e-6);
+    assert!(
+        unstable
+            .notes
+            .join("; ")
+            .contains("2.618033989 is unstable; from its default start the net settles on 0.38")
+    );
+}
+
 #[test]
 fn what_no_net_computes_is_refused_with_the_reason() {
     let refused = |result: Result<Compiled, Error>, reason| {
-        let message = result.unwrap_err().to_string();
+        let error = result.unwrap_err();
+        let message =
+            format!("{error}; {:?}", error.remedy().map(|remedy| remedy.worded(FrontEnd::CommandLine)));
         assert!(message.contains(reason), "{message}");
     };
     for (text, reason) in [
