@@ -180,3 +180,21 @@ fn a_block_wired_against_the_rule_is_refused_with_the_axon_named() {
     let error = spikewalk::solve(&scenario(&text.replace(r#""and", to = "xor""#, r#""and", to = "or""#)));
     assert!(error.unwrap_err().to_string().contains(r#"the axon from "and" to "or" leaves block "gates""#));
 }
+
+#[test]
+fn a_memory_in_the_settings_overrides_the_scenarios() {
+    let root = spikewalk::Scenario::load(crate::support::bundled("square-root")).unwrap();
+    let with = |memory| Settings { memory: Some(memory), ..seeded(1) };
+    // At a memory of 2, the birth and death chain gives the ratio 22/13 for the input 2.
+    let outcome = spikewalk::run(&root, &with(Memory::Fixed(2))).unwrap();
+    let ratio = row(&outcome, "root", Quantity::Ratio);
+    assert!((ratio.estimate.unwrap() - 22.0 / 13.0).abs() < ratio.high.unwrap() - ratio.low.unwrap());
+    let transient = Settings { at: Some("1,20".parse().unwrap()), ..with(Memory::Fixed(8)) };
+    assert_eq!(spikewalk::validate(&root, &transient).unwrap().verdict, Some(Verdict::Agree));
+
+    assert!(spikewalk::run(&root, &with(Memory::Fixed(0))).is_err());
+    let gelenbe = crate::support::example("single-neuron", &[]);
+    assert!(
+        spikewalk::run(&gelenbe, &with(Memory::Auto)).unwrap_err().to_string().contains("leave out `memory`")
+    );
+}

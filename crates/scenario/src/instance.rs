@@ -1,7 +1,7 @@
 //! One net, ready to be simulated or solved.
 
-use crate::{error::Error, settings::Settings};
-use spikewalk_model::{Network, Output};
+use crate::{error::Error, remedy::Remedy, settings::Settings};
+use spikewalk_model::{Network, Output, eisman};
 use std::{borrow::Cow, ops::Deref};
 
 /// One net with its outputs: a [`Scenario`](crate::Scenario) at given values of its parameters, or what a
@@ -23,6 +23,23 @@ impl Instance {
     /// for example, that rounded probabilities were taken to sum to 1.
     pub fn notes(&self) -> Vec<String> {
         self.network.notes()
+    }
+
+    /// This net with the memory of `settings` in place of its own, if they give one.
+    ///
+    /// # Errors
+    /// The net is not Eisman's, or the memory is out of range.
+    pub fn with_memory_of(&self, settings: &Settings) -> Result<Cow<'_, Self>, Error> {
+        let refusal = |cause: &str, how| Error::new(cause, "").with_remedy(Remedy::adjust(how, "memory"));
+        match (&self.network, settings.memory) {
+            (Network::Gelenbe(_), Some(_)) => Err(refusal("only an Eisman net has a memory", "leave out")),
+            (Network::Eisman(net), Some(memory)) if memory != net.parts().memory => {
+                let net = eisman::Network::new(eisman::Parts { memory, ..net.parts().clone() });
+                let net = net.map_err(|fault| refusal(&fault.cause, "change"))?;
+                Ok(Cow::Owned(Self { network: Network::Eisman(net), ..self.clone() }))
+            }
+            _ => Ok(Cow::Borrowed(self)),
+        }
     }
 }
 

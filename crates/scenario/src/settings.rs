@@ -3,6 +3,7 @@
 use crate::{grid::Grid, remedy::FrontEnd};
 use serde::{Deserialize, Deserializer, Serialize};
 use spikewalk_model::Quantity;
+use spikewalk_model::eisman::Memory;
 
 /// A way to simulate. All are exact; they differ in speed and in the nets that they accept.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize, schemars::JsonSchema)]
@@ -59,6 +60,11 @@ pub struct Settings {
     /// The engine for a Gelenbe net
     #[cfg_attr(feature = "clap", arg(long))]
     pub engine: Option<Engine>,
+    /// The memory of an Eisman net, a whole number or auto (default: the scenario's)
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
+    // A scenario gives its memory at the top, so `[run]` has no such key.
+    #[schemars(skip)]
+    pub memory: Option<Memory>,
     /// Where these settings were given, so that advice about them is worded in the same terms.
     #[cfg_attr(feature = "clap", arg(skip = FrontEnd::CommandLine))]
     #[serde(skip)]
@@ -118,6 +124,7 @@ impl Settings {
             threads: self.threads.or(defaults.threads),
             seed: self.seed.or(defaults.seed),
             engine: self.engine.or(defaults.engine),
+            memory: self.memory.or(defaults.memory),
             front_end: self.front_end,
         }
     }

@@ -6,8 +6,8 @@ mod predict;
 pub(crate) use observe::observe;
 pub(crate) use predict::predict;
 
-use crate::Error;
 use crate::text::listed;
+use crate::{Error, Remedy};
 use spikewalk_model::eisman::{Memory, Network};
 
 /// The names of some neurons, for a sentence; `None` if there are none.
@@ -20,8 +20,8 @@ fn fixed_memory(net: &Network) -> Result<u32, Error> {
     match net.parts().memory {
         Memory::Fixed(memory) => Ok(memory),
         Memory::Auto => Err(Error::unsupported(
-            "the memory sets the pace of a transient",
-            "give a whole number for `memory`, not \"auto\"",
+            "a transient needs a fixed memory, which sets its time scale, and this net's is \"auto\"",
+            Remedy::assign("memory", 64),
         )),
     }
 }

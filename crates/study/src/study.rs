@@ -81,7 +81,8 @@ impl<'a> Study<'a> {
     /// # Errors
     /// As for [`Study::execute`].
     pub fn evaluate(&self, instance: &Instance, control: Control) -> Result<Outcome, Error> {
-        self.evaluate_with(instance, control, |goal| observe(goal, control))
+        let instance = instance.with_memory_of(self.settings)?;
+        self.evaluate_with(&instance, control, |goal| observe(goal, control))
     }
 
     /// Checks the settings against a net without doing any work, and returns the order of the rows.
@@ -89,6 +90,7 @@ impl<'a> Study<'a> {
     /// # Errors
     /// A setting is wrong.
     pub fn plan(&self, instance: &Instance) -> Result<Index, Error> {
+        instance.with_memory_of(self.settings)?;
         Ok(self.goal(instance)?.index)
     }
 
@@ -180,6 +182,7 @@ impl<'a> Study<'a> {
         index: &Index,
         control: Control,
     ) -> Result<Prediction, Error> {
+        let instance = instance.with_memory_of(self.settings)?;
         let wanted = Wanted { index, outputs: &instance.outputs };
         match (self.expectation, &instance.network) {
             (Some(expectation), _) => expectation.predict(index),

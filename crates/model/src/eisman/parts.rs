@@ -89,6 +89,45 @@ pub enum Memory {
     Fixed(u32),
 }
 
+/// Reads `auto` or a whole number.
+impl std::str::FromStr for Memory {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        match text.trim().parse::<u32>() {
+            Ok(length @ 1..=MAX_MEMORY) => Ok(Self::Fixed(length)),
+            _ if text.trim().eq_ignore_ascii_case("auto") => Ok(Self::Auto),
+            _ => Err(format!("a memory is \"auto\" or a whole number from 1 to {MAX_MEMORY}")),
+        }
+    }
+}
+
+/// As `"auto"` or a number, like the key of a scenario.
+impl serde::Serialize for Memory {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match *self {
+            Self::Auto => serializer.serialize_str("auto"),
+            Self::Fixed(length) => serializer.serialize_u32(length),
+        }
+    }
+}
+
+impl<'de> serde::Deserialize<'de> for Memory {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        #[derive(serde::Deserialize)]
+        #[serde(untagged, expecting = "a memory is \"auto\" or a whole number")]
+        enum Written {
+            Number(f64),
+            Text(String),
+        }
+        let text = match Written::deserialize(deserializer)? {
+            Written::Number(number) => number.to_string(),
+            Written::Text(text) => text,
+        };
+        text.parse().map_err(serde::de::Error::custom)
+    }
+}
+
 /// Which clock the units readjust on. Every clock has rate 1.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
 pub enum Update {

@@ -28,6 +28,9 @@ pub(super) struct Solve {
     /// Each neuron's rows, such as q,loss (default: q,potential,firing_rate, or frequency,ratio)
     #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = quantity_named)]
     quantities: Option<Vec<Quantity>>,
+    /// The memory of an Eisman net, a whole number or auto (default: the scenario's)
+    #[arg(long, value_name = "N")]
+    memory: Option<crate::model::eisman::Memory>,
     /// Give the derivative of each result by each parameter
     #[arg(long)]
     sensitivities: bool,
@@ -78,6 +81,7 @@ impl Solve {
         let settings = Settings {
             at: self.at,
             quantities: self.quantities,
+            memory: self.memory,
             threads: self.threads,
             front_end: FrontEnd::CommandLine,
             ..Settings::default()
