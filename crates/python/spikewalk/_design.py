@@ -3,9 +3,10 @@
 import warnings
 from collections.abc import Callable, Mapping, Sequence, Sized
 from functools import partial
-from typing import Any, Unpack
+from typing import Any, SupportsFloat, Unpack
 
 from . import _native, _tables
+from ._callable import Function
 from ._files import Files
 from ._options import Path, Training, encode, names, number, pairs, several
 from ._result import Result
@@ -56,15 +57,18 @@ def _design(
 
 
 def fit(
-    function: str | Table | Path,
+    function: str | Callable[..., SupportsFloat] | Table | Path,
     *,
     domain: Mapping[str, tuple[float | str, float | str]] | None = None,
     **options: object,
 ) -> Design:
-    """Build a Gelenbe net that approximates a formula or a table of samples.
+    """Build a Gelenbe net that approximates a formula, a Python function or a table of samples.
 
     `domain` gives each variable's lowest and highest value, as in `{"x": (0, 1)}`. The other keywords,
     such as `tolerance` and `output`, are the flags of `spikewalk fit`. The net's output is `result`.
+
+    A function is called with one float per variable: by name if it has parameters of those names, and
+    otherwise in the order of `domain`.
     """
     sides = pairs("domain", domain, '{"x": (0, 1)}')
     if any(isinstance(ends, str) or not isinstance(ends, Sized) or len(ends) != 2 for _, ends in sides):
@@ -73,12 +77,18 @@ def fit(
         {"name": name, "low": number("domain", low), "high": number("domain", high)}
         for name, (low, high) in sides
     ]
-    if isinstance(function, str):
-        function = _native.samples_file(function) or function
-    inputs = [] if isinstance(function, str) else _tables.files(function)
-    net = _design(
-        partial(_native.fit, _tables.data(function, "function")), {"domain": box, **options}, inputs
-    )
+    options = {"domain": box, **options}
+    if callable(function):
+        target = Function(function, [name for name, _ in sides])
+        try:
+            net = _design(partial(_native.fit_callable, target, target.name), options, [])
+        except _native.Error as error:
+            raise error from target.undefined
+    else:
+        if isinstance(function, str):
+            function = _native.samples_file(function) or function
+        inputs = [] if isinstance(function, str) else _tables.files(function)
+        net = _design(partial(_native.fit, _tables.data(function, "function")), options, inputs)
     if net.summary.shortfall:
         warnings.warn(net.summary.shortfall, stacklevel=2)
     return net
@@ -113,6 +123,6 @@ def compile(formula: str | None = None, **options: object) -> Design:
     """Build an Eisman net whose neuron `result` computes a formula.
 
     The other keywords are the flags of `spikewalk compile`: `root` and `near` ask for a root of a
-    polynomial in place of a formula.
+    polynomial in place of a formula, and `theorem=2.17` for the paper's own net for it.
     """
     return _design(_native.compile, {"formula": formula, **options}, [])

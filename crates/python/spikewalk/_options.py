@@ -41,6 +41,7 @@ class Settings(Shared, total=False):
     threads: int | None
     seed: int | None
     engine: str | None
+    memory: int | str | None
 
 
 class Training(TypedDict, total=False):

@@ -58,6 +58,7 @@ class Scenario:
         *,
         at: Grid | None = None,
         quantities: Iterable[str] | str | None = None,
+        memory: int | str | None = None,
         sensitivities: bool = False,
         threads: int | None = None,
         **options: Unpack[Shared],
@@ -68,7 +69,7 @@ class Scenario:
         """
         if unknown := sorted(options.keys() - Shared.__optional_keys__):
             raise TypeError(f"solve() takes no keyword `{unknown[0]}`")
-        settings = {"at": at, "quantities": quantities, "threads": threads, **options}
+        settings = {"at": at, "quantities": quantities, "memory": memory, "threads": threads, **options}
         if sensitivities:
             return self._do(self._native.sensitivities, settings)
         return self._do(self._native.study, settings, "solve", None)
@@ -151,9 +152,15 @@ class Scenario:
         wanted = {"neurons": names(neuron), "sojourn": sojourn, "joint": joint}
         return self._do(self._native.distribution, options, encode(wanted))
 
-    def inspect(self, neuron: str | int | None = None, **options: Unpack[Shared]) -> Result:
-        """Describe the net's structure, and an Eisman neuron's polynomials."""
-        return self._do(self._native.inspect, {"neuron": None if neuron is None else str(neuron), **options})
+    def inspect(
+        self, neuron: str | int | None = None, *, symbolic: bool = False, **options: Unpack[Shared]
+    ) -> Result:
+        """Describe the net's structure, and an Eisman neuron's polynomials.
+
+        With `symbolic`, the equilibrium polynomial is over the inputs, and not at their values.
+        """
+        chosen = {"neuron": None if neuron is None else str(neuron), "symbolic": symbolic}
+        return self._do(self._native.inspect, {**chosen, **options})
 
     def train(self, data: Table | Path, **options: Unpack[Training]) -> "Design":
         """A copy of this net with its weights learnt from a table. See `spikewalk.train`."""

@@ -2,11 +2,14 @@
 
 use crate::{answer::Answer, options, scenario::Scenario, tables::Data, work};
 use pyo3::prelude::*;
-use spikewalk::fit::{Target, read_samples};
+use spikewalk::fit::{Callable, Options, Target, read_samples};
 use spikewalk::scenario::Document;
 use spikewalk::train::{self as learning, read_data_with};
 use spikewalk::{Error, FrontEnd, Report};
-use std::{path::PathBuf, sync::Arc};
+use std::{
+    path::PathBuf,
+    sync::{Arc, OnceLock},
+};
 
 type Design = (Scenario, Answer);
 
@@ -23,7 +26,7 @@ pub(crate) fn samples_file(function: &str) -> Option<PathBuf> {
 /// Fits a formula, which is a str, or else samples.
 #[pyfunction]
 pub(crate) fn fit(py: Python, function: &Bound<PyAny>, options: &str) -> PyResult<Design> {
-    let options: spikewalk::fit::Options = options::read(options)?;
+    let options = Options { front_end: FrontEnd::Python, ..options::read(options)? };
     let formula = function.extract::<String>().ok();
     let samples = formula.is_none().then(|| Data::new("samples", function)).transpose()?;
     work::finish(py, None, move |control| {
@@ -36,6 +39,31 @@ pub(crate) fn fit(py: Python, function: &Bound<PyAny>, options: &str) -> PyResul
         )?;
         design(net.document.clone(), Answer::new(net, move |net| Report::of_fit(net, samples.as_ref())))
     })
+}
+
+/// Fits a Python function, which takes a list of the variables' values and returns a float. An exception
+/// in it ends the fit, and is raised here.
+#[pyfunction]
+pub(crate) fn fit_callable(py: Python, function: Py<PyAny>, name: String, options: &str) -> PyResult<Design> {
+    let options = Options { front_end: FrontEnd::Python, ..options::read(options)? };
+    work::finish(py, None, move |control| {
+        let exception = OnceLock::new();
+        let call = |values: &[f64]| {
+            let value = Python::try_attach(|py| function.call1(py, (values,))?.extract::<f64>(py));
+            value.unwrap_or(Ok(f64::NAN)).unwrap_or_else(|error| {
+                exception.get_or_init(|| error);
+                control.interrupt.raise();
+                f64::NAN
+            })
+        };
+        let net =
+            spikewalk::fit(Target::Callable(Callable { name: &name, function: &call }), &options, control);
+        if let Some(error) = exception.into_inner() {
+            return Ok(Err(error));
+        }
+        let net = net?;
+        design(net.document.clone(), Answer::new(net, |net| Report::of_fit(net, None))).map(Ok)
+    })?
 }
 
 /// Trains a scenario, or without one a layered net.

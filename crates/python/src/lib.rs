@@ -22,7 +22,7 @@ mod _native {
     #[pymodule_export]
     use crate::{
         answer::Answer,
-        design::{compile, fit, samples_file, train},
+        design::{compile, fit, fit_callable, samples_file, train},
         destination::Destination,
         errors::{
             BadSettingError, ConflictError, Error, LimitError, NoTheoryError, ScenarioError, UnsupportedError,
