@@ -111,6 +111,14 @@ impl<'a> Averages<'a> {
         }
     }
 
+    /// Starts to load the count of a neuron that is about to fire.
+    #[inline(always)]
+    pub(crate) fn prefetch_count(&self, neuron: usize) {
+        if self.counts.len() == self.probes.neurons {
+            memory::prefetch(self.counts.as_ptr().wrapping_add(neuron));
+        }
+    }
+
     /// Adds the tails and pairs, with a weight.
     pub(crate) fn detailed_snapshot(&mut self, potentials: &[i64], weight: f64) {
         self.weights[1] += weight;
@@ -132,23 +140,23 @@ impl<'a> Averages<'a> {
     #[inline(always)]
     pub(crate) fn change(&mut self, neuron: usize, old: i64, new: i64, age: f64) {
         if old | new == 1 {
-            if let Some(excited) = self.excited.get_mut(neuron) {
-                *excited += if old == 1 { age } else { -age };
-            }
-        } else if let Some(square) = self.squares.get_mut(neuron) {
+            self.excited[neuron] += f64::from_bits(age.to_bits() ^ (new as u64) << 63);
+        } else {
             let area = (old - new) as f64 * age;
-            let first = (old.min(1) - new.min(1)) as f64 * age;
+            let first = (i64::from(old > 0) - i64::from(new > 0)) as f64 * age;
             self.excited[neuron] += first;
             self.potentials[neuron] += area - first;
-            *square += (old + new) as f64 * area - first;
+            self.squares[neuron] += (old + new) as f64 * area - first;
         }
     }
 
     /// Counts a neuron's spike, if it has a channel for that.
     #[inline(always)]
     pub(crate) fn count_spike(&mut self, neuron: usize) {
-        if let Some(count) = self.probes.count_place(neuron).and_then(|place| self.counts.get_mut(place)) {
-            *count += 1.0;
+        if !self.counts.is_empty()
+            && let Some(place) = self.probes.count_place(neuron)
+        {
+            self.counts[place] += 1.0;
         }
     }
 

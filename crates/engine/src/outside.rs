@@ -19,20 +19,6 @@ pub(crate) fn streams_to(net: &Network, index: usize) -> [Stream<'_>; 2] {
         .map(|(effect, (rate, timing))| Stream { signal: Signal::new(index, effect), rate, timing })
 }
 
-/// The stream that sends this signal.
-pub(crate) fn stream_of(net: &Network, signal: Signal) -> Stream<'_> {
-    streams_to(net, signal.target)[usize::from(!signal.raises())]
-}
-
-/// A clock's rate at a time, as a share of its [`peak_rate`].
-pub(crate) fn share_of_peak(timing: &Timing, time: f64) -> f64 {
-    match timing {
-        Timing::Varying(schedule) => schedule.rate_at(time) / peak_rate(0.0, timing),
-        Timing::Poisson | Timing::Renewal(_) | Timing::Replay(_) => 1.0,
-        Timing::Sine(_) | Timing::Switching(_) => unreachable!("`Simulation::with` refuses it"),
-    }
-}
-
 /// Every stream that ever sends a signal.
 pub(crate) fn streams(net: &Network) -> impl Iterator<Item = Stream<'_>> + Clone {
     let all = (0..net.neurons().len()).flat_map(|index| streams_to(net, index));

@@ -25,6 +25,8 @@ pub struct Probes {
     /// For each neuron and one past the last, how many earlier neurons have their spikes counted.
     /// Empty if none has.
     counted: Vec<u32>,
+    /// Whether every neuron has, which spares a look-up.
+    all_counted: bool,
 }
 
 /// What a channel measures.
@@ -54,6 +56,7 @@ impl Probes {
             state_variables: neurons + usize::from(net.has_delays()),
             stride,
             pairs: strongest_pairs(net, stride),
+            all_counted: counted.last() == Some(&(neurons as u32)),
             counted,
         }
     }
@@ -89,6 +92,9 @@ impl Probes {
     /// A neuron's place among those whose spikes are counted.
     #[inline(always)]
     pub(crate) fn count_place(&self, neuron: usize) -> Option<usize> {
+        if self.all_counted {
+            return Some(neuron);
+        }
         let next = *self.counted.get(neuron + 1)?;
         (self.counted[neuron] < next).then(|| next as usize - 1)
     }

@@ -11,18 +11,17 @@ use crate::{
     work::Work,
 };
 use spikewalk_model::gelenbe::Network;
-use spikewalk_stats::{Generator, Halt, Interrupt};
+use spikewalk_stats::{Effort, Generator, Halt, Interrupt};
 
 /// Steps between two checks of the interrupt and the budget.
 const POLL: u64 = 1 << 12;
-/// With more neurons than stay in the second-level cache, each is fetched so many events ahead.
-const CACHED_NEURONS: usize = 1 << 13;
-const AHEAD: usize = 6;
+/// In a big net, a neuron is fetched this many events ahead.
+const AHEAD: usize = 8;
 
 /// Whom the engine tells of its events. The loop is compiled once for `()`, where no event is even
 /// made, and once for any [`Observer`].
 pub(crate) trait Audience {
-    /// Passes on the event that `event` makes from the origin of the signal that is being delivered.
+    /// Passes on the event that `event` makes from the origin of the present signal.
     #[inline(always)]
     fn report(&mut self, _event: impl FnOnce(&mut Origin) -> Event) {}
 
@@ -89,6 +88,7 @@ impl<'a, 'b, A: Audience> Stretch<'a, 'b, A> {
     }
 
     /// Runs to the end of the stretch, unless the audience stops it first, and tells whether it got there.
+    #[inline(never)]
     pub(crate) fn run(
         &mut self,
         rules: &impl Rules,
@@ -98,17 +98,24 @@ impl<'a, 'b, A: Audience> Stretch<'a, 'b, A> {
         loop {
             self.poll(work, interrupt)?;
             // The checks come at the same steps however the run is cut into stretches.
-            while work.effort.steps < work.next_poll {
-                let Some(is_event) = self.step(rules)? else {
-                    self.timeline.close(&self.world.potentials);
-                    self.world.clock.move_to_end(self.timeline.end);
-                    return Ok(true);
-                };
-                work.effort.steps += 1;
-                work.effort.events += u64::from(is_event);
-                if self.audience.wants_to_stop() {
-                    return Ok(false);
+            let (mut effort, mut outcome) = (work.effort, Ok(Some(true)));
+            while effort.steps < work.next_poll && !self.audience.wants_to_stop() {
+                match self.step(rules) {
+                    Ok(Some(is_event)) => effort = Effort { steps: effort.steps + 1, events: effort.events + u64::from(is_event) },
+                    ended => {
+                        outcome = ended;
+                        break;
+                    }
                 }
+            }
+            work.effort = effort;
+            if outcome?.is_none() {
+                self.timeline.close(&self.world.potentials);
+                self.world.clock.move_to_end(self.timeline.end);
+                return Ok(true);
+            }
+            if self.audience.wants_to_stop() {
+                return Ok(false);
             }
         }
     }
@@ -138,7 +145,7 @@ impl<'a, 'b, A: Audience> Stretch<'a, 'b, A> {
 
     /// The time up to which the uniform engine can take steps without regard to the agenda or the timeline.
     pub(crate) fn next_stop(&mut self) -> f64 {
-        self.world.agenda.first(self.timeline.alarm).time.min(self.timeline.alarm)
+        self.world.first(self.clocks, self.timeline.alarm).time().min(self.timeline.alarm)
     }
 
     /// Moves the clock to a time no later than [`Self::next_stop`], and does the first thing that is due
@@ -150,7 +157,7 @@ impl<'a, 'b, A: Audience> Stretch<'a, 'b, A> {
         }
         // Each stop counts as a step, so that a run of stops alone still comes to its checks.
         work.effort.steps += 1;
-        if self.world.agenda.first(time).time <= time {
+        if self.world.first(self.clocks, time).time() <= time {
             work.effort.events += u64::from(self.step(rules)? == Some(true));
         } else {
             self.timeline.pass(time.next_up(), &self.world.potentials);
@@ -175,24 +182,25 @@ impl<'a, 'b, A: Audience> Stretch<'a, 'b, A> {
     /// of a delayed spike does not, as its firing was counted.
     #[inline(always)]
     fn step(&mut self, rules: &impl Rules) -> Result<Option<bool>, Halt> {
-        let (arrival, pooled) = self.world.pooled;
-        let first = self.world.agenda.first(arrival);
-        let (route, is_event) = if arrival < first.time {
-            if !self.move_to(arrival)? {
-                return Ok(None);
+        let (route, is_event) = loop {
+            let arrival = self.world.pool.peek(0);
+            let first = self.world.first(self.clocks, arrival.time());
+            let time = f64::from_bits(arrival.bits.min(first.bits));
+            if time > self.timeline.alarm {
+                // Setting the clock back moves the events, so they are looked up again.
+                if self.move_past_alarm(time)? { continue } else { return Ok(None) }
             }
-            self.world.schedule_pool(self.clocks);
+            if self.clocks.is_big() {
+                self.prefetch();
+            }
+            if first.bits <= arrival.bits {
+                self.world.clock.now = first.time();
+                break self.take(first);
+            }
+            self.world.clock.now = arrival.time();
+            self.world.pool.advance(self.clocks, &mut self.world.clock);
             self.audience.set_origin(Origin::Outside);
-            (pooled, true)
-        } else if first.time <= self.timeline.alarm {
-            self.world.clock.now = first.time;
-            self.take(first)
-        } else if self.move_past_alarm(first.time)? {
-            // Setting the clock back moves the events.
-            let first = self.world.agenda.first(f64::INFINITY);
-            if first.time > self.world.clock.now { (Route::DEPARTURE, false) } else { self.take(first) }
-        } else {
-            return Ok(None);
+            break (arrival.route, true);
         };
         if let Some(signal) = route.signal() {
             rules.deliver(self, signal, true);
@@ -200,16 +208,29 @@ impl<'a, 'b, A: Audience> Stretch<'a, 'b, A> {
         Ok(Some(is_event))
     }
 
-    /// Moves the clock to the next event if that lies within the stretch, and tells whether it does.
+    /// Does what the first event on the agenda does at its source. Returns the route of its signal, and
+    /// whether it counts as an event.
     #[inline(always)]
-    fn move_to(&mut self, time: f64) -> Result<bool, Halt> {
-        if time <= self.timeline.alarm {
-            self.world.clock.now = time;
-            return Ok(true);
+    fn take(&mut self, first: First) -> (Route, bool) {
+        let First { rank, route, .. } = first;
+        self.world.agenda.take(first);
+        if (rank as usize) < self.world.neurons {
+            if !self.world.end_interval(first) {
+                return (Route::DEPARTURE, false);
+            }
+            self.fire_along(rank as usize, route);
+        } else if rank < FIRST_FLIGHT {
+            self.world.renew_stream(self.clocks, rank as usize - self.world.neurons);
+            self.audience.set_origin(Origin::Outside);
+        } else {
+            self.count_flights(-1);
+            self.audience.set_origin(Origin::Flight(FlightId(rank - FIRST_FLIGHT)));
         }
-        self.move_past_alarm(time)
+        (route, rank < FIRST_FLIGHT)
     }
 
+    /// Takes the snapshots and sets the clock back, as far as that is due before an event at this time.
+    /// Returns `false` if the time is past the end of the stretch.
     #[inline(never)]
     fn move_past_alarm(&mut self, time: f64) -> Result<bool, Halt> {
         if time > self.timeline.end || time == f64::INFINITY {
@@ -230,43 +251,21 @@ impl<'a, 'b, A: Audience> Stretch<'a, 'b, A> {
         Ok(())
     }
 
-    /// Does what the first event on the agenda does at its source. Returns the route of its signal, and
-    /// whether it counts as an event.
-    #[inline(always)]
-    fn take(&mut self, first: First) -> (Route, bool) {
-        let (route, rank) = (self.world.agenda.take(first), first.rank);
-        if self.world.neurons > CACHED_NEURONS {
-            self.prefetch();
-        }
-        if (rank as usize) < self.world.neurons {
-            if !self.world.end_interval(first) {
-                return (Route::DEPARTURE, false);
-            }
-            self.fire_along(rank as usize, route);
-        } else if rank < FIRST_FLIGHT {
-            self.world.renew_stream(self.clocks, rank as usize - self.world.neurons);
-            self.audience.set_origin(Origin::Outside);
-        } else {
-            self.count_flights(-1);
-            self.audience.set_origin(Origin::Flight(FlightId(rank - FIRST_FLIGHT)));
-        }
-        (route, rank < FIRST_FLIGHT)
-    }
-
-    /// Starts to load what the calendar says will soon be needed, and what the pool's next signal needs.
-    #[inline(always)]
+    /// Starts to load what the calendar's and the pool's events will soon need.
+    #[inline(never)]
     fn prefetch(&self) {
         let Some(calendar) = &self.world.agenda.calendar else { return };
-        let soon = calendar.today[calendar.today.len().saturating_sub(AHEAD)];
-        let targets = [soon.route, self.world.pooled.1].map(|route| route.direct_signal().target);
-        for neuron in [soon.rank as usize, targets[0], targets[1]] {
-            // What is no neuron's index becomes the last one's, since a wild address is slow to refuse.
-            let neuron = neuron.min(self.world.neurons - 1);
+        let (soon, last) = (calendar.today[calendar.today.len().saturating_sub(AHEAD)], self.world.neurons - 1);
+        let targets = [soon.route, self.world.pool.peek(AHEAD / 2).route].map(|to| to.direct_signal().target);
+        // What is no neuron's index becomes the last one's, since a wild address is slow to refuse.
+        self.timeline.averages.prefetch_count(last.min(soon.rank as usize));
+        for neuron in [soon.rank as usize, targets[0], targets[1]].map(|neuron| neuron.min(last)) {
             self.world.prefetch(self.clocks, neuron);
             self.timeline.averages.prefetch(neuron);
         }
     }
 
+    /// Fires a neuron, and launches its spike if the route has a delay.
     #[inline(always)]
     fn fire_along(&mut self, neuron: usize, route: Route) {
         self.fire(neuron);

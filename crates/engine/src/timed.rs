@@ -8,13 +8,16 @@ mod calendar;
 mod carry;
 mod clock;
 mod clocks;
+mod firing;
 mod law;
+mod pool;
 mod timebase;
 mod tournament;
 mod world;
 
 pub(crate) use agenda::First;
 pub(crate) use calendar::Pending;
+pub(crate) use clock::Clock;
 pub(crate) use clocks::{Clocks, Route};
 pub(crate) use law::Law;
 pub(crate) use timebase::Timebase;

@@ -26,6 +26,8 @@ pub(crate) struct Timeline<'a, 'b> {
     generator: &'a mut Generator,
     /// `None` if every change is noted.
     sampler: Option<Sampler<'a>>,
+    /// Whether exact integrals are wanted.
+    integrates: bool,
     /// When the stretch began and when it ends.
     start: f64,
     pub(crate) end: f64,
@@ -59,6 +61,7 @@ impl<'a, 'b> Timeline<'a, 'b> {
         let mut timeline = Self {
             averages,
             generator,
+            integrates: strata > 0.0 && sampler.is_none(),
             sampler,
             start,
             end,
@@ -77,7 +80,7 @@ impl<'a, 'b> Timeline<'a, 'b> {
     /// Notes a change of a potential.
     #[inline(always)]
     pub(crate) fn change(&mut self, neuron: usize, old: i64, new: i64, now: f64) {
-        if self.sampler.is_none() {
+        if self.integrates {
             self.averages.change(neuron, old, new, now - self.covered);
         }
     }
@@ -133,7 +136,7 @@ impl<'a, 'b> Timeline<'a, 'b> {
     }
 
     fn cover(&mut self, now: f64, potentials: &[i64]) {
-        if self.averages.is_averaging() && self.sampler.is_none() {
+        if self.integrates {
             self.averages.snapshot(potentials, now - self.covered);
         }
         self.covered = now;

@@ -11,9 +11,11 @@ mod dense;
 mod draw;
 mod gaps;
 mod markov;
+mod merge;
 mod plan;
 mod sparse;
 mod table;
+mod ticks;
 mod transitions;
 
 pub(crate) use plan::{Mode, Plan};

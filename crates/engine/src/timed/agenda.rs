@@ -6,11 +6,11 @@
 use super::{
     calendar::{Calendar, Pending},
     clocks::Route,
-    tournament::Tournament,
+    tournament::{Entry, Tournament},
 };
 
-/// From this many pending events, a calendar is faster than a tree.
-const MANY: usize = 64;
+/// From this many pending events, a calendar is faster than a tree. The crate's own tests reach it sooner.
+const MANY: usize = if cfg!(test) { 32 } else { 1500 };
 /// A day should hold about this share of the pending events, so that few are added to the present day,
 /// but no more than are sorted within the first-level cache.
 const DAY_SHARE: f64 = 1.0 / 8.0;
@@ -28,20 +28,39 @@ impl Slot {
     pub(super) const CALENDAR: Self = Self(u32::MAX);
 }
 
-/// The earliest event, as [`Agenda::first`] finds it.
+/// An event as [`Agenda::first`] finds it, with the place where it is kept.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct First {
-    pub(crate) time: f64,
+    /// The bits of its time.
+    pub(crate) bits: u64,
     pub(crate) rank: u32,
+    pub(crate) route: Route,
     pub(super) slot: Slot,
+}
+
+impl First {
+    #[inline(always)]
+    pub(crate) fn time(self) -> f64 {
+        f64::from_bits(self.bits)
+    }
+
+    #[inline(always)]
+    fn in_tree((entry, route): (Entry, Route)) -> Self {
+        Self { bits: entry.bits(), rank: entry.rank(), route, slot: Slot(entry.slot()) }
+    }
+
+    #[inline(always)]
+    fn in_calendar(Pending { bits, rank, route }: Pending) -> Self {
+        Self { bits, rank, route, slot: Slot::CALENDAR }
+    }
 }
 
 #[derive(Debug, Clone)]
 pub(crate) struct Agenda {
-    pub(super) tree: Tournament<Route>,
+    tree: Tournament<Route>,
     pub(crate) calendar: Option<Box<Calendar>>,
     /// The events that have been offered to the calendar since the last review, and the time of that.
-    offered: usize,
+    pub(super) offered: usize,
     reviewed: f64,
 }
 
@@ -51,71 +70,82 @@ impl Agenda {
         Self { tree: Tournament::new(has_ties), calendar: None, offered: 0, reviewed: now }
     }
 
-    /// The earliest event if it is at `limit` or sooner; otherwise some later time, or an infinite one.
+    /// The earliest event if it is at `limit` or sooner; otherwise one at some later time, which may be
+    /// infinite. `prepare` is as in [`Calendar::first`].
     #[inline(always)]
-    pub(crate) fn first(&mut self, limit: f64) -> First {
-        let top = self.tree.first();
-        if let Some(calendar) = &mut self.calendar {
-            let next = calendar.first(limit.min(top.time()));
-            if next.order() < u128::from(top.time().to_bits()) << 32 | u128::from(top.rank()) {
-                return First { time: next.time(), rank: next.rank, slot: Slot::CALENDAR };
-            }
-        }
-        First { time: top.time(), rank: top.rank(), slot: Slot(top.slot()) }
+    pub(super) fn first(&mut self, limit: f64, prepare: impl FnOnce(&mut [Pending])) -> First {
+        let top = First::in_tree(self.tree.first());
+        let Some(calendar) = &mut self.calendar else { return top };
+        let next = calendar.first(if limit < top.time() { limit } else { top.time() }, prepare);
+        if (next.bits, next.rank) < (top.bits, top.rank) { First::in_calendar(next) } else { top }
     }
 
     /// The time of the earliest event that is not in the calendar.
     pub(crate) fn first_outside_calendar(&mut self) -> f64 {
-        self.tree.first().time()
+        First::in_tree(self.tree.first()).time()
     }
 
-    /// Brings the calendar up to `now`, and returns a later time before which all its events are sorted.
+    /// Brings a calendar of spikes in flight up to `now`, and returns a later time before which all its
+    /// events are sorted.
     pub(crate) fn sorted_until(&mut self, now: f64) -> f64 {
         self.calendar.as_mut().map_or(f64::INFINITY, |calendar| {
-            calendar.first(now);
+            calendar.first(now, |_| ());
             calendar.sorted_until()
         })
     }
 
-    /// Removes the event that [`Self::first`] gave, and returns its route.
+    /// Removes the event that [`Self::first`] gave.
     #[inline(always)]
-    pub(crate) fn take(&mut self, first: First) -> Route {
+    pub(crate) fn take(&mut self, first: First) {
         match &mut self.calendar {
-            Some(calendar) if first.slot == Slot::CALENDAR => calendar.today.pop().unwrap_or_default().route,
+            Some(calendar) if first.slot == Slot::CALENDAR => drop(calendar.today.pop()),
             _ => self.tree.take(first.slot.0),
         }
+    }
+
+    /// Adds an event to a day of the calendar that is still to be opened, if it belongs to one.
+    #[inline(always)]
+    pub(super) fn file(&mut self, event: Pending) -> bool {
+        let filed = self.calendar.as_mut().is_some_and(|calendar| calendar.file(event));
+        self.offered += usize::from(filed);
+        filed
     }
 
     /// Adds an event, which goes into the calendar only if it `may_file`.
     #[inline(always)]
     pub(super) fn add(&mut self, time: f64, rank: u32, route: Route, may_file: bool) -> Slot {
         self.offered += usize::from(may_file);
-        self.refile(time, rank, route, may_file)
-    }
-
-    /// Adds an event that comes from another agenda, and so is no part of the flow.
-    #[inline(always)]
-    pub(super) fn refile(&mut self, time: f64, rank: u32, route: Route, may_file: bool) -> Slot {
         let event = Pending { bits: time.to_bits(), rank, route };
         let filed = may_file && self.calendar.as_mut().is_some_and(|calendar| calendar.add(event));
         if filed { Slot::CALENDAR } else { Slot(self.tree.add(time, rank, route)) }
     }
 
-    /// Removes an event, unless it is in the calendar.
-    #[inline(always)]
-    pub(super) fn cancel(&mut self, slot: Slot) {
-        if slot != Slot::CALENDAR {
-            self.tree.cancel(slot.0);
+    /// Adds events that may all go into the calendar.
+    #[inline]
+    pub(super) fn add_all(&mut self, events: &[Pending]) {
+        self.offered += events.len();
+        for &event in events {
+            if !self.calendar.as_mut().is_some_and(|calendar| calendar.add(event)) {
+                self.add_to_tree(event);
+            }
         }
     }
 
-    /// Every event with its slot, in no particular order.
-    pub(super) fn events(&self) -> impl Iterator<Item = (Pending, Slot)> {
-        let in_tree = self.tree.entries().map(|(entry, route)| {
-            (Pending { bits: entry.time().to_bits(), rank: entry.rank(), route }, Slot(entry.slot()))
-        });
+    #[inline(never)]
+    fn add_to_tree(&mut self, event: Pending) {
+        self.tree.add(event.time(), event.rank, event.route);
+    }
+
+    /// Removes an event that is not in the calendar.
+    #[inline(always)]
+    pub(super) fn cancel(&mut self, slot: Slot) {
+        self.tree.cancel(slot.0);
+    }
+
+    /// Every event, in no particular order.
+    pub(super) fn events(&self) -> impl Iterator<Item = First> {
         let filed = self.calendar.iter().flat_map(|calendar| calendar.events());
-        in_tree.chain(filed.map(|event| (event, Slot::CALENDAR)))
+        self.tree.entries().map(First::in_tree).chain(filed.map(First::in_calendar))
     }
 
     /// An empty agenda of the same build, for a clock that is set back by `shift` and then reads `now`.
@@ -174,10 +204,10 @@ mod tests {
                     agenda.add(time, rank, Route::DEPARTURE, true);
                     heap.push(Reverse((time.to_bits(), rank)));
                 } else {
-                    let first = agenda.first(f64::INFINITY);
-                    assert_eq!(heap.pop(), Some(Reverse((first.time.to_bits(), first.rank))));
+                    let first = agenda.first(f64::INFINITY, |_| ());
+                    assert_eq!(heap.pop(), Some(Reverse((first.bits, first.rank))));
                     agenda.take(first);
-                    now = first.time;
+                    now = first.time();
                 }
             }
             assert_eq!(agenda.events().count(), heap.len());

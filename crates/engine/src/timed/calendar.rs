@@ -7,7 +7,7 @@
 use super::clocks::Route;
 
 /// A day's list is a chain of pages, so that memory follows the events and not the days.
-const PAGE: usize = 16;
+const PAGE: usize = 32;
 /// The end of a chain of pages. As a position, it counts as a full page.
 const NO_PAGE: u32 = 0;
 /// An event of the present day may be inserted this far from the front.
@@ -15,6 +15,7 @@ const NEAR: usize = 24;
 
 /// A pending event.
 #[derive(Debug, Clone, Copy, Default)]
+#[repr(C)]
 pub(crate) struct Pending {
     /// The bits of its time. Those of floats that are not negative sort as the floats do.
     pub(crate) bits: u64,
@@ -56,6 +57,7 @@ pub(crate) struct Calendar {
     filed: usize,
     /// Scratch space for sorting a day.
     unsorted: Vec<Pending>,
+    event_parts: Vec<u32>,
     counts: Vec<u32>,
 }
 
@@ -73,6 +75,7 @@ impl Calendar {
             free_pages: Vec::new(),
             filed: 0,
             unsorted: Vec::new(),
+            event_parts: Vec::new(),
             counts: Vec::new(),
         }
     }
@@ -97,11 +100,22 @@ impl Calendar {
     /// Adds an event if it can, and tells whether it did.
     #[inline(always)]
     pub(super) fn add(&mut self, event: Pending) -> bool {
-        let day = (event.time() * self.days_per_time) as i64 as u64;
-        if day.wrapping_sub(self.next_day) >= self.ends.len() as u64 {
-            return day < self.next_day && self.insert_today(event);
+        self.file(event) || (self.day_of(event) < self.next_day && self.insert_today(event))
+    }
+
+    #[inline(always)]
+    fn day_of(&self, event: Pending) -> u64 {
+        (event.time() * self.days_per_time) as i64 as u64
+    }
+
+    /// Appends an event to its day. Returns `false` if that day is open already, or too far ahead.
+    #[inline(always)]
+    pub(super) fn file(&mut self, event: Pending) -> bool {
+        let day = self.day_of(event);
+        if day.wrapping_sub(self.next_day) >= self.days() as u64 {
+            return false;
         }
-        let day = day as usize & (self.ends.len() - 1);
+        let day = day as usize & (self.days() - 1);
         let mut position = self.ends[day];
         if (position as usize).is_multiple_of(PAGE) {
             position = self.new_page(position);
@@ -113,6 +127,7 @@ impl Calendar {
     }
 
     /// Starts a page that follows the one which ends at `end`, and returns its first position.
+    #[inline(never)]
     fn new_page(&mut self, end: u32) -> u32 {
         let page = self.free_pages.pop().unwrap_or_else(|| {
             self.pages.extend([Pending::NEVER; PAGE]);
@@ -123,16 +138,19 @@ impl Calendar {
         page * PAGE as u32
     }
 
+    #[inline(never)]
     fn insert_today(&mut self, event: Pending) -> bool {
         let sooner = self.today.iter().rev().take(NEAR).position(|other| other.order() > event.order());
         sooner.map(|sooner| self.today.insert(self.today.len() - sooner, event)).is_some()
     }
 
     /// The earliest event, if it is at `limit` or sooner. Otherwise any event that is later than `limit`.
+    /// If it opens a day, it passes that day's events to `prepare`.
     #[inline(always)]
-    pub(super) fn first(&mut self, limit: f64) -> Pending {
+    pub(super) fn first(&mut self, limit: f64, prepare: impl FnOnce(&mut [Pending])) -> Pending {
         if self.today.len() == 1 {
             self.open_days(limit);
+            prepare(&mut self.today[1..]);
         }
         self.today[self.today.len() - 1]
     }
@@ -145,7 +163,7 @@ impl Calendar {
             self.next_day = self.next_day.max(last);
         }
         while self.filed > 0 && self.next_day <= last && self.today.len() == 1 {
-            let day = self.next_day as usize & (self.ends.len() - 1);
+            let day = self.next_day as usize & (self.days() - 1);
             let mut end = std::mem::replace(&mut self.ends[day], NO_PAGE) as usize;
             self.unsorted.clear();
             while end != NO_PAGE as usize {
@@ -166,16 +184,19 @@ impl Calendar {
     /// Moves the unsorted events into [`Self::today`]. A counting sort by the part of the day leaves them
     /// so nearly in order that an insertion sort has little left to do.
     fn sort_day(&mut self) {
-        let Self { unsorted, counts, today, .. } = self;
+        let Self { unsorted, event_parts, counts, today, .. } = self;
         let parts = (2 * unsorted.len()).next_power_of_two();
         // Adding this number leaves the time, rounded to parts of a day, in the low bits of the sum.
         let (shift, start) = ((1u64 << 52) as f64, self.next_day as f64 / self.days_per_time);
         let parts_per_time = (parts - 1) as f64 * self.days_per_time;
-        let part = |event: &Pending| !((event.time() - start) * parts_per_time + shift).to_bits() as usize;
+        let part = |event: &Pending| !((event.time() - start) * parts_per_time + shift).to_bits() as u32;
+        let mask = parts - 1;
+        event_parts.clear();
+        event_parts.extend(unsorted.iter().map(part));
         counts.clear();
         counts.resize(parts, 0);
-        let (counts, mask) = (&mut counts[..parts], parts - 1);
-        unsorted.iter().for_each(|event| counts[part(event) & mask] += 1);
+        let counts = &mut counts[..parts];
+        event_parts.iter().for_each(|&part| counts[part as usize & mask] += 1);
         let (mut position, mut all_counts) = (1, 0);
         for count in counts.iter_mut() {
             all_counts |= *count;
@@ -183,8 +204,8 @@ impl Calendar {
         }
         today.resize(1 + unsorted.len(), Pending::NEVER);
         let today = &mut today[..];
-        for event in unsorted.iter() {
-            let position = &mut counts[part(event) & mask];
+        for (event, &part) in unsorted.iter().zip(&*event_parts) {
+            let position = &mut counts[part as usize & mask];
             today[*position as usize] = *event;
             *position += 1;
         }

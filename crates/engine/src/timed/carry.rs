@@ -86,7 +86,7 @@ impl World {
             self.streams[index] = StreamTimer { started: self.clock.now - age, sent };
             self.add_stream(clocks, index, due);
         }
-        self.schedule_pool(clocks);
+        self.pool.restart(clocks, &mut self.clock);
     }
 
     /// Takes over the spikes in flight. Each keeps the law of delay under which it left.
@@ -95,7 +95,7 @@ impl World {
         // Ranks come round again, but their distance from the latest one grows with age.
         let seniority = |rank: u32| old.launched.wrapping_sub(rank) % FIRST_FLIGHT;
         let mut flights: Vec<_> =
-            old.agenda.events().map(|event| event.0).filter(|event| event.rank >= FIRST_FLIGHT).collect();
+            old.agenda.events().filter(|event| event.rank >= FIRST_FLIGHT).collect();
         flights.sort_unstable_by_key(|event| std::cmp::Reverse(seniority(event.rank)));
         let (now, mut random) = (self.clock.now, old.random_flights.iter().peekable());
         for event in flights {

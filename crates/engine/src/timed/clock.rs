@@ -2,14 +2,15 @@
 
 use super::{
     clocks::{Clocks, EXPONENTIAL, FIXED, Pattern, PatternId},
+    law::Law,
     timebase::Timebase,
 };
 use rand_distr::{Distribution, Exp1};
 use spikewalk_model::gelenbe::Schedule;
 use spikewalk_stats::Generator;
 
-/// Exponential draws are made this many at a time. An event then only has to fetch one.
-const STOCK: usize = 32;
+/// Random numbers that are needed at every turn are drawn up to this many at a time.
+const STOCK: usize = 64;
 
 /// The time since the replica began is `origin + now`, in the units of its [`Timebase`]. Keeping the
 /// reading `now` small keeps short intervals precise in a long run.
@@ -19,7 +20,9 @@ pub(crate) struct Clock {
     origin: f64,
     pub(crate) now: f64,
     pub(crate) generator: Generator,
-    exponentials: [f64; STOCK],
+    /// Draws from the commonest law of firing intervals: so many, of which so many are used up.
+    stock: [f64; STOCK],
+    stocked: usize,
     used: usize,
 }
 
@@ -29,12 +32,12 @@ impl Clock {
         let elapsed = timebase.length(time);
         let laps = (elapsed / timebase.lap).floor() * timebase.lap;
         let (origin, now) = (laps - timebase.floor, elapsed - laps + timebase.floor);
-        Self { origin, now, generator, exponentials: [0.0; STOCK], used: STOCK }
+        Self { origin, now, generator, stock: [0.0; STOCK], stocked: 0, used: 0 }
     }
 
     /// A clock with the same reading, and none of this one's random numbers.
     pub(super) fn with_generator(&self, generator: Generator) -> Self {
-        Self { generator, used: STOCK, ..*self }
+        Self { generator, stocked: 0, used: 0, ..*self }
     }
 
     /// The present model time.
@@ -73,17 +76,24 @@ impl Clock {
 
     #[inline(always)]
     pub(super) fn exponential(&mut self) -> f64 {
-        if self.used >= STOCK {
-            self.restock();
+        Exp1.sample(&mut self.generator)
+    }
+
+    /// The end of an interval of the net's commonest law that starts now.
+    #[inline(always)]
+    pub(super) fn next_common(&mut self, clocks: &Clocks, mean: f64) -> f64 {
+        if self.used == self.stocked {
+            self.restock(&clocks.commonest.1);
         }
         self.used += 1;
-        self.exponentials[(self.used - 1) % STOCK]
+        self.now + mean * self.stock[(self.used - 1) % STOCK]
     }
 
     #[inline(never)]
-    fn restock(&mut self) {
-        self.exponentials.fill_with(|| Exp1.sample(&mut self.generator));
-        self.used = 0;
+    fn restock(&mut self, law: &Law) {
+        // Batches start small, as a fork may only run for a moment.
+        (self.used, self.stocked) = (0, (2 * self.stocked).clamp(4, STOCK));
+        law.fill(&mut self.stock[..self.stocked], &mut self.generator);
     }
 
     /// The end of an interval that starts now; infinite for never. A replay has struck `past` times.

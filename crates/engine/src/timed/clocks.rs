@@ -18,6 +18,8 @@ impl Route {
     /// From here up, the rest of the word is an index into [`Clocks::delayed`].
     const DELAYED: u32 = 1 << 31;
     pub(crate) const DEPARTURE: Self = Self(u32::MAX);
+    /// Stands in for a route that is yet to be drawn.
+    pub(super) const UNDRAWN: Self = Self(u32::MAX - 1);
 
     pub(crate) fn direct(signal: Signal) -> Self {
         Self((signal.target as u32) << 1 | u32::from(signal.raises()))
@@ -97,6 +99,8 @@ pub(crate) struct TimedStream {
 pub(crate) struct Clocks {
     pub(crate) timebase: Timebase,
     pub(super) patterns: Vec<Pattern>,
+    /// The pattern that most neurons fire by, if any has a majority, and its law.
+    pub(super) commonest: (PatternId, Law),
     pub(super) routes: Choices<Route>,
     /// Each neuron's firing clock. Empty if the uniform engine's table makes all firings.
     pub(super) neurons: Vec<Source>,
@@ -151,6 +155,7 @@ impl Clocks {
         let mut clocks = Self {
             timebase,
             patterns: vec![Pattern::Renewal(Law::Exponential), Pattern::Renewal(Law::Fixed)],
+            commonest: (EXPONENTIAL, Law::Exponential),
             routes: Choices::with_capacity(routes),
             neurons: Vec::new(),
             needs_time: None,
@@ -190,6 +195,15 @@ impl Clocks {
             self.neurons.push(source);
             first += synapses.len();
         }
+        // Boyer and Moore's majority vote.
+        let (mut leader, mut lead) = (EXPONENTIAL, 0);
+        for source in self.neurons.iter().filter(|source| source.mean.is_finite()) {
+            leader = if lead == 0 { source.pattern } else { leader };
+            lead += if source.pattern == leader { 1 } else { -1 };
+        }
+        if let Pattern::Renewal(law) = self.patterns[leader as usize] {
+            self.commonest = (leader, law);
+        }
     }
 
     fn add_streams(&mut self, net: &Network, elsewhere: impl Fn(&Timing) -> bool) {
@@ -199,6 +213,12 @@ impl Clocks {
             let (mean, pattern) = self.add_timing(rate, timing);
             self.streams.push(TimedStream { mean, pattern, signal });
         }
+    }
+
+    /// Whether the neurons outgrow the second-level cache, so that it pays to fetch them ahead.
+    #[inline(always)]
+    pub(crate) fn is_big(&self) -> bool {
+        self.neurons.len() > 1 << 12
     }
 
     /// Whether a neuron's firings go on the agenda.

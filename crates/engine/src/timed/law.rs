@@ -1,7 +1,7 @@
 //! The laws of intervals and delays, ready to be drawn from.
 
 use super::timebase::is_fixed;
-use rand::RngExt;
+use rand::{Rng, RngExt};
 use rand_distr::{Exp1, Gamma, StandardNormal};
 use spikewalk_model::gelenbe::Shape;
 use spikewalk_stats::Generator;
@@ -39,6 +39,15 @@ impl Law {
         match shape {
             Shape::Uniform { spread } => 1.0 - spread,
             _ => f64::from(is_fixed(shape)),
+        }
+    }
+
+    /// Fills a slice with draws.
+    pub(super) fn fill(&self, draws: &mut [f64], generator: &mut Generator) {
+        match *self {
+            Self::Exponential => draws.fill_with(|| exponential(generator)),
+            Self::Gamma { shape, .. } if shape >= 1.0 => fill_gamma(draws, shape, generator),
+            _ => draws.fill_with(|| self.draw(generator)),
         }
     }
 
@@ -80,12 +89,36 @@ impl Law {
     }
 }
 
+#[inline(always)]
 fn exponential(generator: &mut Generator) -> f64 {
     generator.sample(Exp1)
 }
 
+#[inline(always)]
 fn normal(generator: &mut Generator) -> f64 {
     generator.sample(StandardNormal)
+}
+
+/// Gamma draws of mean 1, by Marsaglia and Tsang's method (2000) for a shape of at least 1.
+///
+/// A candidate from the normal variable x stands with the chance exp(−h), where h = 3d·Σ (−y)ᵏ/k over k ≥ 4
+/// and y = cx. That sum is at most its first term, over 1 + y if y is negative, and exp(−h) is at least
+/// 1 − h. This bound spares nearly all logarithms, and all but 32 bits of the uniform draw.
+fn fill_gamma(draws: &mut [f64], shape: f64, generator: &mut Generator) {
+    let d = shape - 1.0 / 3.0;
+    let (c, scale, bit) = ((9.0 * d).sqrt().recip(), d / shape, 0.5f64.powi(32));
+    draws.fill_with(|| {
+        loop {
+            let (y, spot) = (c * normal(generator), f64::from(generator.next_u32()) * bit);
+            let (root, bound) = (1.0 + y, 0.75 * d * (y * y) * (y * y));
+            if bound < spot * (1.0 + 0.5 * (y - y.abs())) || {
+                let h = 3.0 * d * (y * (1.0 - y * (0.5 - y / 3.0)) - y.ln_1p());
+                root > 0.0 && -(-h).exp_m1() < spot + bit * generator.random::<f64>()
+            } {
+                return scale * root * root * root;
+            }
+        }
+    });
 }
 
 fn first_beyond(least: f64, draw: impl FnMut() -> f64) -> f64 {
@@ -121,6 +154,21 @@ fn gamma_tail(shape: f64, least: f64, generator: &mut Generator) -> f64 {
 mod tests {
     use super::*;
     use spikewalk_stats::Seed;
+
+    #[test]
+    fn batches_of_gamma_draws_have_the_moments_of_the_law() {
+        for shape in [1.0, 2.5, 40.0] {
+            let mut draws = vec![0.0; 1_000_000];
+            Law::new(Shape::Gamma { shape }).fill(&mut draws, &mut Seed::new(1, 0).stream(0));
+            // The Laplace transform at s is (1 + s/shape)^−shape, which gives its own variance too.
+            let transform = |s: f64| (1.0 + s / shape).powf(-shape);
+            for s in [-0.3, 1.0, 8.0] {
+                let mean = draws.iter().map(|draw| (-s * draw).exp()).sum::<f64>() / 1e6;
+                let error = ((transform(2.0 * s) - transform(s).powi(2)) / 1e6).sqrt();
+                assert!((mean - transform(s)).abs() < 4.5 * error, "shape {shape} at {s}: {mean}");
+            }
+        }
+    }
 
     #[test]
     fn a_draw_beyond_an_age_has_the_law_of_the_plain_draws_that_exceed_it() {

@@ -18,8 +18,8 @@ pub(super) struct Entry {
 
 impl Entry {
     #[inline(always)]
-    pub(super) fn time(self) -> f64 {
-        f64::from_bits(self.time)
+    pub(super) fn bits(self) -> u64 {
+        self.time
     }
 
     #[inline(always)]
@@ -65,20 +65,20 @@ impl<T: Copy + Default> Tournament<T> {
         self.payloads.len() - self.vacant.len() - usize::from(self.open.is_some())
     }
 
-    /// The earliest event. Its time is infinite if there is none.
+    /// The earliest event, and its payload. Its time is infinite if there is none.
     #[inline(always)]
-    pub(super) fn first(&mut self) -> Entry {
+    pub(super) fn first(&mut self) -> (Entry, T) {
         if let Some(slot) = self.open.take() {
             self.cancel(slot);
         }
-        Entry { time: self.times[1], tag: self.tags[1] }
+        let entry = Entry { time: self.times[1], tag: self.tags[1] };
+        (entry, self.payloads[entry.slot() as usize & (self.payloads.len() - 1)])
     }
 
-    /// Removes the event in the slot of [`Self::first`], and returns its payload.
+    /// Removes the event in the slot of [`Self::first`].
     #[inline(always)]
-    pub(super) fn take(&mut self, slot: u32) -> T {
+    pub(super) fn take(&mut self, slot: u32) {
         self.open = Some(slot);
-        self.payloads[slot as usize]
     }
 
     /// Adds an event, and returns its slot.

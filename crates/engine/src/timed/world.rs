@@ -1,11 +1,12 @@
 //! The state of one replica, and how its events are scheduled and cancelled.
 
 use super::{
-    agenda::{Agenda, First, Slot},
+    agenda::{Agenda, Slot},
     calendar::Pending,
     clock::Clock,
     clocks::{Clocks, Delayed, FIXED, Pattern, Route},
     law::Law,
+    pool::Pool,
 };
 use crate::{event::FlightId, memory};
 use spikewalk_stats::Halt;
@@ -19,17 +20,23 @@ pub(crate) const FIRST_FLIGHT: u32 = 1 << 31;
 const FLIGHTS: usize = 1_000_000;
 const FLIGHTS_PER_NEURON: usize = 8;
 
+/// The [`Timer::due`] of a neuron that has no running interval.
+pub(super) const NOT_RUNNING: u64 = u64::MAX;
+
 /// The firing clock of one neuron.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Timer {
     /// When the running interval began.
     pub(super) started: f64,
-    /// When it ends; not a number if none is running. That tells a cancelled event in the calendar.
-    due: f64,
-    slot: Slot,
-    /// The route of the next interval's spike. A route is independent of everything else, so it is
-    /// drawn one interval ahead, and waiting for the table then holds nothing up.
-    route: Route,
+    /// The bits of the time when it ends. That tells it from cancelled ones, which stay there.
+    pub(super) due: u64,
+    pub(super) slot: Slot,
+    /// The route of the next spike that does not go into the calendar, if it has been drawn.
+    pub(super) route: Route,
+}
+
+impl Timer {
+    pub(super) const IDLE: Self = Self { started: 0.0, due: NOT_RUNNING, slot: Slot::CALENDAR, route: Route::UNDRAWN };
 }
 
 /// The clock of one timed stream.
@@ -60,9 +67,7 @@ pub(crate) struct World {
     pub(crate) potentials: Vec<i64>,
     pub(crate) clock: Clock,
     pub(crate) agenda: Agenda,
-    /// The next arrival from the pool of Poisson streams. There is always one, so it needs no place on
-    /// the agenda.
-    pub(crate) pooled: (f64, Route),
+    pub(crate) pool: Pool,
     pub(super) timers: Vec<Timer>,
     pub(super) streams: Vec<StreamTimer>,
     /// The spikes that have been sent along delayed synapses.
@@ -73,12 +78,9 @@ pub(crate) struct World {
 
 impl World {
     /// A world with these potentials in which nothing is scheduled yet.
-    pub(super) fn idle(clocks: &Clocks, neurons: usize, potentials: Vec<i64>, mut clock: Clock) -> Self {
+    pub(super) fn idle(clocks: &Clocks, neurons: usize, potentials: Vec<i64>, clock: Clock) -> Self {
         let (mut timers, now) = (memory::reserve(clocks.neurons.len()), clock.now);
-        timers.extend(clocks.neurons.iter().enumerate().map(|(neuron, source)| {
-            let route = clocks.fires(neuron).then(|| clocks.routes.draw(source.routes, &mut clock.generator));
-            Timer { started: now, due: f64::NAN, slot: Slot::CALENDAR, route: route.unwrap_or_default() }
-        }));
+        timers.resize(clocks.neurons.len(), Timer::IDLE);
         Self {
             neurons,
             potentials,
@@ -86,7 +88,7 @@ impl World {
             streams: vec![StreamTimer { started: clock.now, sent: 0 }; clocks.streams.len()],
             clock,
             agenda: Agenda::new(clocks.has_ties, now),
-            pooled: (f64::INFINITY, Route::DEPARTURE),
+            pool: Pool::STOPPED,
             launched: 0,
             random_flights: Vec::new(),
         }
@@ -94,20 +96,6 @@ impl World {
 
     pub(crate) fn in_flight(&self) -> usize {
         self.potentials[self.neurons] as usize
-    }
-
-    /// Starts or cancels a neuron's firing interval, as its new potential demands. `running` tells
-    /// whether it has one.
-    #[inline(always)]
-    pub(crate) fn follow_potential(&mut self, clocks: &Clocks, neuron: usize, running: bool, potential: i64) {
-        if !clocks.fires(neuron) {
-            return;
-        }
-        if potential > 0 && !running {
-            self.schedule_firing(clocks, neuron);
-        } else if potential == 0 && running {
-            self.cancel_firing(neuron);
-        }
     }
 
     /// Sets a potential from outside the model, and wakes a net that had come to rest.
@@ -119,64 +107,8 @@ impl World {
         }
         let old = std::mem::replace(&mut self.potentials[neuron], potential);
         self.follow_potential(clocks, neuron, old > 0, potential);
-        if self.pooled.0 == f64::INFINITY {
-            self.schedule_pool(clocks);
-        }
-    }
-
-    /// Starts a neuron's firing interval.
-    #[inline(always)]
-    fn schedule_firing(&mut self, clocks: &Clocks, neuron: usize) {
-        let source = &clocks.neurons[neuron];
-        let due = self.clock.next(clocks, source.mean, source.pattern, 0);
-        self.add_firing(clocks, neuron, self.clock.now, due);
-    }
-
-    #[inline(always)]
-    pub(super) fn add_firing(&mut self, clocks: &Clocks, neuron: usize, started: f64, due: f64) {
-        let timer = &mut self.timers[neuron];
-        if !clocks.delayed.is_empty() {
-            memory::prefetch(clocks.delayed.as_ptr().wrapping_add(timer.route.delayed().unwrap_or(0)));
-        }
-        let slot = self.agenda.add(due, neuron as u32, timer.route, clocks.may_file(false, timer.route));
-        let route = clocks.routes.draw(clocks.neurons[neuron].routes, &mut self.clock.generator);
-        *timer = Timer { started, due, slot, route };
-    }
-
-    /// Cancels a neuron's running interval.
-    #[inline(always)]
-    fn cancel_firing(&mut self, neuron: usize) {
-        self.agenda.cancel(self.timers[neuron].slot);
-        self.timers[neuron].due = f64::NAN;
-    }
-
-    /// Ends the interval of the neuron whose firing has just come off the agenda, and tells whether that
-    /// firing still stood.
-    #[inline(always)]
-    pub(crate) fn end_interval(&mut self, firing: First) -> bool {
-        let timer = &mut self.timers[firing.rank as usize];
-        let stands =
-            firing.slot != Slot::CALENDAR || (timer.slot == Slot::CALENDAR && timer.due == firing.time);
-        if stands {
-            timer.due = f64::NAN;
-        }
-        stands
-    }
-
-    /// Starts to load what a neuron's next change will need.
-    #[inline(always)]
-    pub(crate) fn prefetch(&self, clocks: &Clocks, neuron: usize) {
-        memory::prefetch(self.potentials.as_ptr().wrapping_add(neuron));
-        memory::prefetch(self.timers.as_ptr().wrapping_add(neuron));
-        memory::prefetch(clocks.neurons.as_ptr().wrapping_add(neuron));
-    }
-
-    /// Schedules the next arrival from the pool of Poisson streams.
-    #[inline(always)]
-    pub(crate) fn schedule_pool(&mut self, clocks: &Clocks) {
-        if let Some(pool) = &clocks.pool {
-            let route = clocks.routes.draw(pool.routes, &mut self.clock.generator);
-            self.pooled = (self.clock.now + pool.mean * self.clock.exponential(), route);
+        if self.pool.peek(0).time() == f64::INFINITY {
+            self.pool.restart(clocks, &mut self.clock);
         }
     }
 
@@ -194,7 +126,6 @@ impl World {
     }
 
     /// Sends a spike along a delayed synapse. The caller counts it among the spikes in flight.
-    #[inline(always)]
     pub(crate) fn launch(&mut self, clocks: &Clocks, synapse: usize) -> FlightId {
         let Delayed { mean, pattern, route } = clocks.delayed[synapse];
         let (rank, due) = (FIRST_FLIGHT | self.launched, self.clock.next(clocks, mean, pattern, 0));
@@ -206,6 +137,34 @@ impl World {
             self.note_random_flight(RandomFlight { rank, law, mean, started: self.clock.now, due });
         }
         FlightId(rank - FIRST_FLIGHT)
+    }
+
+    /// Launches spikes that were fired at earlier times, each along its synapse, in order of time. Their
+    /// targets must not stop the uniform engine's loop. `buffer` needs room for them all, and the clock is
+    /// left to be set.
+    #[inline(never)]
+    pub(crate) fn launch_all(
+        &mut self,
+        clocks: &Clocks,
+        spikes: impl ExactSizeIterator<Item = (f64, usize)> + Clone,
+        buffer: &mut [Pending],
+    ) {
+        // In a loop of their own, the look-ups of the delays overlap.
+        let (buffer, mut all_fixed) = (&mut buffer[..spikes.len()], true);
+        for (place, ((time, synapse), spike)) in spikes.clone().zip(&mut *buffer).enumerate() {
+            let Delayed { mean, pattern, route } = clocks.delayed[synapse];
+            let rank = FIRST_FLIGHT | self.launched.wrapping_add(place as u32);
+            *spike = Pending { bits: (time + mean).to_bits(), rank, route };
+            all_fixed &= pattern == FIXED;
+        }
+        if all_fixed {
+            self.launched = self.launched.wrapping_add(buffer.len() as u32);
+            return self.agenda.add_all(buffer);
+        }
+        for (time, synapse) in spikes {
+            self.clock.now = time;
+            self.launch(clocks, synapse);
+        }
     }
 
     fn note_random_flight(&mut self, flight: RandomFlight) {
@@ -239,7 +198,7 @@ impl World {
             ))
         })?;
         self.move_events(clocks, self.agenda.emptied(self.clock.now, shift), shift);
-        self.pooled.0 -= shift;
+        self.pool.set_back(shift);
         self.streams.iter_mut().for_each(|stream| stream.started -= shift);
         for flight in &mut self.random_flights {
             (flight.started, flight.due) = (flight.started - shift, flight.due - shift);
@@ -255,27 +214,9 @@ impl World {
         }
     }
 
-    /// Moves the events that still stand to an empty agenda, and takes `shift` off their times.
-    fn move_events(&mut self, clocks: &Clocks, empty: Agenda, shift: f64) {
-        let old = std::mem::replace(&mut self.agenda, empty);
-        let stands = |(event, slot): &(Pending, Slot)| {
-            let first = First { time: event.time(), rank: event.rank, slot: *slot };
-            event.rank as usize >= self.neurons || self.end_interval(first)
-        };
-        let events: Vec<_> = old.events().filter(stands).collect();
-        for (event, _) in events {
-            let (due, may_file) =
-                (event.time() - shift, clocks.may_file(event.rank >= FIRST_FLIGHT, event.route));
-            let slot = self.agenda.refile(due, event.rank, event.route, may_file);
-            if let Some(timer) = self.timers.get_mut(event.rank as usize) {
-                *timer = Timer { started: timer.started - shift, due, slot, ..*timer };
-            }
-        }
-    }
-
     /// Stops the outside streams of a net in which they can no longer change anything.
     pub(crate) fn stop_streams(&mut self, clocks: &Clocks) {
-        self.pooled.0 = f64::INFINITY;
+        self.pool = Pool::STOPPED;
         if !clocks.streams.is_empty() {
             self.agenda = Agenda::new(clocks.has_ties, self.clock.now);
         }

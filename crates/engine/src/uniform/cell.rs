@@ -22,8 +22,8 @@ pub(super) enum Timed {
     LongDelay(usize),
     /// Its signal involves the agenda at once.
     Route(Route),
-    /// It is a tick, at the peak rate, of the outside stream that sends along this direct route.
-    Thinned(Route),
+    /// It is a tick, at the peak rate, of the stream of this number among those whose rate varies.
+    Thinned(usize),
 }
 
 /// The kinds of timed step, as their four highest bits.
@@ -46,7 +46,7 @@ impl Step {
     pub(super) fn with_time(source: usize, timed: Timed) -> Self {
         let (kind, number) = match timed {
             Timed::LongDelay(synapse) => (LONG_DELAY, synapse as u32),
-            Timed::Thinned(route) => (THINNED, route.0),
+            Timed::Thinned(stream) => (THINNED, stream as u32),
             Timed::Route(route) => {
                 route.delayed().map_or((DIRECT_ROUTE, route.0), |at| (DELAYED_ROUTE, at as u32))
             }
@@ -76,30 +76,26 @@ impl Step {
         self.kind() == THINNED
     }
 
-    /// Whether it is a [`Timed::Route`].
-    #[inline(always)]
-    pub(super) fn stops(&self) -> bool {
-        self.kind() | 1 == DELAYED_ROUTE
-    }
-
     #[inline(always)]
     pub(super) fn timed(&self) -> Option<Timed> {
         match self.kind() {
             LONG_DELAY => Some(Timed::LongDelay(self.number())),
-            THINNED => Some(Timed::Thinned(Route(self.number() as u32))),
+            THINNED => Some(Timed::Thinned(self.number())),
             DIRECT_ROUTE => Some(Timed::Route(Route(self.number() as u32))),
             DELAYED_ROUTE => Some(Timed::Route(Route::along_delay(self.number()))),
             _ => None,
         }
     }
 
-    /// Its signal, or `other` if it is timed. Does not branch.
+    /// The step in the form of an event in the calendar. A timed step sends its spike to the cell `outside`.
     #[inline(always)]
-    pub(super) fn signal_or(&self, other: Signal) -> Signal {
+    pub(super) fn as_move(&self, outside: u32) -> Move {
         let word = u64::from_le_bytes(self.0);
-        let other = u64::from_le_bytes(Self::new(0, other).0);
-        let word = select_unpredictable(self.is_timed(), other, word);
-        Signal { target: (word >> 32) as usize % Self::RANGE, step: word as i64 >> 56 }
+        let (low, high) = (word as u32, (word >> 32) as u32);
+        let timed = (high.wrapping_add(1 << 30) as i32 >> 31) as u32;
+        let route = (high & 0xff_ffff) << 1 | !high >> 31;
+        // The two highest bits of a timed step are 01 for a long delay, and 10 for a route.
+        Move { source: low >> 8 << 2 | high >> 30 & timed, route: Route(route & !timed | (outside << 1 | 1) & timed) }
     }
 
     #[inline(always)]
@@ -113,6 +109,17 @@ impl Step {
         let target = (u32::from_le_bytes(field(&self.0, 3)) >> 8) as usize;
         Signal { target, step: i64::from(self.0[7] as i8) }
     }
+}
+
+/// What a step, or the arrival of a spike in flight, does to the potentials at once.
+#[derive(Debug, Clone, Copy, Default)]
+#[repr(C, align(8))]
+pub(super) struct Move {
+    /// Four times the source's index, plus 1 if its spike takes a long delay, or 2 if its signal involves
+    /// the agenda at once.
+    pub(super) source: u32,
+    /// A direct route.
+    pub(super) route: Route,
 }
 
 /// A cut in 2 bytes, then in 7 each: the bits in which its own step differs from its alias, and the alias.

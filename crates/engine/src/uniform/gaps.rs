@@ -14,8 +14,8 @@ const TAIL: f64 = 7.697_117_470_131_05;
 const POINTS: f64 = (1 << 24) as f64;
 
 struct Ziggurat {
-    /// The width of each layer, from the bottom, and then 0. The bottom layer is widened to hold the tail.
-    widths: [f64; LAYERS + 1],
+    /// The density at the right end of each layer, from the bottom, and then at 0.
+    heights: [f64; LAYERS + 1],
     /// For each layer, the points below which it lies wholly under the density.
     inner: [u32; LAYERS],
     /// For each layer, half the distance between two of its points.
@@ -23,13 +23,14 @@ struct Ziggurat {
 }
 
 static ZIGGURAT: LazyLock<Ziggurat> = LazyLock::new(|| {
+    // The bottom layer is widened to hold the tail.
     let (mut widths, area) = ([0.0; LAYERS + 1], (TAIL + 1.0) * (-TAIL).exp());
     (widths[0], widths[1]) = (TAIL + 1.0, TAIL);
     for layer in 2..LAYERS {
         widths[layer] = -(area / widths[layer - 1] + (-widths[layer - 1]).exp()).ln();
     }
     let inner = std::array::from_fn(|layer| (widths[layer + 1] / widths[layer] * POINTS) as u32);
-    Ziggurat { widths, inner, half_spacings: std::array::from_fn(|layer| widths[layer] / POINTS / 2.0) }
+    Ziggurat { heights: widths.map(|width| (-width).exp()), inner, half_spacings: std::array::from_fn(|layer| widths[layer] / POINTS / 2.0) }
 });
 
 impl Ziggurat {
@@ -42,7 +43,7 @@ impl Ziggurat {
 
     #[cold]
     fn draw_at_edge(&self, layer: usize, draw: f64, generator: &mut Generator) -> f64 {
-        let [bottom, top] = [layer, layer + 1].map(|layer| (-self.widths[layer]).exp());
+        let [bottom, top] = [self.heights[layer], self.heights[layer + 1]];
         if layer > 0 && bottom + (top - bottom) * generator.random::<f64>() < (-draw).exp() {
             return draw;
         }

@@ -15,6 +15,7 @@ use crate::{
 use rand::RngExt;
 use spikewalk_stats::{Generator, Halt, Interrupt};
 
+#[inline(never)]
 pub(super) fn run(
     (table, cadence): (&Table, &Cadence),
     rules: &impl Rules,

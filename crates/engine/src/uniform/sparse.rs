@@ -16,6 +16,7 @@ use spikewalk_stats::{Halt, Interrupt};
 /// Steps are counted for at most so many ahead, so that the loop comes up for its checks with a known time.
 const MOST_AHEAD: f64 = 8192.0;
 
+#[inline(never)]
 pub(super) fn run(
     table: &Table,
     rules: &impl Rules,

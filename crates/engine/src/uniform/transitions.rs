@@ -8,15 +8,16 @@ use super::{
     plan::{Plan, least_delay},
 };
 use crate::{outside, signal::Signal, timed::Route};
-use spikewalk_model::gelenbe::{Effect, Network};
+use spikewalk_model::gelenbe::{Effect, Network, Schedule, Timing};
+use std::sync::Arc;
 
 /// Cells among the potentials that stand for the outside, as a source and as a sink. With only one, every
 /// step that touched it would wait for the step before.
 pub(super) const OUTSIDE: usize = 32;
 /// The initial values of the engine's own cells: the outside's, which no run is long enough to use up,
-/// and one that is always empty.
-pub(super) const OWN_CELLS: [i64; OUTSIDE + 1] = {
-    let mut cells = [1 << 62; OUTSIDE + 1];
+/// then one that is always empty, then one more like the first from which spikes in flight arrive.
+pub(super) const OWN_CELLS: [i64; OUTSIDE + 2] = {
+    let mut cells = [1 << 62; OUTSIDE + 2];
     cells[OUTSIDE] = 0;
     cells
 };
@@ -32,12 +33,24 @@ fn count(net: &Network) -> usize {
     net.synapse_count() + OWN_TRANSITIONS * net.neurons().len()
 }
 
+/// An outside stream whose rate varies, and which ticks at its peak rate.
+#[derive(Debug)]
+pub(super) struct Varying {
+    /// Its neuron, and its place among that neuron's streams.
+    place: (usize, usize),
+    /// What a tick does if it counts.
+    pub(super) step: Step,
+    pub(super) schedule: Arc<Schedule>,
+    pub(super) peak: f64,
+}
+
 #[derive(Debug)]
 pub(super) struct Transitions {
     pub(super) net: Network,
     pub(super) plan: Plan,
     /// The number of each neuron's first transition.
     firsts: Vec<u32>,
+    pub(super) varying: Vec<Varying>,
 }
 
 impl Transitions {
@@ -46,7 +59,20 @@ impl Transitions {
         let firsts = (0..net.neurons().len()).scan(0, |next, neuron| {
             Some(std::mem::replace(next, *next + (net.synapses(neuron).len() + OWN_TRANSITIONS) as u32))
         });
-        Self { net: net.clone(), plan, firsts: firsts.collect() }
+        let thins = plan.thins;
+        let mut transitions = Self { net: net.clone(), plan, firsts: firsts.collect(), varying: Vec::new() };
+        for stream in outside::streams(net).take_while(|_| thins) {
+            if let Timing::Varying(schedule) = stream.timing {
+                let Signal { target, .. } = stream.signal;
+                transitions.varying.push(Varying {
+                    place: (target, usize::from(!stream.signal.raises())),
+                    step: transitions.sending(transitions.first_own_cell() + target % OUTSIDE, stream.signal),
+                    schedule: schedule.clone(),
+                    peak: outside::peak_rate(stream.rate, stream.timing),
+                });
+            }
+        }
+        transitions
     }
 
     pub(super) fn len(&self) -> usize {
@@ -95,13 +121,12 @@ impl Transitions {
             Some(0) => (Step::new(neuron, Signal::new(outside, Effect::Raise)), rate * net.departure(neuron)),
             Some(after) => {
                 let stream = outside::streams_to(net, neuron)[after - 1];
-                match (self.plan.holds_stream(stream.timing), stream.timing.is_poisson()) {
-                    (false, _) => (self.sending(outside, stream.signal), 0.0),
-                    (true, true) => (self.sending(outside, stream.signal), stream.rate),
-                    (true, false) => {
-                        let step = Step::with_time(outside, Timed::Thinned(Route::direct(stream.signal)));
-                        (step, outside::peak_rate(stream.rate, stream.timing))
-                    }
+                if stream.timing.is_poisson() {
+                    return (self.sending(outside, stream.signal), stream.rate);
+                }
+                match self.varying.binary_search_by_key(&(neuron, after - 1), |stream| stream.place) {
+                    Ok(number) => (Step::with_time(outside, Timed::Thinned(number)), self.varying[number].peak),
+                    Err(_) => (self.sending(outside, stream.signal), 0.0),
                 }
             }
         }
@@ -122,7 +147,7 @@ impl Transitions {
 
     /// The step that sends a signal without delay.
     #[inline(always)]
-    pub(super) fn sending(&self, source: usize, signal: Signal) -> Step {
+    fn sending(&self, source: usize, signal: Signal) -> Step {
         match self.plan.needs_time(signal.target) {
             true => Step::with_time(source, Timed::Route(Route::direct(signal))),
             false => Step::new(source, signal),
