@@ -17,12 +17,15 @@ pub(crate) struct Averages<'a> {
     squares: &'a mut [f64],
     /// The tails, then the pairs.
     details: &'a mut [f64],
-    counts: &'a mut [f64],
+    /// The shares of the members of groups, then the tails that were asked for.
+    sampled: &'a mut [f64],
+    /// The spikes, then the flows.
+    pub(crate) counts: &'a mut [f64],
     /// The quick neurons, each with its weighted sums of the potential, the excitation and the square.
     quick: Vec<(usize, [f64; 3])>,
     quick_weight: f64,
-    /// The total weights given to [`Self::snapshot`] and to [`Self::detailed_snapshot`].
-    weights: [f64; 2],
+    /// The total weights given to [`Self::snapshot`], [`Self::detailed_snapshot`] and [`Self::sample`].
+    weights: [f64; 3],
 }
 
 impl<'a> Averages<'a> {
@@ -32,34 +35,21 @@ impl<'a> Averages<'a> {
         squares.fill(0.0);
         let (potentials, rest) = means.split_at_mut(probes.state_variables);
         let (excited, rest) = rest.split_at_mut(probes.state_variables);
-        let (details, counts) = rest.split_at_mut(probes.details());
-        Self {
-            probes,
-            potentials,
-            excited,
-            squares,
-            details,
-            counts,
-            quick: Vec::new(),
-            quick_weight: 0.0,
-            weights: [0.0; 2],
-        }
+        let (details, rest) = rest.split_at_mut(probes.details());
+        let (sampled, counts) = rest.split_at_mut(probes.sampled());
+        Self { potentials, excited, squares, details, sampled, counts, ..Self::none(probes) }
     }
 
     /// For a stretch of which nothing is wanted. It must not be finished.
     pub(crate) fn none(probes: &'a Probes) -> Self {
-        let [excited, potentials, squares, details, counts] = Default::default();
-        Self {
-            probes,
-            potentials,
-            excited,
-            squares,
-            details,
-            counts,
-            quick: Vec::new(),
-            quick_weight: 0.0,
-            weights: [0.0; 2],
-        }
+        let [excited, potentials, squares, details, sampled, counts] = Default::default();
+        let (quick, quick_weight, weights) = (Vec::new(), 0.0, [0.0; 3]);
+        Self { probes, potentials, excited, squares, details, sampled, counts, quick, quick_weight, weights }
+    }
+
+    /// Whether every signal must be counted, also once no potential can change any more.
+    pub(crate) fn counts_flows(&self) -> bool {
+        self.is_measuring() && !self.probes.flows.is_empty()
     }
 
     /// Whether anything is wanted of the stretch.
@@ -114,7 +104,7 @@ impl<'a> Averages<'a> {
     /// Starts to load the count of a neuron that is about to fire.
     #[inline(always)]
     pub(crate) fn prefetch_count(&self, neuron: usize) {
-        if self.counts.len() == self.probes.neurons {
+        if self.probes.spike_counts() == self.probes.neurons {
             memory::prefetch(self.counts.as_ptr().wrapping_add(neuron));
         }
     }
@@ -124,14 +114,27 @@ impl<'a> Averages<'a> {
         self.weights[1] += weight;
         let when = |holds: bool| f64::from_bits(weight.to_bits() & u64::from(holds).wrapping_neg());
         let (tails, pairs) = self.details.split_at_mut(self.probes.first_pair() - self.probes.first_tail());
-        let watched = potentials.iter().step_by(self.probes.stride);
-        for (sums, &potential) in tails.as_chunks_mut::<{ LEVELS.len() }>().0.iter_mut().zip(watched) {
+        let watched = self.probes.watched.iter().map(|&cell| potentials[cell as usize]);
+        for (sums, potential) in tails.as_chunks_mut::<{ LEVELS.len() }>().0.iter_mut().zip(watched) {
             for (sum, level) in sums.iter_mut().zip(LEVELS) {
                 *sum += when(potential >= i64::from(level));
             }
         }
         for (sum, &[a, b]) in pairs.iter_mut().zip(&self.probes.pairs) {
             *sum += when(potentials[a as usize].min(potentials[b as usize]) > 0);
+        }
+    }
+
+    /// Adds the members' shares and the tails that were asked for, with a weight.
+    #[inline]
+    pub(crate) fn sample(&mut self, potentials: &[i64], weight: f64) {
+        self.weights[2] += weight;
+        let (shares, tails) = self.sampled.split_at_mut(self.probes.members.len());
+        for (sum, &[member, group]) in shares.iter_mut().zip(&self.probes.members) {
+            *sum += weight * to_float(potentials[member as usize]) / to_float(potentials[group as usize].max(1));
+        }
+        for (sum, &[cell, level]) in tails.iter_mut().zip(&self.probes.levels) {
+            *sum += weight * f64::from(potentials[cell as usize] >= i64::from(level));
         }
     }
 
@@ -162,7 +165,7 @@ impl<'a> Averages<'a> {
 
     /// Turns the sums into averages. A channel without a snapshot takes its final value.
     pub(crate) fn finish(mut self, potentials: &[i64], time: f64) {
-        let [weight, _] = self.weights;
+        let [weight, ..] = self.weights;
         if weight > 0.0 {
             // The limits undo the rounding in sums whose terms cancel.
             self.excited.iter_mut().for_each(|sum| *sum = (*sum / weight).clamp(0.0, 1.0));
@@ -184,9 +187,21 @@ impl<'a> Averages<'a> {
             self.detailed_snapshot(potentials, 1.0);
         }
         self.details.iter_mut().for_each(|sum| *sum /= self.weights[1]);
+        if self.weights[2] == 0.0 {
+            self.sample(potentials, 1.0);
+        }
+        self.sampled.iter_mut().for_each(|sum| *sum /= self.weights[2]);
         if time > 0.0 {
             self.counts.iter_mut().for_each(|count| *count /= time);
         }
+    }
+}
+
+/// Adds to one of the `counts`, which are empty if they are not wanted.
+#[inline(always)]
+pub(crate) fn add_count(counts: &mut [f64], place: usize, amount: i64) {
+    if let Some(count) = counts.get_mut(place) {
+        *count += to_float(amount);
     }
 }
 

@@ -8,7 +8,7 @@
 //! Work is the only thing to weigh, since both engines reach about the same precision in the same model
 //! time: the uniform engine takes its snapshots as often as the neurons that matter need them.
 
-use crate::{averages::Averages, process::Process, tables::Tables, uniform::Plan};
+use crate::{averages::Averages, outside::counted_servers, process::Process, tables::Tables, uniform::Plan};
 use rand::{RngExt, seq::SliceRandom};
 use spikewalk_model::gelenbe::{Effect, Network};
 use spikewalk_stats::{Generator, Interrupt, Seed};
@@ -27,9 +27,10 @@ pub(crate) fn cheaper(
         return build(Some(plan));
     }
     let mut generator = seed.stream(0);
-    let most_firing: f64 = net.neurons().iter().map(|neuron| neuron.rate).sum();
+    let most_firing: f64 = net.neurons().iter().map(|neuron| neuron.rate * counted_servers(neuron)).sum();
+    let units: f64 = net.neurons().iter().map(|n| n.raising().0 * n.features().excitation_batch.mean()).sum();
     if most_firing < firing_needed
-        || (raising > 0.0 && raising * spikes_per_unit(net, raising, &mut generator) < firing_needed)
+        || (raising > 0.0 && units * spikes_per_unit(net, raising, &mut generator) < firing_needed)
     {
         return build(None);
     }

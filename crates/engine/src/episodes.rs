@@ -47,7 +47,7 @@ fn excitable(net: &Network) -> Vec<bool> {
         let features = neurons[source].features();
         let fires = peak_rate(neurons[source].rate, &features.firing) > 0.0;
         let raised = net.synapses(source).iter().filter(|synapse| fires && synapse.effect == Effect::Raise);
-        let moved = features.triggers.iter().map(|trigger| trigger.target);
+        let moved = features.all_triggers().map(|trigger| trigger.target);
         for target in raised.map(|synapse| synapse.target).chain(moved) {
             if !std::mem::replace(&mut reached[target as usize], true) {
                 sources.push(target as usize);

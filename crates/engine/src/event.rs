@@ -20,6 +20,11 @@ pub struct Event {
     pub before: u64,
     /// The magnitude afterwards. It equals `before` if a signal was lost or found nothing to remove.
     pub potential: u64,
+    /// The service that this event ends, where it matters to the potentials which one that is: at a neuron
+    /// whose firing intervals are not exponential, and which has several servers or removes other than its
+    /// newest unit. Such a neuron numbers its units from 0 as they enter service, which they do in order of
+    /// age. Elsewhere the unit that fires is any one of those in service, with equal chances.
+    pub service: Option<u64>,
 }
 
 /// What happened to a neuron.
@@ -44,6 +49,9 @@ pub enum Cause {
         /// The neuron to which a trigger moves the unit; `None` if the units are removed.
         moved_to: Option<usize>,
     },
+    /// The lowering signal that is reported next takes the unit of this [`Event::service`]. Any other units
+    /// that it takes were waiting. The potential only changes with that next event.
+    Interrupted,
 }
 
 /// A spike that has been sent along a synapse.
@@ -62,11 +70,11 @@ pub struct Spike {
 pub enum Origin {
     /// From outside the net.
     Outside,
-    /// From the neuron of this index, which fired in the event before.
+    /// From the neuron of this index, which has just fired.
     Spike(usize),
     /// From a spike that has now crossed a delayed synapse.
     Flight(FlightId),
-    /// From the neuron of this index, whose trigger was pulled in the event before.
+    /// From the neuron of this index, whose trigger has just been pulled.
     Trigger(usize),
 }
 

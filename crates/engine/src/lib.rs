@@ -22,6 +22,7 @@
 //! ```
 
 mod alias;
+mod audience;
 mod averages;
 mod choice;
 mod episodes;
@@ -34,6 +35,7 @@ mod probes;
 mod process;
 mod queue;
 mod replica;
+mod rules;
 mod signal;
 mod simulation;
 mod snapshots;

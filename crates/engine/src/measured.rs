@@ -29,7 +29,10 @@ impl Simulator for Simulation {
 
     fn variable_of(&self, channel: usize) -> Option<usize> {
         match self.probes().subject(channel) {
-            Subject::Neuron(neuron) | Subject::Tail(neuron) | Subject::Spikes(neuron) => Some(neuron),
+            // A group's total is no state variable.
+            Subject::Neuron(cell) | Subject::Tail(cell) | Subject::Sampled(cell) | Subject::Count(cell) => {
+                Some(cell).filter(|&cell| cell < self.net().neurons().len())
+            }
             Subject::InFlight => Some(self.net().neurons().len()),
             Subject::Pair(_) => None,
         }

@@ -1,7 +1,11 @@
 //! The signals that come from outside the net.
 
 use crate::signal::Signal;
-use spikewalk_model::gelenbe::{Effect, Network, Timing};
+use spikewalk_model::gelenbe::{Effect, Network, Neuron, Servers, Timing};
+
+/// The most servers of one neuron that all tick in the uniform engine's table. With more, most ticks would
+/// be wasted on idle ones.
+const MOST_TICKING_SERVERS: u32 = 16;
 
 /// One stream of outside signals.
 #[derive(Debug, Clone, Copy)]
@@ -39,6 +43,29 @@ pub(crate) fn peak_rate(rate: f64, timing: &Timing) -> f64 {
     }
 }
 
+/// The number of a neuron's servers, if they can tick in the uniform engine's table.
+pub(crate) fn servers_in_table(neuron: &Neuron) -> Option<u32> {
+    match neuron.features().servers {
+        Servers::Finite(servers) if servers <= MOST_TICKING_SERVERS => {
+            neuron.features().firing.is_poisson().then_some(servers)
+        }
+        Servers::Finite(_) | Servers::Infinite => None,
+    }
+}
+
+/// How many of a neuron's servers count among the net's clocks.
+pub(crate) fn counted_servers(neuron: &Neuron) -> f64 {
+    neuron.features().servers.count().min(MOST_TICKING_SERVERS.into())
+}
+
+/// The changes of phase per unit of time.
+pub(crate) fn switching_rate(timing: &Timing) -> f64 {
+    match timing {
+        Timing::Switching(switching) => switching.phases.len() as f64 / switching.cycle(),
+        Timing::Poisson | Timing::Renewal(_) | Timing::Varying(_) | Timing::Replay(_) | Timing::Sine(_) => 0.0,
+    }
+}
+
 /// Sums of a net's rates, which set its time scales. All are per unit of model time.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Totals {
@@ -55,13 +82,13 @@ impl Totals {
         let mut totals = Self { rate: 0.0, peak_rate: 0.0, least_flow: 0.0 };
         for neuron in net.neurons() {
             let firing = (neuron.rate, &neuron.features().firing);
-            for (clock, running) in
-                [(firing, neuron.initial > 0), (neuron.raising(), true), (neuron.lowering(), true)]
-            {
-                let peak = peak_rate(clock.0, clock.1);
-                let rate = if clock.0 > 0.0 { clock.0 } else { peak };
-                totals.rate += rate;
-                totals.peak_rate += peak;
+            let servers = counted_servers(neuron);
+            let clocks = [(firing, servers, neuron.initial > 0), (neuron.raising(), 1.0, true), (neuron.lowering(), 1.0, true)];
+            for ((rate, timing), copies, running) in clocks {
+                let peak = peak_rate(rate, timing);
+                let rate = if rate > 0.0 { rate } else { peak };
+                totals.rate += copies * rate + switching_rate(timing);
+                totals.peak_rate += copies * peak + switching_rate(timing);
                 totals.least_flow += if running { rate } else { 0.0 };
             }
         }

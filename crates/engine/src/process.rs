@@ -1,9 +1,11 @@
 //! The part of a replica that an engine changes, and the way into each engine's loop.
 
 use crate::{
+    audience::Watched,
     averages::Averages,
     event::Observer,
-    queue::{Stretch, Watched},
+    queue::Stretch,
+    rules::RuleSet,
     signal::{Plain, Rules},
     tables::Tables,
     timed::World,
@@ -12,6 +14,7 @@ use crate::{
     work::Work,
 };
 use rand::SeedableRng;
+use spikewalk_model::gelenbe::Timing;
 use spikewalk_stats::{Generator, Halt, Interrupt};
 
 /// One realization, which runs on [`Tables`] that it does not hold.
@@ -66,9 +69,27 @@ impl Process {
         observer: Option<&mut dyn Observer>,
         interrupt: &Interrupt,
     ) -> Result<bool, Halt> {
-        match &tables.general {
-            None => self.run_with(tables, &Plain, span, averages, observer, interrupt),
-            Some(rules) => self.run_with(tables, rules, span, averages, observer, interrupt),
+        self.world.check_memory()?;
+        match &tables.rules {
+            RuleSet::Plain => self.run_with(tables, &Plain, span, averages, observer, interrupt),
+            RuleSet::Removals(rules) => self.run_with(tables, rules, span, averages, observer, interrupt),
+            RuleSet::Full(rules) => self.run_with(tables, rules, span, averages, observer, interrupt),
+        }
+    }
+
+    /// Overwrites the spike counts of the neurons whose intervals have no memory with their rates of firing
+    /// at this instant, which is the model `time`.
+    pub(crate) fn read_firing_rates(&self, tables: &Tables, time: f64, channels: &mut [f64]) {
+        let counted = tables.net.neurons().iter().enumerate().take_while(|_| tables.probes.spike_counts() > 0);
+        for (index, neuron) in counted.filter(|(_, neuron)| !neuron.features().firing.is_renewal()) {
+            let Some(channel) = tables.probes.spikes(index) else { continue };
+            let rate = match &neuron.features().firing {
+                Timing::Switching(it) => it.phases[self.world.firing_phase(&tables.clocks, index)].rate,
+                timing => timing.rate_at(time).unwrap_or(neuron.rate),
+            };
+            // For a member of a group, being excited is its share of the one server.
+            let busy = neuron.features().servers.busy(self.world.potentials[index] as u64) as f64;
+            channels[channel] = rate * busy * channels[tables.probes.excited(index)];
         }
     }
 
@@ -96,7 +117,7 @@ impl Process {
             }
         };
         // Stopping a timed stream loses its phase, which matters if the user may still inject units.
-        let may_rest = clocks.streams.is_empty() || averages.is_measuring();
+        let may_rest = (clocks.streams.is_empty() || averages.is_measuring()) && !averages.counts_flows();
         let (net, readings) =
             (may_rest.then_some(&tables.net), [world.clock.now, end, clocks.timebase.lap_end()]);
         let timeline = Timeline::new(averages, snapshots, readings, count * (until - start), cadence);

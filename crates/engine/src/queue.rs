@@ -3,9 +3,11 @@
 //! Only excited neurons have a pending event, so a quiet net costs no more than its activity.
 
 use crate::{
-    event::{Cause, Event, FlightId, Observer, Origin, Spike},
+    audience::Audience,
+    averages::add_count,
+    event::{Cause, Event, FlightId, Origin, Spike},
     outside,
-    signal::{Change, Rules, State},
+    signal::{Change, Rules, Sender, State},
     timed::{Clocks, FIRST_FLIGHT, First, Route, World},
     timeline::Timeline,
     work::Work,
@@ -17,53 +19,6 @@ use spikewalk_stats::{Effort, Generator, Halt, Interrupt};
 const POLL: u64 = 1 << 12;
 /// In a big net, a neuron is fetched this many events ahead.
 const AHEAD: usize = 8;
-
-/// Whom the engine tells of its events. The loop is compiled once for `()`, where no event is even
-/// made, and once for any [`Observer`].
-pub(crate) trait Audience {
-    /// Passes on the event that `event` makes from the origin of the present signal.
-    #[inline(always)]
-    fn report(&mut self, _event: impl FnOnce(&mut Origin) -> Event) {}
-
-    /// Notes where the next signal comes from.
-    #[inline(always)]
-    fn set_origin(&mut self, _origin: Origin) {}
-
-    #[inline(always)]
-    fn wants_to_stop(&self) -> bool {
-        false
-    }
-}
-
-impl Audience for () {}
-
-/// An observer, with what it takes to make its events.
-pub(crate) struct Watched<'a> {
-    observer: &'a mut dyn Observer,
-    origin: Origin,
-    stop: bool,
-}
-
-impl<'a> Watched<'a> {
-    pub(crate) fn new(observer: &'a mut dyn Observer) -> Self {
-        Self { observer, origin: Origin::Outside, stop: false }
-    }
-}
-
-impl Audience for Watched<'_> {
-    #[inline(always)]
-    fn report(&mut self, event: impl FnOnce(&mut Origin) -> Event) {
-        self.stop |= self.observer.observe(&event(&mut self.origin)).is_break();
-    }
-
-    fn set_origin(&mut self, origin: Origin) {
-        self.origin = origin;
-    }
-
-    fn wants_to_stop(&self) -> bool {
-        self.stop
-    }
-}
 
 /// A world while it runs through one stretch of time. The uniform engine uses it for all that involves
 /// the agenda.
@@ -130,7 +85,7 @@ impl<'a, 'b, A: Audience> Stretch<'a, 'b, A> {
     #[inline(never)]
     fn poll_now(&mut self, work: &mut Work, interrupt: &Interrupt) -> Result<bool, Halt> {
         work.check(interrupt)?;
-        self.world.check_flights()?;
+        self.world.check_memory()?;
         self.world.review_agenda(self.clocks);
         work.next_poll = (work.effort.steps / POLL + 1) * POLL;
         // Checking for rest may visit every neuron, so it is done once in as many steps.
@@ -168,21 +123,26 @@ impl<'a, 'b, A: Audience> Stretch<'a, 'b, A> {
         Ok(true)
     }
 
-    /// Takes a step of the uniform engine now. Its source is an excited neuron or stands for the outside.
-    pub(crate) fn take_tick(&mut self, rules: &impl Rules, source: usize, route: Route) {
+    /// Takes a step of the uniform engine now, and tells whether it was an event. Its source is an excited
+    /// neuron or stands for the outside.
+    pub(crate) fn take_tick(&mut self, rules: &impl Rules, source: usize, route: Route) -> bool {
         if source < self.world.neurons {
-            self.fire_along(source, route);
+            if !rules.accepts(self, source) {
+                return false;
+            }
+            self.fire_along(rules, source, route);
         }
         if let Some(signal) = route.signal() {
-            rules.deliver(self, signal, true);
+            rules.deliver(self, Sender(source), signal, true);
         }
+        true
     }
 
     /// Takes the next step if the stretch has one, and tells whether it counts as an event. The arrival
     /// of a delayed spike does not, as its firing was counted.
     #[inline(always)]
     fn step(&mut self, rules: &impl Rules) -> Result<Option<bool>, Halt> {
-        let (route, is_event) = loop {
+        let (sender, route, is_event) = loop {
             let arrival = self.world.pool.peek(0);
             let first = self.world.first(self.clocks, arrival.time());
             let time = f64::from_bits(arrival.bits.min(first.bits));
@@ -195,38 +155,45 @@ impl<'a, 'b, A: Audience> Stretch<'a, 'b, A> {
             }
             if first.bits <= arrival.bits {
                 self.world.clock.now = first.time();
-                break self.take(first);
+                break self.take(rules, first);
             }
             self.world.clock.now = arrival.time();
             self.world.pool.advance(self.clocks, &mut self.world.clock);
             self.audience.set_origin(Origin::Outside);
-            break (arrival.route, true);
+            break (Sender::OUTSIDE, arrival.route, true);
         };
         if let Some(signal) = route.signal() {
-            rules.deliver(self, signal, true);
+            rules.deliver(self, sender, signal, true);
         }
         Ok(Some(is_event))
     }
 
-    /// Does what the first event on the agenda does at its source. Returns the route of its signal, and
-    /// whether it counts as an event.
+    /// Does what the first event on the agenda does at its source. Returns the sender and the route of its
+    /// signal, and whether it counts as an event.
     #[inline(always)]
-    fn take(&mut self, first: First) -> (Route, bool) {
-        let First { rank, route, .. } = first;
+    fn take(&mut self, rules: &impl Rules, first: First) -> (Sender, Route, bool) {
+        const NOTHING: (Sender, Route, bool) = (Sender::OUTSIDE, Route::DEPARTURE, false);
+        let (First { rank, route, .. }, source) = (first, first.rank as usize);
         self.world.agenda.take(first);
-        if (rank as usize) < self.world.neurons {
+        if source < self.world.neurons {
             if !self.world.end_interval(first) {
-                return (Route::DEPARTURE, false);
+                return NOTHING;
             }
-            self.fire_along(rank as usize, route);
+            if !rules.accepts(self, source) {
+                self.world.follow(self.clocks, source, [self.world.potentials[source]; 2], true);
+                return NOTHING;
+            }
+            self.fire_along(rules, source, route);
+            (Sender(source), route, true)
         } else if rank < FIRST_FLIGHT {
-            self.world.renew_stream(self.clocks, rank as usize - self.world.neurons);
             self.audience.set_origin(Origin::Outside);
+            let signal = self.world.renew_stream(self.clocks, source - self.world.neurons);
+            signal.map_or(NOTHING, |signal| (Sender::OUTSIDE, Route::direct(signal), true))
         } else {
             self.count_flights(-1);
             self.audience.set_origin(Origin::Flight(FlightId(rank - FIRST_FLIGHT)));
+            (self.world.sender_of(rank), route, false)
         }
-        (route, rank < FIRST_FLIGHT)
     }
 
     /// Takes the snapshots and sets the clock back, as far as that is due before an event at this time.
@@ -267,21 +234,23 @@ impl<'a, 'b, A: Audience> Stretch<'a, 'b, A> {
 
     /// Fires a neuron, and launches its spike if the route has a delay.
     #[inline(always)]
-    fn fire_along(&mut self, neuron: usize, route: Route) {
-        self.fire(neuron);
+    fn fire_along(&mut self, rules: &impl Rules, neuron: usize, route: Route) {
+        rules.fire(self, neuron);
         self.timeline.averages.count_spike(neuron);
         let (mut direct, mut flight) = (route, None);
         if let Some(synapse) = route.delayed() {
             direct = self.clocks.delayed[synapse].route;
+            self.world.note_sender(self.clocks, neuron, direct);
             flight = Some(self.world.launch(self.clocks, synapse));
             self.count_flights(1);
         }
-        let (world, timebase) = (&*self.world, &self.clocks.timebase);
+        let (world, clocks) = (&*self.world, self.clocks);
         self.audience.report(|origin| {
             *origin = Origin::Spike(neuron);
             let spike = direct.signal().map(|to| Spike { target: to.target, effect: to.effect(), flight });
-            let (time, potential) = (world.clock.time(timebase), world.potentials[neuron] as u64);
-            Event { time, neuron, cause: Cause::Fired { spike }, before: potential + 1, potential }
+            let (time, potential) = (world.clock.time(&clocks.timebase), world.potentials[neuron] as u64);
+            let service = world.ended_at(clocks, neuron).first().copied();
+            Event { time, neuron, cause: Cause::Fired { spike }, before: potential + 1, potential, service }
         });
     }
 
@@ -311,23 +280,39 @@ impl<A: Audience> State for Stretch<'_, '_, A> {
     fn set(&mut self, neuron: usize, potential: i64, change: Change) {
         let (world, clocks) = (&mut *self.world, self.clocks);
         let old = std::mem::replace(&mut world.potentials[neuron], potential);
-        if let Change::Signal { step, moved_to } = change {
-            self.audience.report(|origin| {
-                let cause = if step > 0 {
-                    Cause::Raised { origin: *origin, lost: (old + step - potential) as u64 }
-                } else {
-                    let origin = std::mem::replace(origin, Origin::Trigger(neuron));
-                    Cause::Lowered { origin, moved_to: moved_to.map(|target| target as usize) }
-                };
-                let time = world.clock.time(&clocks.timebase);
-                Event { time, neuron, cause, before: old as u64, potential: potential as u64 }
-            });
-        }
         if potential != old {
             self.timeline.change(neuron, old, potential, world.clock.now);
-            // A firing has used up its neuron's interval; a signal leaves a running one alone.
-            world.follow_potential(clocks, neuron, old > 0 && change != Change::Firing, potential);
+            world.follow(clocks, neuron, [old, potential], change == Change::Firing);
         }
+        let Change::Signal { step, moved_to } = change else { return };
+        let event = |cause, potential: i64, service| {
+            let time = world.clock.time(&clocks.timebase);
+            Event { time, neuron, cause, before: old as u64, potential: potential as u64, service }
+        };
+        if A::LISTENS && potential < old {
+            for &service in world.ended_at(clocks, neuron) {
+                self.audience.report(|_| event(Cause::Interrupted, old, Some(service)));
+            }
+        }
+        self.audience.report(|origin| {
+            let cause = if step > 0 {
+                Cause::Raised { origin: *origin, lost: (old + step - potential) as u64 }
+            } else {
+                let origin = std::mem::replace(origin, Origin::Trigger(neuron));
+                Cause::Lowered { origin, moved_to: moved_to.map(|target| target as usize) }
+            };
+            event(cause, potential, None)
+        });
+    }
+
+    #[inline(always)]
+    fn add_to_total(&mut self, cell: usize, units: i64) {
+        self.world.potentials[cell] += units;
+    }
+
+    #[inline(always)]
+    fn count(&mut self, place: usize, amount: i64) {
+        add_count(self.timeline.averages.counts, place, amount);
     }
 
     #[inline(always)]

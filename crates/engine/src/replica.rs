@@ -152,7 +152,11 @@ impl Replica {
     /// If there is no such neuron.
     pub fn set_potential(&mut self, neuron: usize, magnitude: u64) -> u64 {
         let magnitude = magnitude.min(capacity(&self.simulation.net().neurons()[neuron]) as u64);
-        self.process.world.set_potential(&self.simulation.tables.clocks, neuron, magnitude as i64);
+        let (tables, world) = (&*self.simulation.tables, &mut self.process.world);
+        if let Some(group) = tables.net.group_of(neuron) {
+            world.potentials[tables.probes.group_cell(group)] += magnitude as i64 - world.potentials[neuron];
+        }
+        world.set_potential(&tables.clocks, neuron, magnitude as i64);
         magnitude
     }
 
@@ -227,8 +231,8 @@ impl Replica {
         self.process.work.check(interrupt)?;
         let (tables, process, start) = (&*self.simulation.tables, &mut self.process, self.time.0);
         let until = if until.0 >= start { until } else { self.time };
-        let (measured, span) = (channels.is_some(), [start, until.0]);
-        let mut averages = match channels {
+        let (mut channels, span) = (channels, [start, until.0]);
+        let mut averages = match &mut channels {
             Some([means, squares]) => Averages::new(&tables.probes, means, squares),
             None => Averages::none(&tables.probes),
         };
@@ -239,8 +243,11 @@ impl Replica {
             self.time = (process.world.clock.time(&tables.clocks.timebase).max(start), 0.0);
         }
         reached?;
-        if measured {
+        if averages.is_measuring() {
             averages.finish(&process.world.potentials, until.0 - start);
+        }
+        if let Some([values, []]) = channels {
+            process.read_firing_rates(tables, until.0, values);
         }
         Ok(())
     }

@@ -1,9 +1,9 @@
-//! What a spike does to a neuron. Every engine uses these rules and has none of its own.
+//! What a spike does to a neuron. Every engine uses these rules, or the fuller ones in `rules`, and has
+//! none of its own.
 
-use crate::alias::{Choice, Choices};
 use rand::RngExt;
 use rand_distr::Exp1;
-use spikewalk_model::gelenbe::{Batch, Effect, Features, Network, Synapse, Trigger};
+use spikewalk_model::gelenbe::{Effect, Synapse};
 use spikewalk_stats::Generator;
 use std::hint::select_unpredictable;
 
@@ -64,6 +64,12 @@ pub(crate) trait State {
     /// Sets it, possibly to the value that it has.
     fn set(&mut self, neuron: Self::Index, potential: i64, change: Change);
 
+    /// Adds to the cell that holds a group's total.
+    fn add_to_total(&mut self, cell: Self::Index, units: i64);
+
+    /// Adds to the count at this place among the channels that count, if those are wanted.
+    fn count(&mut self, place: usize, amount: i64);
+
     /// The replica's random stream.
     fn generator(&mut self) -> &mut Generator;
 
@@ -76,10 +82,45 @@ pub(crate) trait State {
     }
 }
 
-/// How neurons take signals. Engines are compiled once for each implementation.
+/// Where a signal comes from: a neuron's index, or above the number of neurons the outside. That number
+/// itself stands for somewhere within the net, such as a trigger.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Sender(pub(crate) usize);
+
+impl Sender {
+    pub(crate) const OUTSIDE: Self = Self(usize::MAX);
+
+    /// No particular neuron of a net that has so many.
+    pub(crate) fn within(neurons: usize) -> Self {
+        Self(neurons)
+    }
+}
+
+/// How neurons fire and take signals. Engines are compiled once for each implementation. A cell that is no
+/// neuron's counts as a plain neuron.
 pub(crate) trait Rules: Sync {
-    /// Applies a signal if it was `sent`. A target past the last neuron counts as a plain neuron.
-    fn deliver<S: State>(&self, state: &mut S, signal: Signal<S::Index>, sent: bool);
+    /// Whether an excited neuron fires now that its clock has struck. One that shares the clock with idle
+    /// servers, or with the rest of its group, may not.
+    #[inline(always)]
+    fn accepts<S: State>(&self, _state: &mut S, _neuron: S::Index) -> bool {
+        true
+    }
+
+    /// Takes the unit that a neuron fires.
+    #[inline(always)]
+    fn fire<S: State>(&self, state: &mut S, neuron: S::Index) {
+        state.fire(neuron);
+    }
+
+    /// Both of those, and the counting of the spike, for a neuron that may be empty. Tells whether it
+    /// fired, and does not branch on that.
+    #[inline(always)]
+    fn tick<S: State>(&self, state: &mut S, source: S::Index) -> bool {
+        state.fire(source)
+    }
+
+    /// Applies a signal if it was `sent`.
+    fn deliver<S: State>(&self, state: &mut S, sender: Sender, signal: Signal<S::Index>, sent: bool);
 }
 
 /// Every signal moves a potential by one unit. Does not branch.
@@ -88,119 +129,18 @@ pub(crate) struct Plain;
 
 impl Rules for Plain {
     #[inline(always)]
-    fn deliver<S: State>(&self, state: &mut S, signal: Signal<S::Index>, sent: bool) {
-        move_by(state, signal.target, select_unpredictable(sent, signal.step, 0), i64::MAX);
+    fn deliver<S: State>(&self, state: &mut S, _: Sender, signal: Signal<S::Index>, sent: bool) {
+        let step = select_unpredictable(sent, signal.step, 0);
+        let moved = moved_by(state.potential(signal.target), step, i64::MAX);
+        state.set(signal.target, moved, Change::Signal { step, moved_to: None });
     }
 }
 
-/// Moves a potential by a step of at most one unit, unless that would take it below 0 or above `capacity`.
+/// A potential after a step of at most one unit, unless that would take it below 0 or above `capacity`.
 #[inline(always)]
-fn move_by<S: State>(state: &mut S, neuron: S::Index, step: i64, capacity: i64) {
-    let potential = state.potential(neuron);
+pub(crate) fn moved_by(potential: i64, step: i64, capacity: i64) -> i64 {
     // A negative number is a large one without its sign. The compiler would make branches of `clamp`.
-    let possible = (potential + step) as u64 <= capacity as u64;
-    let moved = select_unpredictable(possible, potential + step, potential);
-    state.set(neuron, moved, Change::Signal { step, moved_to: None });
-}
-
-/// Batches, catastrophes, triggers and capacities.
-#[derive(Debug)]
-pub(crate) struct General {
-    receivers: Vec<Receiver>,
-    removals: Vec<Removal>,
-    /// Where a lowering signal moves a unit; `None` if it removes a batch instead.
-    triggers: Choices<Option<u32>>,
-}
-
-/// How one neuron takes signals.
-#[derive(Debug)]
-struct Receiver {
-    capacity: i64,
-    /// An index into the removals; `None` if a lowering signal just removes one unit.
-    removal: Option<u32>,
-}
-
-/// What a lowering signal does to an excited neuron.
-#[derive(Debug)]
-struct Removal {
-    batch: Batch,
-    triggers: Option<Choice>,
-}
-
-impl General {
-    pub(crate) fn new(net: &Network) -> Self {
-        let mut rules =
-            Self { receivers: Vec::new(), removals: Vec::new(), triggers: Choices::with_capacity(0) };
-        net.neurons().iter().for_each(|neuron| rules.add(neuron.features()));
-        rules
-    }
-
-    fn add(&mut self, features: &Features) {
-        // Every field is named, so that a new feature cannot compile until it has a rule here. The three
-        // clocks decide when signals come, not what they do.
-        let Features {
-            batch,
-            triggers,
-            capacity,
-            triggers_by: _,
-            removes: _,
-            servers: _,
-            group: _,
-            excitation_batch: _,
-            firing: _,
-            excitation: _,
-            inhibition: _,
-        } = features;
-        let moves = triggers.iter().map(|&Trigger { target, probability }| (Some(target), probability));
-        let moved: f64 = moves.clone().map(|outcome| outcome.1).sum();
-        let triggers =
-            (moved > 0.0).then(|| self.triggers.add(moves.chain([(None, features.untriggered())])));
-        let removal = (triggers.is_some() || *batch != Batch::Fixed(1)).then(|| {
-            self.removals.push(Removal { batch: batch.clone(), triggers });
-            self.removals.len() as u32 - 1
-        });
-        self.receivers.push(Receiver { capacity: capacity.map_or(i64::MAX, i64::from), removal });
-    }
-
-    /// Lowers a neuron that is excited and not plain.
-    fn lower<S: State>(&self, state: &mut S, neuron: S::Index, removal: &Removal) {
-        let moved_to = removal.triggers.and_then(|choice| self.triggers.draw(choice, state.generator()));
-        let size = if moved_to.is_some() { 1 } else { batch_size(&removal.batch, state.generator()) };
-        state.set(neuron, (state.potential(neuron) - size).max(0), Change::Signal { step: -1, moved_to });
-        if let Some(target) = moved_to {
-            self.deliver(state, Signal::new(state.index(target as usize), Effect::Raise), true);
-        }
-    }
-}
-
-impl Rules for General {
-    #[inline(always)]
-    fn deliver<S: State>(&self, state: &mut S, signal: Signal<S::Index>, sent: bool) {
-        const PLAIN: &Receiver = &Receiver { capacity: i64::MAX, removal: None };
-        let receiver = self.receivers.get(signal.target.into()).unwrap_or(PLAIN);
-        match receiver.removal {
-            Some(removal) if sent & !signal.raises() & (state.potential(signal.target) > 0) => {
-                self.lower(state, signal.target, &self.removals[removal as usize]);
-            }
-            _ => move_by(state, signal.target, select_unpredictable(sent, signal.step, 0), receiver.capacity),
-        }
-    }
-}
-
-fn batch_size(batch: &Batch, generator: &mut Generator) -> i64 {
-    match batch {
-        Batch::Fixed(size) => i64::from(*size),
-        Batch::All => i64::MAX,
-        Batch::Geometric { p } => failures(*p, generator).saturating_add(1),
-        Batch::Listed(sizes) => {
-            let mut spot: f64 = generator.random();
-            let chosen = sizes.iter().find(|size| {
-                spot -= size.1;
-                spot < 0.0
-            });
-            chosen.or(sizes.last()).map_or(1, |size| i64::from(size.0))
-        }
-    }
+    select_unpredictable((potential + step) as u64 <= capacity as u64, potential + step, potential)
 }
 
 /// The failures before the first success, in trials that each succeed with probability `p`.

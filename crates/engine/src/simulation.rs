@@ -7,7 +7,7 @@ use crate::{
     tables::Tables,
     uniform::{Plan, Uniform},
 };
-use spikewalk_model::gelenbe::Network;
+use spikewalk_model::{Reading, gelenbe::Network};
 use spikewalk_stats::Seed;
 use std::sync::{Arc, OnceLock};
 
@@ -50,14 +50,6 @@ pub enum Error {
     /// A replica was to be carried over to a net with other neurons.
     #[error("a running simulation can change its parameters, but not the number or the names of its neurons")]
     OtherNeurons,
-    /// No engine runs one of the net's extensions.
-    #[error("no engine runs neuron {neuron:?}, which has {}", extension.description())]
-    Unsupported {
-        /// The neuron that stands in the way.
-        neuron: String,
-        /// What that neuron has.
-        extension: spikewalk_model::gelenbe::Extension,
-    },
 }
 
 /// How to prepare a net.
@@ -69,6 +61,9 @@ pub struct Setup {
     /// Neurons whose own precision is what a run waits for, such as those that outputs read. The uniform
     /// engine looks at them more often if they are far quicker than the rest of the net.
     pub focus: Vec<usize>,
+    /// The flows and the tails to measure, which get channels of their own. Other readings are ignored. A
+    /// tail may be that of a group, numbered as in [`Probes`].
+    pub readings: Vec<Reading>,
 }
 
 /// The read-only tables of one net on one engine, shared by its replicas. Cloning it is cheap.
@@ -92,23 +87,7 @@ impl Simulation {
     ///
     /// # Errors
     /// If the net is too large for the engine.
-    pub fn with(net: &Network, Setup { kind, mut focus }: Setup, seed: Seed) -> Result<Self, Error> {
-        use spikewalk_model::gelenbe::Extension::*;
-        let is_new = |extension| {
-            matches!(
-                extension,
-                Servers
-                    | Group
-                    | SenderTriggers
-                    | BatchArrivals
-                    | SwitchingRate
-                    | SineRate
-                    | InterruptedFiring
-            )
-        };
-        if let Some((neuron, extension)) = net.first_extension(is_new) {
-            return Err(Error::Unsupported { neuron: net.names()[neuron].into(), extension });
-        }
+    pub fn with(net: &Network, Setup { kind, mut focus, readings }: Setup, seed: Seed) -> Result<Self, Error> {
         let fits_uniform = Uniform::can_hold(net);
         if net.synapse_count() + 3 * net.neurons().len() >= MOST_TRANSITIONS
             || (kind == Some(Kind::Uniform) && !fits_uniform)
@@ -118,7 +97,7 @@ impl Simulation {
         focus.sort_unstable();
         focus.dedup();
         let totals = Totals::of(net);
-        let build = |plan| Tables::new(net, totals, plan, &focus);
+        let build = |plan| Tables::new(net, totals, plan, &focus, &readings);
         let tables = match kind {
             Some(Kind::Uniform) => build(Some(Plan::new(net, totals.rate))),
             None if fits_uniform => {
@@ -146,7 +125,8 @@ impl Simulation {
 
     /// The same net on the queue engine, with the same channels.
     pub(crate) fn queued(&self) -> &Self {
-        let build = || Self::new(self.net(), Some(Kind::Queue), Seed::new(0, 0));
+        let setup = || Setup { kind: Some(Kind::Queue), focus: Vec::new(), readings: self.tables.readings.clone() };
+        let build = || Self::with(self.net(), setup(), Seed::new(0, 0));
         match self.kind() {
             Kind::Queue => self,
             Kind::Uniform => self.queued.get_or_init(|| build().expect("the queue engine runs any net")),

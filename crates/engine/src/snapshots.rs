@@ -1,6 +1,6 @@
 //! Averages from snapshots, for the engine that does not see every change with its time.
 
-use crate::{averages::Averages, probes::Probes};
+use crate::{averages::Averages, outside::counted_servers, probes::Probes};
 use rand::RngExt;
 use spikewalk_model::gelenbe::{Effect, Network};
 use spikewalk_stats::Generator;
@@ -32,7 +32,7 @@ impl Cadence {
     /// should be measured nearly as precisely as by an exact integral.
     pub(crate) fn new(net: &Network, probes: &Probes, step_rate: f64, focus: &[usize]) -> Self {
         let cheapest = |neurons: usize| STEPS_PER_NEURON * neurons as u64 + STEPS_PER_SNAPSHOT;
-        let full_steps = cheapest(net.neurons().len());
+        let full_steps = cheapest(net.neurons().len() + probes.levels.len());
         let stays = drains(net, focus).into_iter().map(|drain| step_rate / drain);
         let (quick, stays): (Vec<_>, Vec<_>) =
             focus.iter().copied().zip(stays).filter(|stay| QUICK * stay.1 < full_steps as f64).unzip();
@@ -59,7 +59,10 @@ impl Cadence {
 
 /// For each of some neurons, the highest rate at which firing and inhibition can take its units.
 fn drains(net: &Network, neurons: &[usize]) -> Vec<f64> {
-    let own = neurons.iter().map(|&index| net.neurons()[index].rate + net.neurons()[index].lowering().0);
+    let own = neurons.iter().map(|&index| {
+        let neuron = &net.neurons()[index];
+        neuron.rate * counted_servers(neuron) + neuron.lowering().0
+    });
     let mut drains: Vec<f64> = own.collect();
     for (source, neuron) in net.neurons().iter().enumerate().take_while(|_| !neurons.is_empty()) {
         for synapse in net.synapses(source).iter().filter(|synapse| synapse.effect == Effect::Lower) {
@@ -97,6 +100,7 @@ impl<'a> Sampler<'a> {
         let full = count_due(count, &mut self.full_due, self.cadence.full_every);
         if full > 0 {
             averages.snapshot(potentials, full as f64);
+            averages.sample(potentials, full as f64);
             let detailed = count_due(full, &mut self.detailed_due, self.cadence.detailed_every);
             if detailed > 0 {
                 averages.detailed_snapshot(potentials, detailed as f64);

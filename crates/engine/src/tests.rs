@@ -78,7 +78,7 @@ fn check(neurons: &[Neuron], links: &[Link], reading: Reading, truth: f64) {
         let net = copies(neurons, links, count);
         let totals = Totals::of(&net);
         let tables =
-            Tables::new(&net, totals, mode.map(|mode| Plan::in_mode(&net, totals.rate, Some(mode))), &[]);
+            Tables::new(&net, totals, mode.map(|mode| Plan::in_mode(&net, totals.rate, Some(mode))), &[], &[]);
         let values: Vec<f64> = (0..REPLICAS).map(|replica| read(&tables, count, reading, replica)).collect();
         let mean = values.iter().sum::<f64>() / REPLICAS as f64;
         let spread = values.iter().map(|value| (value - mean).powi(2)).sum::<f64>();
@@ -161,4 +161,20 @@ fn a_schedule_brings_the_integral_of_its_rate() {
         let counter = Neuron::default().with(excited_by(Timing::Varying(Arc::new(schedule))));
         check(&[counter], &[], Reading::PotentialAt(time), integral);
     }
+}
+
+#[test]
+fn servers_in_the_table_send_their_spikes_along_delays() {
+    // By Burke's theorem, three servers pass on their Poisson stream.
+    let servers = Features { servers: Servers::Finite(3), ..Features::default() };
+    let neurons = [Neuron::new(1.0, 2.0, 0.0).with(servers), Neuron::new(4.0, 0.0, 0.0)];
+    let link = delayed(Link::new(0, 1, 1.0, 0.0), 3.0, Shape::Fixed);
+    check(&neurons, &[link], Reading::Excited(3e3), 0.5);
+}
+
+#[test]
+fn a_sine_is_thinned_to_the_integral_of_its_rate() {
+    let sine = Timing::Sine(Sine { mean: 50.0, amplitude: 50.0, period: 8.0 });
+    let half_a_cycle = 200.0 + 400.0 / std::f64::consts::PI;
+    check(&[Neuron::default().with(excited_by(sine))], &[], Reading::PotentialAt(4.0), half_a_cycle);
 }

@@ -17,7 +17,7 @@ const MOST_STRATA: f64 = (1u64 << 40) as f64;
 
 /// The queue engine's events between two snapshots: one for each tail or pair, and a few for the snapshot itself.
 pub(crate) fn events_per_snapshot(probes: &Probes) -> f64 {
-    (probes.details() + 16) as f64
+    (probes.details() + probes.sampled() + 16) as f64
 }
 
 /// One stretch of a replica's time. All times are readings of the replica's clock.
@@ -100,7 +100,10 @@ impl<'a, 'b> Timeline<'a, 'b> {
     fn take(&mut self, count: f64, potentials: &[i64]) {
         match &mut self.sampler {
             Some(sampler) => sampler.take(count as u64, self.averages, potentials),
-            None => self.averages.detailed_snapshot(potentials, count),
+            None => {
+                self.averages.detailed_snapshot(potentials, count);
+                self.averages.sample(potentials, count);
+            }
         }
     }
 

@@ -5,7 +5,7 @@
 
 use super::{
     calendar::{Calendar, Pending},
-    clocks::Route,
+    route::Route,
     tournament::{Entry, Tournament},
 };
 

@@ -4,7 +4,7 @@
 //! only when its turn comes. The calendar covers a fixed number of days ahead, and declines any event
 //! that it cannot take cheaply.
 
-use super::clocks::Route;
+use super::route::Route;
 
 /// A day's list is a chain of pages, so that memory follows the events and not the days.
 const PAGE: usize = 32;

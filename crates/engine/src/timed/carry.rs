@@ -1,13 +1,14 @@
 //! Starts a world: at time 0, or from the past of another world with a future of its own.
 //!
-//! The past of a replica is its time, its potentials, its spikes in flight and the *age* of each
+//! The past of a replica is its time, its potentials, its phases, its spikes in flight and the *age* of each
 //! running interval. When those intervals will end, and any other random number that was drawn ahead,
 //! belongs to its future, and is never carried over.
 
 use super::{
     clock::Clock,
     clocks::{Clocks, Pattern, TimedStream},
-    world::{FIRST_FLIGHT, RandomFlight, StreamTimer, World},
+    services::Services,
+    world::{FIRST_FLIGHT, RandomFlight, World},
 };
 use spikewalk_stats::Generator;
 
@@ -15,8 +16,8 @@ impl World {
     /// The world at time 0. `potentials` are as in [`World::potentials`].
     pub(crate) fn new(clocks: &Clocks, neurons: usize, potentials: Vec<i64>, generator: Generator) -> Self {
         let mut world = Self::idle(clocks, neurons, potentials, Clock::at(0.0, &clocks.timebase, generator));
-        world.resume_firings(clocks, |_| 0.0);
         world.resume_streams(clocks, |_| (0.0, Some(0)));
+        world.resume_firings(clocks, |_| 0.0, |_| None);
         world
     }
 
@@ -41,50 +42,60 @@ impl World {
         let age = |started: f64| convert(self.clock.now - started);
 
         let mut world = Self::idle(new, self.neurons, potentials, clock);
-        world.resume_firings(new, |neuron| match self.timers.get(neuron) {
-            Some(timer) if self.potentials[neuron] > 0 && old.fires(neuron) => age(timer.started),
-            _ => 0.0,
-        });
         world.resume_streams(new, |stream| {
-            let place = |stream: &TimedStream| (stream.signal.target, !stream.signal.raises());
-            let Ok(index) = old.streams.binary_search_by_key(&place(stream), place) else {
-                return (0.0, None);
-            };
+            let Some(index) = old.stream_at((stream.neuron, stream.effect)) else { return (0.0, None) };
             let patterns = [(old, &old.streams[index]), (new, stream)];
-            let [before, after] = patterns.map(|(clocks, stream)| &clocks.patterns[stream.pattern as usize]);
-            let StreamTimer { started, sent } = self.streams[index];
-            (age(started), (std::ptr::eq(before, after) || before == after).then_some(sent))
+            let goes_on = match patterns.map(|(clocks, stream)| &clocks.patterns[stream.pattern as usize]) {
+                [Pattern::Switching(_), Pattern::Switching(_)] => true,
+                [before, after] => std::ptr::eq(before, after) || before == after,
+            };
+            (age(self.streams[index].started), goes_on.then_some(self.streams[index].sent))
         });
+        let services = |neuron: usize| old.station_of(neuron).map(|index| &self.services[index]);
+        let oldest = |neuron: usize| match services(neuron).and_then(|services| services.starts().next()) {
+            Some((_, started)) => age(started),
+            None if self.potentials[neuron] > 0 && old.fires(neuron) => age(self.timers[neuron].started),
+            None => 0.0,
+        };
+        let ages = |it: &Services| (it.begun, it.starts().map(|(number, started)| (number, age(started))).collect());
+        world.resume_firings(new, oldest, |neuron| services(neuron).filter(|it| it.begun > 0).map(ages));
         world.resume_flights(new, self, convert);
         world
     }
 
-    fn resume_firings(&mut self, clocks: &Clocks, age: impl Fn(usize) -> f64) {
+    /// `oldest` gives the age of a neuron's oldest running interval. `services` gives, for one that kept
+    /// count of its services, how many it has begun, and the numbers and ages of those that are running.
+    fn resume_firings(
+        &mut self,
+        clocks: &Clocks,
+        oldest: impl Fn(usize) -> f64,
+        services: impl Fn(usize) -> Option<(u64, Vec<(u64, f64)>)>,
+    ) {
         for (neuron, source) in clocks.neurons.iter().enumerate() {
-            if self.potentials[neuron] > 0 && clocks.fires(neuron) {
-                let age = age(neuron);
+            if let Some(index) = clocks.station_of(neuron) {
+                let (begun, ages) = services(neuron).unwrap_or_else(|| (0, vec![(0, oldest(neuron))]));
+                self.services[index].begun = begun;
+                self.begin_services(clocks, index, &ages);
+                self.reschedule(clocks, index, false);
+            } else if self.potentials[neuron] > 0 && clocks.fires(neuron) {
+                let age = oldest(neuron);
                 let due = self.clock.next_given_age(clocks, source.mean, source.pattern, age);
                 self.add_firing(clocks, neuron, self.clock.now - age, due);
             }
         }
     }
 
-    /// `past` gives a stream's age, and how many signals it has sent if that is known.
+    /// `past` gives a stream's age, and its [`sent`](super::world::StreamTimer::sent) if that still holds.
     fn resume_streams(&mut self, clocks: &Clocks, past: impl Fn(&TimedStream) -> (f64, Option<usize>)) {
         let time = self.clock.time(&clocks.timebase);
         for (index, stream) in clocks.streams.iter().enumerate() {
             let (age, sent) = past(stream);
-            let (due, sent) = match &clocks.patterns[stream.pattern as usize] {
-                Pattern::Replay(times) => {
-                    let sent = sent.unwrap_or_else(|| times.partition_point(|&arrival| arrival < time));
-                    (self.clock.next(clocks, stream.mean, stream.pattern, sent), sent)
-                }
-                Pattern::Renewal(_) | Pattern::Scheduled(_) => {
-                    (self.clock.next_given_age(clocks, stream.mean, stream.pattern, age), 0)
-                }
+            let sent = match &clocks.patterns[stream.pattern as usize] {
+                Pattern::Replay(times) => sent.unwrap_or_else(|| times.partition_point(|&arrival| arrival < time)),
+                Pattern::Switching(switching) => sent.unwrap_or(0) % switching.phases.len(),
+                Pattern::Renewal(_) | Pattern::Scheduled(_) | Pattern::Sine(_) => 0,
             };
-            self.streams[index] = StreamTimer { started: self.clock.now - age, sent };
-            self.add_stream(clocks, index, due);
+            self.start_stream(clocks, index, age, sent);
         }
         self.pool.restart(clocks, &mut self.clock);
     }
@@ -92,6 +103,7 @@ impl World {
     /// Takes over the spikes in flight. Each keeps the law of delay under which it left.
     fn resume_flights(&mut self, clocks: &Clocks, old: &Self, convert: impl Fn(f64) -> f64) {
         (self.launched, self.potentials[self.neurons]) = (old.launched, old.in_flight() as i64);
+        self.senders.clone_from(&old.senders);
         // Ranks come round again, but their distance from the latest one grows with age.
         let seniority = |rank: u32| old.launched.wrapping_sub(rank) % FIRST_FLIGHT;
         let mut flights: Vec<_> =

@@ -5,8 +5,9 @@ use super::{
     law::Law,
     timebase::Timebase,
 };
+use rand::RngExt;
 use rand_distr::{Distribution, Exp1};
-use spikewalk_model::gelenbe::Schedule;
+use spikewalk_model::gelenbe::{Schedule, Sine};
 use spikewalk_stats::Generator;
 
 /// Random numbers that are needed at every turn are drawn up to this many at a time.
@@ -96,29 +97,44 @@ impl Clock {
         law.fill(&mut self.stock[..self.stocked], &mut self.generator);
     }
 
-    /// The end of an interval that starts now; infinite for never. A replay has struck `past` times.
+    /// The end of an interval that starts now; infinite for never.
     #[inline(always)]
-    pub(super) fn next(&mut self, clocks: &Clocks, mean: f64, pattern: PatternId, past: usize) -> f64 {
+    pub(super) fn next(&mut self, clocks: &Clocks, mean: f64, pattern: PatternId) -> f64 {
         match pattern {
             EXPONENTIAL => self.now + mean * self.exponential(),
             FIXED => self.now + mean,
-            _ => self.next_of(&clocks.patterns[pattern as usize], mean, past, &clocks.timebase),
+            _ => match &clocks.patterns[pattern as usize] {
+                Pattern::Renewal(law) => self.now + mean * law.draw(&mut self.generator),
+                pattern => self.next_varying(pattern, mean, 1.0, &clocks.timebase),
+            },
         }
     }
 
-    fn next_of(&mut self, pattern: &Pattern, mean: f64, past: usize, timebase: &Timebase) -> f64 {
-        match pattern {
-            Pattern::Renewal(law) => self.now + mean * law.draw(&mut self.generator),
-            Pattern::Scheduled(schedule) => {
-                self.now + self.wait(schedule, mean, timebase.scale) * timebase.scale
+    /// The next stroke of a Poisson clock of this rate per unit of model time.
+    pub(super) fn next_at_rate(&mut self, rate: f64, timebase: &Timebase) -> f64 {
+        if rate > 0.0 { self.now + timebase.scale * self.exponential() / rate } else { f64::INFINITY }
+    }
+
+    /// The first stroke of so many `copies` of a clock whose rate follows the time.
+    pub(super) fn next_varying(&mut self, pattern: &Pattern, mean: f64, copies: f64, timebase: &Timebase) -> f64 {
+        let wait = match pattern {
+            Pattern::Scheduled(schedule) => self.wait(schedule, mean, copies, timebase.scale),
+            Pattern::Sine(sine) => self.wait_for_sine(sine, copies, timebase.scale),
+            Pattern::Renewal(_) | Pattern::Replay(_) | Pattern::Switching(_) => {
+                unreachable!("the time alone does not decide this clock")
             }
-            // Counted from the first, the times keep their distances even if that one fits no unit.
-            Pattern::Replay(times) => times.get(past).map_or(f64::INFINITY, |&time| {
-                let first = timebase.length(times[0]);
-                let reading = first + (timebase.length_within(time - times[0], time) - self.origin);
-                if timebase.floor > 0.0 { reading.max(self.now) } else { self.reading_at(time, timebase) }
-            }),
+        };
+        self.now + wait * timebase.scale
+    }
+
+    /// The time of the replayed arrival that follows the first `sent`.
+    pub(super) fn next_replayed(&self, times: &[f64], sent: usize, timebase: &Timebase) -> f64 {
+        let Some(&time) = times.get(sent) else { return f64::INFINITY };
+        if timebase.floor == 0.0 {
+            return self.reading_at(time, timebase);
         }
+        // Counted from the first, the times keep their distances even if that one fits no unit.
+        (timebase.length(times[0]) + (timebase.length_within(time - times[0], time) - self.origin)).max(self.now)
     }
 
     /// The end of an interval that has already lasted for `age`, drawn afresh.
@@ -129,21 +145,41 @@ impl Clock {
                 self.now + (mean * law.draw_beyond(age / mean, &mut self.generator) - age).max(0.0)
             }
             // A Poisson process has no memory.
-            _ => self.next(clocks, mean, id, 0),
+            _ => self.next(clocks, mean, id),
+        }
+    }
+
+    /// The model time since a period last began.
+    fn phase(&self, period: f64, scale: f64) -> f64 {
+        let length = period * scale;
+        (self.origin.rem_euclid(length) + self.now % length) / scale % period
+    }
+
+    /// The model time until a clock whose rate follows a sine strikes, by thinning from its peak rate.
+    fn wait_for_sine(&mut self, sine: &Sine, copies: f64, scale: f64) -> f64 {
+        let (phase, peak, mut waited) = (self.phase(sine.period, scale), sine.mean + sine.amplitude, 0.0);
+        if peak == 0.0 {
+            return f64::INFINITY;
+        }
+        loop {
+            waited += self.exponential() / (peak * copies);
+            if self.generator.random::<f64>() * peak < sine.rate_at(phase + waited) {
+                return waited;
+            }
         }
     }
 
     /// The model time until the integral of a schedule's rate has grown by an exponential draw. `mean`
     /// is its long-run mean interval, in clock units.
-    fn wait(&mut self, schedule: &Schedule, mean: f64, scale: f64) -> f64 {
-        let mut work = self.exponential();
+    fn wait(&mut self, schedule: &Schedule, mean: f64, copies: f64, scale: f64) -> f64 {
+        let mut work = self.exponential() / copies;
         let (mut phase, mut waited) = ((self.origin + self.now) / scale, 0.0);
         if let Some(period) = schedule.period {
-            let (length, per_cycle) = (period * scale, period * scale / mean);
+            let per_cycle = period * scale / mean;
             if per_cycle == 0.0 {
                 return f64::INFINITY;
             }
-            phase = (self.origin.rem_euclid(length) + self.now % length) / scale % period;
+            phase = self.phase(period, scale);
             if work > per_cycle {
                 (waited, work) = ((work / per_cycle).floor() * period, work % per_cycle);
             }

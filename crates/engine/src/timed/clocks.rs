@@ -1,53 +1,14 @@
 //! The read-only tables of a net's clocks: when each next strikes, and where its signal goes.
 
-use super::{law::Law, timebase::Timebase};
+use super::{law::Law, route::Route, timebase::Timebase};
 use crate::{
     alias::{Choice, Choices},
     memory,
-    outside::{self, Stream},
+    outside,
     signal::Signal,
 };
-use spikewalk_model::gelenbe::{Network, Schedule, Shape, Timing};
+use spikewalk_model::gelenbe::{Effect, Extension, Features, Network, Neuron, Removes, Schedule, Servers, Shape, Sine, Switching, Timing};
 use std::sync::Arc;
-
-/// Where a spike goes, in one word: to a neuron at once, along a delayed synapse, or out of the net.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
-pub(crate) struct Route(pub(crate) u32);
-
-impl Route {
-    /// From here up, the rest of the word is an index into [`Clocks::delayed`].
-    const DELAYED: u32 = 1 << 31;
-    pub(crate) const DEPARTURE: Self = Self(u32::MAX);
-    /// Stands in for a route that is yet to be drawn.
-    pub(super) const UNDRAWN: Self = Self(u32::MAX - 1);
-
-    pub(crate) fn direct(signal: Signal) -> Self {
-        Self((signal.target as u32) << 1 | u32::from(signal.raises()))
-    }
-
-    /// Along the delayed synapse of this number.
-    pub(crate) fn along_delay(synapse: usize) -> Self {
-        Self(Self::DELAYED + synapse as u32)
-    }
-
-    /// The signal of a route that is known to be direct.
-    #[inline(always)]
-    pub(crate) fn direct_signal(self) -> Signal {
-        Signal { target: (self.0 >> 1) as usize, step: i64::from(self.0 & 1) * 2 - 1 }
-    }
-
-    /// The signal, if it arrives at once.
-    #[inline(always)]
-    pub(crate) fn signal(self) -> Option<Signal> {
-        (self.0 < Self::DELAYED).then(|| self.direct_signal())
-    }
-
-    /// The index of the delayed synapse, if it is one.
-    #[inline(always)]
-    pub(crate) fn delayed(self) -> Option<usize> {
-        (Self::DELAYED..Self::DEPARTURE.0).contains(&self.0).then(|| (self.0 - Self::DELAYED) as usize)
-    }
-}
 
 /// How the strokes of a clock are spread in time.
 #[derive(Debug, Clone, PartialEq)]
@@ -56,6 +17,9 @@ pub(crate) enum Pattern {
     Renewal(Law),
     /// A Poisson process whose rate follows a schedule.
     Scheduled(Arc<Schedule>),
+    /// One whose rate follows a sine, or switches between phases.
+    Sine(Sine),
+    Switching(Arc<Switching>),
     /// Given times.
     Replay(Arc<[f64]>),
 }
@@ -64,6 +28,8 @@ pub(crate) enum Pattern {
 pub(crate) type PatternId = u32;
 pub(super) const EXPONENTIAL: PatternId = 0;
 pub(super) const FIXED: PatternId = 1;
+/// From here up, a neuron's pattern gives its index among the stations instead.
+const FIRST_STATION: PatternId = 1 << 31;
 /// Marks a neuron whose firings come from the uniform engine's table.
 const IN_TABLE: PatternId = PatternId::MAX;
 
@@ -91,7 +57,20 @@ pub(crate) struct Delayed {
 pub(crate) struct TimedStream {
     pub(super) mean: f64,
     pub(super) pattern: PatternId,
-    pub(super) signal: Signal,
+    pub(super) neuron: usize,
+    /// `None` for the phases of the neuron's firing rate, which send no signal.
+    pub(super) effect: Option<Effect>,
+}
+
+/// A neuron whose firing needs more than one plain interval.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Station {
+    pub(super) neuron: usize,
+    pub(super) servers: Servers,
+    pub(super) removes: Removes,
+    /// Those of one server.
+    pub(super) mean: f64,
+    pub(super) pattern: PatternId,
 }
 
 /// The clocks of a net whose events go on an agenda.
@@ -107,6 +86,9 @@ pub(crate) struct Clocks {
     /// Beside the table: for each neuron, whether a signal to it may involve the agenda; empty if none may.
     /// `None` if there is no table.
     pub(super) needs_time: Option<Vec<bool>>,
+    pub(super) stations: Vec<Station>,
+    /// For each neuron, whether its triggers depend on the sender. Empty unless that meets with delays.
+    pub(super) asks_sender: Vec<bool>,
     /// One for every synapse, in the net's order, or none if the net has no delays.
     pub(crate) delayed: Vec<Delayed>,
     /// The Poisson streams from outside, which add up to one. `None` if there is none to schedule.
@@ -121,7 +103,7 @@ impl Clocks {
     /// Every clock of a net.
     pub(crate) fn all(net: &Network, timebase: Timebase) -> Self {
         let mut clocks = Self::with_delays(net, timebase, net.synapse_count() + 3 * net.neurons().len());
-        clocks.add_neurons(net, |_| false);
+        clocks.add_neurons(net);
         let pooled = outside::streams(net).filter(|stream| stream.timing.is_poisson());
         let rate: f64 = pooled.clone().map(|stream| stream.rate).sum();
         let routes = clocks.routes.add(pooled.map(|stream| (Route::direct(stream.signal), stream.rate)));
@@ -142,7 +124,7 @@ impl Clocks {
         let mut clocks =
             Self { needs_time: Some(needs_time.to_vec()), ..Self::with_delays(net, timebase, 0) };
         if !needs_time.is_empty() {
-            clocks.add_neurons(net, Timing::is_poisson);
+            clocks.add_neurons(net);
         }
         if !net.is_poisson() {
             clocks.add_streams(net, in_table);
@@ -159,11 +141,16 @@ impl Clocks {
             routes: Choices::with_capacity(routes),
             neurons: Vec::new(),
             needs_time: None,
+            stations: Vec::new(),
+            asks_sender: Vec::new(),
             delayed: memory::reserve(if net.has_delays() { net.synapse_count() } else { 0 }),
             pool: None,
             streams: Vec::new(),
             has_ties: false,
         };
+        if net.has_delays() && net.extensions().contains(Extension::SenderTriggers) {
+            clocks.asks_sender = net.neurons().iter().map(|it| !it.features().triggers_by.is_empty()).collect();
+        }
         for (source, delays) in (0..net.neurons().len()).map_while(|at| Some((at, net.delays(at)?))) {
             for (synapse, delay) in net.synapses(source).iter().zip(delays) {
                 let shape = if delay.mean > 0.0 { delay.shape } else { Shape::Exponential };
@@ -174,21 +161,20 @@ impl Clocks {
         clocks
     }
 
-    fn add_neurons(&mut self, net: &Network, in_table: impl Fn(&Timing) -> bool) {
+    /// Adds the firing clocks. If there is a table, those that it holds are only marked.
+    fn add_neurons(&mut self, net: &Network) {
         let mut first = 0;
         self.neurons = memory::reserve(net.neurons().len());
         for (index, neuron) in net.neurons().iter().enumerate() {
-            let (synapses, timing) = (net.synapses(index), &neuron.features().firing);
+            let synapses = net.synapses(index);
             let routes = synapses.iter().enumerate().map(|(place, synapse)| match net.delays(index) {
-                Some(delays) if delays[place].mean > 0.0 => {
-                    (Route::along_delay(first + place), synapse.probability)
-                }
+                Some(delays) if delays[place].mean > 0.0 => (Route::along_delay(first + place), synapse.probability),
                 _ => (Route::direct(Signal::along(synapse)), synapse.probability),
             });
-            let source = if in_table(timing) {
+            let source = if self.needs_time.is_some() && outside::servers_in_table(neuron).is_some() {
                 Source { mean: f64::INFINITY, pattern: IN_TABLE, routes: self.routes.add(std::iter::empty()) }
             } else {
-                let (mean, pattern) = self.add_timing(neuron.rate, timing);
+                let (mean, pattern) = self.add_firing(index, neuron);
                 let routes = self.routes.add(routes.chain([(Route::DEPARTURE, net.departure(index))]));
                 Source { mean, pattern, routes }
             };
@@ -206,13 +192,60 @@ impl Clocks {
         }
     }
 
-    fn add_streams(&mut self, net: &Network, elsewhere: impl Fn(&Timing) -> bool) {
-        for Stream { signal, rate, timing } in
-            outside::streams(net).filter(|stream| !elsewhere(stream.timing))
-        {
-            let (mean, pattern) = self.add_timing(rate, timing);
-            self.streams.push(TimedStream { mean, pattern, signal });
+    /// The mean and the pattern of a neuron's firing clock, or those that mark a station.
+    fn add_firing(&mut self, index: usize, neuron: &Neuron) -> (f64, PatternId) {
+        // Every field is named, so that a new feature cannot compile until it is given its clocks here.
+        let &Features {
+            ref firing,
+            servers,
+            removes,
+            // The streams have clocks of their own.
+            excitation: _,
+            inhibition: _,
+            // These only concern the rules. A member of a group lets the strokes pass that are not its own.
+            batch: _,
+            triggers: _,
+            triggers_by: _,
+            capacity: _,
+            group: _,
+            excitation_batch: _,
+        } = neuron.features();
+        let (mean, pattern) = self.add_timing(neuron.rate, firing);
+        let interrupts = removes != Removes::Newest && firing.is_renewal();
+        let is_station = servers != Servers::ONE || interrupts || matches!(firing, Timing::Switching(_));
+        if !is_station || !firing.ever_ticks(neuron.rate) {
+            return if firing.ever_ticks(neuron.rate) { (mean, pattern) } else { (f64::INFINITY, FIXED) };
         }
+        self.stations.push(Station { neuron: index, servers, removes, mean, pattern });
+        (f64::INFINITY, FIRST_STATION + self.stations.len() as PatternId - 1)
+    }
+
+    /// Adds the outside streams that are not kept `elsewhere`, and the phases of firing rates that switch.
+    fn add_streams(&mut self, net: &Network, elsewhere: impl Fn(&Timing) -> bool) {
+        for (index, neuron) in net.neurons().iter().enumerate() {
+            let firing = &neuron.features().firing;
+            let phases = matches!(firing, Timing::Switching(_)).then_some((None, neuron.rate, firing));
+            let streams = outside::streams_to(net, index).map(|it| (Some(it.signal.effect()), it.rate, it.timing));
+            let wanted = |&(_, rate, timing): &(_, f64, &Timing)| timing.ever_ticks(rate) && !elsewhere(timing);
+            for (effect, rate, timing) in phases.into_iter().chain(streams).filter(wanted) {
+                let (mean, pattern) = self.add_timing(rate, timing);
+                self.streams.push(TimedStream { mean, pattern, neuron: index, effect });
+            }
+        }
+    }
+
+    /// The index of the timed stream that has this effect on this neuron.
+    pub(super) fn stream_at(&self, (neuron, effect): (usize, Option<Effect>)) -> Option<usize> {
+        let first = self.streams.partition_point(|stream| stream.neuron < neuron);
+        let mut own = self.streams[first..].iter().take_while(|stream| stream.neuron == neuron);
+        own.position(|stream| stream.effect == effect).map(|place| first + place)
+    }
+
+    /// A neuron's index among the stations, if it is one.
+    #[inline(always)]
+    pub(super) fn station_of(&self, neuron: usize) -> Option<usize> {
+        let pattern = self.neurons.get(neuron)?.pattern;
+        (FIRST_STATION..IN_TABLE).contains(&pattern).then(|| (pattern - FIRST_STATION) as usize)
     }
 
     /// Whether the neurons outgrow the second-level cache, so that it pays to fetch them ahead.
@@ -244,7 +277,8 @@ impl Clocks {
             Timing::Poisson => return self.add_shape(mean, Shape::Exponential),
             Timing::Renewal(shape) => return self.add_shape(mean, *shape),
             Timing::Varying(schedule) => Pattern::Scheduled(schedule.clone()),
-            Timing::Sine(_) | Timing::Switching(_) => unreachable!("`Simulation::with` refuses it"),
+            Timing::Sine(sine) => Pattern::Sine(*sine),
+            Timing::Switching(switching) => Pattern::Switching(switching.clone()),
             Timing::Replay(times) => {
                 self.has_ties = true;
                 Pattern::Replay(times.clone())

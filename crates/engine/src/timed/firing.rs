@@ -1,10 +1,11 @@
 //! Starts and cancels the neurons' firing intervals.
 
 use super::{
-    agenda::{Agenda, First, Slot},
+    agenda::{First, Slot},
     calendar::Pending,
-    clocks::{Clocks, Route},
-    world::{FIRST_FLIGHT, NOT_RUNNING, World},
+    clocks::{Clocks},
+    route::Route,
+    world::{NOT_RUNNING, World},
 };
 use crate::memory;
 use spikewalk_stats::Generator;
@@ -13,7 +14,7 @@ impl World {
     /// Starts or cancels a neuron's firing interval, as its new potential demands. `running` tells whether
     /// it has one.
     #[inline(always)]
-    pub(crate) fn follow_potential(&mut self, clocks: &Clocks, neuron: usize, running: bool, potential: i64) {
+    pub(super) fn follow_potential(&mut self, clocks: &Clocks, neuron: usize, running: bool, potential: i64) {
         if (potential > 0) == running {
             return;
         }
@@ -33,15 +34,19 @@ impl World {
             return;
         }
         if running {
-            let timer = &mut self.timers[neuron];
-            timer.due = NOT_RUNNING;
-            if timer.slot != Slot::CALENDAR {
-                self.agenda.cancel(timer.slot);
-            }
+            self.cancel_firing(neuron);
         } else {
             let source = &clocks.neurons[neuron];
-            let due = self.clock.next(clocks, source.mean, source.pattern, 0);
+            let due = self.clock.next(clocks, source.mean, source.pattern);
             self.add_firing(clocks, neuron, self.clock.now, due);
+        }
+    }
+
+    pub(super) fn cancel_firing(&mut self, neuron: usize) {
+        let timer = &mut self.timers[neuron];
+        timer.due = NOT_RUNNING;
+        if timer.slot != Slot::CALENDAR {
+            self.agenda.cancel(timer.slot);
         }
     }
 
@@ -88,23 +93,6 @@ impl World {
             timer.due = if stands { NOT_RUNNING } else { timer.due };
             stands
         }
-    }
-
-    /// Moves the events that still stand to an empty agenda, and takes `shift` off their times.
-    pub(super) fn move_events(&mut self, clocks: &Clocks, empty: Agenda, shift: f64) {
-        let flow = empty.offered;
-        let mut events: Vec<_> = std::mem::replace(&mut self.agenda, empty).events().collect();
-        events.retain(|&event| event.rank as usize >= self.neurons || self.end_interval(event));
-        for event in events {
-            let (rank, due) = (event.rank as usize, event.time() - shift);
-            if rank < self.neurons {
-                self.add_firing(clocks, rank, self.timers[rank].started - shift, due);
-            } else {
-                self.agenda.add(due, event.rank, event.route, clocks.may_file(event.rank >= FIRST_FLIGHT, event.route));
-            }
-        }
-        // Events that were only moved are no part of the flow.
-        self.agenda.offered = flow;
     }
 
     /// Starts to load what a neuron's next change will need.

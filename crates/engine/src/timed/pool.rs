@@ -3,7 +3,8 @@
 use super::{
     calendar::Pending,
     clock::Clock,
-    clocks::{Clocks, Route},
+    clocks::{Clocks},
+    route::Route,
 };
 
 const BATCH: usize = 32;

@@ -4,21 +4,24 @@ use super::{
     agenda::{Agenda, Slot},
     calendar::Pending,
     clock::Clock,
-    clocks::{Clocks, Delayed, FIXED, Pattern, Route},
+    clocks::{Clocks, Delayed, FIXED, Pattern},
+    route::Route,
     law::Law,
     pool::Pool,
+    services::Services,
 };
-use crate::{event::FlightId, memory};
+use crate::{event::FlightId, memory, signal::Sender};
 use spikewalk_stats::Halt;
+use std::collections::HashMap;
 
 /// Events at the same time happen in the order of their ranks: firings by neuron, then timed
 /// streams by neuron, then from this rank up the spikes in flight, in the order in which they left.
 pub(crate) const FIRST_FLIGHT: u32 = 1 << 31;
 
-/// A replica may have this many spikes in flight, and [`FLIGHTS_PER_NEURON`] more for each neuron.
+/// A replica may have this many spikes in flight, and [`PENDING_PER_NEURON`] more for each neuron.
 /// Each takes 16 to 200 bytes.
-const FLIGHTS: usize = 1_000_000;
-const FLIGHTS_PER_NEURON: usize = 8;
+const PENDING: usize = 1_000_000;
+const PENDING_PER_NEURON: usize = 8;
 
 /// The [`Timer::due`] of a neuron that has no running interval.
 pub(super) const NOT_RUNNING: u64 = u64::MAX;
@@ -44,7 +47,7 @@ impl Timer {
 pub(super) struct StreamTimer {
     /// When the running interval began.
     pub(super) started: f64,
-    /// How many signals the stream has sent.
+    /// How many signals the stream has sent, or the phase of a rate that switches.
     pub(super) sent: usize,
 }
 
@@ -62,7 +65,8 @@ pub(super) struct RandomFlight {
 #[derive(Debug, Clone)]
 pub(crate) struct World {
     pub(crate) neurons: usize,
-    /// The neurons' potentials, then the number of spikes in flight, then any cells of the engine's own.
+    /// The neurons' potentials, the number of spikes in flight, the groups' totals, and any cells of the
+    /// engine's own.
     /// In a loop with long delays most units are in flight, and they are the slowest part of the state.
     pub(crate) potentials: Vec<i64>,
     pub(crate) clock: Clock,
@@ -70,6 +74,13 @@ pub(crate) struct World {
     pub(crate) pool: Pool,
     pub(super) timers: Vec<Timer>,
     pub(super) streams: Vec<StreamTimer>,
+    /// The units that each station has in service, and the services that the latest change of one has ended.
+    pub(super) services: Vec<Services>,
+    pub(super) ended: Vec<u64>,
+    /// Whether a station has had to leave units out of service for lack of memory.
+    pub(super) is_overloaded: bool,
+    /// The senders of the spikes in flight whose targets ask for them, by rank.
+    pub(super) senders: HashMap<u32, usize>,
     /// The spikes that have been sent along delayed synapses.
     pub(super) launched: u32,
     /// The spikes in flight whose delays are random, among others that have arrived.
@@ -89,6 +100,10 @@ impl World {
             clock,
             agenda: Agenda::new(clocks.has_ties, now),
             pool: Pool::STOPPED,
+            services: vec![Services::default(); clocks.stations.len()],
+            ended: Vec::new(),
+            is_overloaded: false,
+            senders: HashMap::new(),
             launched: 0,
             random_flights: Vec::new(),
         }
@@ -98,37 +113,30 @@ impl World {
         self.potentials[self.neurons] as usize
     }
 
-    /// Sets a potential from outside the model, and wakes a net that had come to rest.
-    pub(crate) fn set_potential(&mut self, clocks: &Clocks, neuron: usize, potential: i64) {
-        // A stretch without events may have ended many laps on. If the clock cannot be set back that
-        // far, the next event reports it.
-        if self.clock.now > clocks.timebase.lap_end() {
-            self.set_back(clocks).ok();
-        }
-        let old = std::mem::replace(&mut self.potentials[neuron], potential);
-        self.follow_potential(clocks, neuron, old > 0, potential);
-        if self.pool.peek(0).time() == f64::INFINITY {
-            self.pool.restart(clocks, &mut self.clock);
+    /// The services that the latest change of a neuron's potential has ended, if it keeps count of them.
+    pub(crate) fn ended_at(&self, clocks: &Clocks, neuron: usize) -> &[u64] {
+        if clocks.station_of(neuron).is_some() { &self.ended } else { &[] }
+    }
+
+    /// Remembers who sends the next spike to be launched, if its target will ask.
+    #[inline(always)]
+    pub(crate) fn note_sender(&mut self, clocks: &Clocks, sender: usize, route: Route) {
+        if clocks.asks_sender.get(route.direct_signal().target) == Some(&true) {
+            self.senders.insert(FIRST_FLIGHT | self.launched, sender);
         }
     }
 
-    /// Notes that a timed stream has sent a signal, and schedules its next.
-    pub(crate) fn renew_stream(&mut self, clocks: &Clocks, index: usize) {
-        let (stream, timer) = (&clocks.streams[index], &mut self.streams[index]);
-        *timer = StreamTimer { started: self.clock.now, sent: timer.sent + 1 };
-        let due = self.clock.next(clocks, stream.mean, stream.pattern, timer.sent);
-        self.add_stream(clocks, index, due);
-    }
-
-    pub(super) fn add_stream(&mut self, clocks: &Clocks, index: usize, due: f64) {
-        let route = Route::direct(clocks.streams[index].signal);
-        self.agenda.add(due, (self.neurons + index) as u32, route, clocks.may_file(false, route));
+    /// The sender of the spike in flight of this rank, which is arriving.
+    #[inline(always)]
+    pub(crate) fn sender_of(&mut self, rank: u32) -> Sender {
+        let noted = if self.senders.is_empty() { None } else { self.senders.remove(&rank) };
+        noted.map_or(Sender::within(self.neurons), Sender)
     }
 
     /// Sends a spike along a delayed synapse. The caller counts it among the spikes in flight.
     pub(crate) fn launch(&mut self, clocks: &Clocks, synapse: usize) -> FlightId {
         let Delayed { mean, pattern, route } = clocks.delayed[synapse];
-        let (rank, due) = (FIRST_FLIGHT | self.launched, self.clock.next(clocks, mean, pattern, 0));
+        let (rank, due) = (FIRST_FLIGHT | self.launched, self.clock.next(clocks, mean, pattern));
         self.launched = self.launched.wrapping_add(1);
         self.agenda.add(due, rank, route, clocks.may_file(true, route));
         if pattern != FIXED
@@ -175,50 +183,26 @@ impl World {
         self.random_flights.push(flight);
     }
 
-    /// Refuses to go on if the spikes in flight take too much memory.
-    pub(crate) fn check_flights(&self) -> Result<(), Halt> {
-        let most = (FLIGHTS + FLIGHTS_PER_NEURON * self.neurons).min(1 << 30);
-        if self.in_flight() <= most {
-            return Ok(());
-        }
-        Err(Halt::Limit(format!(
-            "more than {most} spikes are in flight at once, because the delays are far longer than the time \
-             between spikes; shorten the delays or lower the rates"
-        )))
+    /// The most spikes in flight, and the most units that one neuron may have in service with an interval each.
+    pub(super) fn most_pending(&self) -> u64 {
+        (PENDING + PENDING_PER_NEURON * self.neurons).min(1 << 30) as u64
     }
 
-    /// Sets the clock back by whole laps, with all the times that refer to it, and returns by how much.
-    #[cold]
-    pub(crate) fn set_back(&mut self, clocks: &Clocks) -> Result<f64, Halt> {
-        let shift = self.clock.set_back(&clocks.timebase).ok_or_else(|| {
-            Halt::Limit(format!(
-                "at time {:e} the net's fastest intervals are too short for the clock to tell apart; \
-                 bring the highest and lowest rates closer together, or run for less time",
-                self.clock.time(&clocks.timebase)
-            ))
-        })?;
-        self.move_events(clocks, self.agenda.emptied(self.clock.now, shift), shift);
-        self.pool.set_back(shift);
-        self.streams.iter_mut().for_each(|stream| stream.started -= shift);
-        for flight in &mut self.random_flights {
-            (flight.started, flight.due) = (flight.started - shift, flight.due - shift);
+    /// Refuses to go on if the spikes in flight or the units in service take too much memory.
+    pub(crate) fn check_memory(&self) -> Result<(), Halt> {
+        let most = self.most_pending();
+        if self.in_flight() as u64 > most {
+            return Err(Halt::Limit(format!(
+                "more than {most} spikes are in flight at once, because the delays are far longer than the \
+                 time between spikes; shorten the delays or lower the rates"
+            )));
         }
-        Ok(shift)
-    }
-
-    /// Moves the events to an agenda that suits their recent flow better, if there is one.
-    pub(crate) fn review_agenda(&mut self, clocks: &Clocks) {
-        // Beside a table, even a few spikes in flight are best merged from a calendar.
-        if let Some(empty) = self.agenda.review(self.clock.now, clocks.needs_time.as_ref().map(|_| 2)) {
-            self.move_events(clocks, empty, 0.0);
+        if self.is_overloaded {
+            return Err(Halt::Limit(format!(
+                "a neuron has more than {most} units in service, each with an interval of its own; give it \
+                 fewer servers or exponential firing intervals, or lower its load"
+            )));
         }
-    }
-
-    /// Stops the outside streams of a net in which they can no longer change anything.
-    pub(crate) fn stop_streams(&mut self, clocks: &Clocks) {
-        self.pool = Pool::STOPPED;
-        if !clocks.streams.is_empty() {
-            self.agenda = Agenda::new(clocks.has_ties, self.clock.now);
-        }
+        Ok(())
     }
 }

@@ -2,8 +2,9 @@
 
 use super::bounded::{CheckedStep, Index, Potentials, Steps};
 use crate::{
+    averages::add_count,
     memory,
-    signal::{Change, Rules, State},
+    signal::{Change, Rules, Sender, State},
 };
 use rand::RngExt;
 use rand_distr::{Beta, Poisson};
@@ -33,10 +34,11 @@ pub(super) fn apply(
     rules: &impl Rules,
     potentials: &mut [i64],
     generator: &mut Generator,
+    counts: &mut [f64],
 ) -> u64 {
     let big = potentials.len() > CACHED_POTENTIALS;
     steps.apply_to(potentials, |potentials, mut steps| {
-        let (mut state, mut events) = (Untimed { potentials, generator }, steps.len() as u64);
+        let (mut state, mut events) = (Untimed { potentials, generator, counts }, steps.len() as u64);
         if big && steps.len() > AHEAD {
             for (step, later) in steps.iter().zip(&steps[AHEAD..]) {
                 memory::prefetch(state.potentials.get(later.source()));
@@ -57,15 +59,17 @@ pub(super) fn apply(
 pub(super) struct Untimed<'a, 'id> {
     pub(super) potentials: Potentials<'a, 'id>,
     pub(super) generator: &'a mut Generator,
+    /// The channels that count, if they are wanted.
+    pub(super) counts: &'a mut [f64],
 }
 
 impl<'id> Untimed<'_, 'id> {
-    /// Takes a step, and tells whether its source was excited.
+    /// Takes a step, and tells whether its source fired.
     #[inline(always)]
     fn take(&mut self, step: &CheckedStep<'id>, rules: &impl Rules) -> bool {
         let signal = step.signal();
-        let sent = self.fire(step.source());
-        rules.deliver(self, signal, sent);
+        let sent = rules.tick(self, step.source());
+        rules.deliver(self, Sender(step.source().into()), signal, sent);
         sent
     }
 }
@@ -88,6 +92,17 @@ impl<'id> State for Untimed<'_, 'id> {
         self.potentials.set(neuron, potential);
     }
 
+    #[inline(always)]
+    fn add_to_total(&mut self, cell: Index<'id>, units: i64) {
+        self.potentials.set(cell, self.potential(cell) + units);
+    }
+
+    #[inline(always)]
+    fn count(&mut self, place: usize, amount: i64) {
+        add_count(self.counts, place, amount);
+    }
+
+    #[inline(always)]
     fn generator(&mut self) -> &mut Generator {
         self.generator
     }

@@ -31,7 +31,7 @@ pub(super) fn run(
         }
         let stop = stretch.timeline.alarm.min(world.agenda.first_outside_calendar());
         let limit = stop.min(world.clock.now + lookahead).min(world.agenda.sorted_until(world.clock.now)).min(ticks.last().next_up());
-        merge.run(&mut ticks, world, (clocks, rules), limit, work);
+        merge.run(&mut ticks, (world, stretch.timeline.averages.counts), (clocks, rules), limit, work);
 
         let (tick_time, step) = ticks.peek();
         if ticks.is_used_up() {
@@ -39,10 +39,9 @@ pub(super) fn run(
         } else if tick_time < limit {
             let Some(Timed::Route(route)) = step.timed() else { unreachable!("the merge takes any other") };
             world.clock.now = tick_time;
-            stretch.take_tick(rules, step.source(), route);
+            work.effort.events += u64::from(stretch.take_tick(rules, step.source(), route));
             ticks.next += 1;
             work.effort.steps += 1;
-            work.effort.events += 1;
         } else if limit < stop {
             world.clock.now = limit;
         } else if !stretch.stop_at(limit, rules, work)? {

@@ -29,7 +29,7 @@ pub(super) fn run(
     let mut snapshots = Snapshots::new(cadence, all, averages.is_averaging(), generator);
     let (mut block, mut left) = (Block::new(), all);
     // Checking for rest may visit every neuron, so it is done once in as many blocks.
-    'stretch: while !outside::is_at_rest(net, potentials) {
+    'stretch: while averages.counts_flows() || !outside::is_at_rest(net, potentials) {
         for _ in 0..64 + net.neurons().len() {
             if left == 0 {
                 break 'stretch;
@@ -45,11 +45,11 @@ pub(super) fn run(
             while snapshots.due < steps.len() as u64 {
                 let before;
                 (before, steps) = steps.split_at(snapshots.due as usize);
-                work.effort.events += apply(before, rules, potentials, generator);
+                work.effort.events += apply(before, rules, potentials, generator, averages.counts);
                 snapshots.sampler.take(1, averages, potentials);
                 (snapshots.left, snapshots.due) = (snapshots.left - 1, cadence.steps);
             }
-            work.effort.events += apply(steps, rules, potentials, generator);
+            work.effort.events += apply(steps, rules, potentials, generator, averages.counts);
             snapshots.due -= steps.len() as u64;
         }
     }

@@ -5,7 +5,7 @@
 
 use super::{apply::Untimed, bounded::Potentials, cell::Move, table::BLOCK, ticks::Ticks, transitions::OWN_CELLS};
 use crate::{
-    signal::{Rules, Signal, State},
+    signal::{Rules, Sender, Signal, State},
     timed::{Clocks, Pending, World},
     work::Work,
 };
@@ -30,13 +30,13 @@ impl Merge {
     pub(super) fn run(
         &mut self,
         ticks: &mut Ticks,
-        world: &mut World,
+        (world, counts): (&mut World, &mut [f64]),
         (clocks, rules): (&Clocks, &impl Rules),
         limit: f64,
         work: &mut Work,
     ) {
         let (first, mut launched) = (ticks.next, 0);
-        let [sent, arrived] = self.apply(ticks, world, rules, limit);
+        let [sent, arrived] = self.apply(ticks, (world, counts), rules, limit);
         work.effort.steps += (ticks.next - first + arrived) as u64;
         work.effort.events += (sent - arrived) as u64;
         if clocks.delayed.is_empty() {
@@ -54,13 +54,13 @@ impl Merge {
 
     /// Returns how many signals were sent, and how many of those came from the calendar.
     #[inline(never)]
-    fn apply(&self, ticks: &mut Ticks, world: &mut World, rules: &impl Rules, limit: f64) -> [usize; 2] {
+    fn apply(&self, ticks: &mut Ticks, (world, counts): (&mut World, &mut [f64]), rules: &impl Rules, limit: f64) -> [usize; 2] {
         let World { potentials, clock, agenda, .. } = world;
         let spikes = agenda.calendar.as_ref().map_or(&[Pending::NEVER][..], |calendar| &calendar.today);
         let (mut next, mut spike, mut sent_count, limit) = (ticks.next, spikes.len() - 1, 0, limit.to_bits());
         let outside = 4 * (self.outside + OWN_CELLS.len() - 1) as u32;
         Potentials::with(potentials, |potentials| {
-            let mut state = Untimed { potentials, generator: &mut clock.generator };
+            let mut state = Untimed { potentials, generator: &mut clock.generator, counts };
             loop {
                 let (tick_time, arrival) = (ticks.times[next].to_bits(), spikes[spike]);
                 let is_tick = tick_time < arrival.bits;
@@ -75,8 +75,8 @@ impl Merge {
                 if flags & 2 != 0 && state.potential(source) > 0 {
                     break;
                 }
-                let (sent, signal) = (state.fire(source), Signal { target: state.index(target), step });
-                rules.deliver(&mut state, signal, sent);
+                let (sent, signal) = (rules.tick(&mut state, source), Signal { target: state.index(target), step });
+                rules.deliver(&mut state, Sender(source.into()), signal, sent);
                 ticks.launched[next] = flags as u8 & u8::from(sent);
                 sent_count += usize::from(sent);
                 (next, spike) = (next + usize::from(is_tick), spike - usize::from(!is_tick));

@@ -5,7 +5,7 @@
 //! neuron on the agenda, or its rate varies.
 
 use crate::{outside, timed::Law};
-use spikewalk_model::gelenbe::{Extension, Network, Synapse, Timing};
+use spikewalk_model::gelenbe::{Batch, Extension, Network, Synapse, Timing};
 
 /// What things cost, in plain steps of the table. They are measured constants, so that a choice that rests
 /// on them is the same on every machine.
@@ -37,15 +37,14 @@ pub(crate) enum Mode {
     Dense,
 }
 
-/// Whether the table alone can run nets that have this extension.
+/// Whether the table alone can run a net that has this extension, if it holds all the servers.
 fn needs_no_time(extension: Extension) -> bool {
     use Extension::*;
     match extension {
-        BatchRemoval | Catastrophe | Triggers | Capacity => true,
-        RenewalFiring | RenewalArrivals | ReplayedArrivals | ScheduledRate | PeriodicRate | Delays => false,
-        Servers | Group | SenderTriggers | BatchArrivals | SwitchingRate | SineRate | InterruptedFiring => {
-            false
-        }
+        BatchRemoval | Catastrophe | Triggers | SenderTriggers | Capacity => true,
+        Servers | Group | BatchArrivals => true,
+        RenewalFiring | RenewalArrivals | ReplayedArrivals | InterruptedFiring | Delays => false,
+        ScheduledRate | PeriodicRate | SineRate | SwitchingRate => false,
     }
 }
 
@@ -88,7 +87,8 @@ impl Plan {
         let (mode, needs_time, lookahead) = (Mode::Markov, Vec::new(), f64::INFINITY);
         let break_even = total_rate / cost::QUEUE_EVENT;
         let mut plan = Self { mode, needs_time, step_rate: total_rate, thins: false, lookahead, break_even };
-        if net.extensions().iter().all(needs_no_time) {
+        let holds_servers = || net.neurons().iter().all(|neuron| outside::servers_in_table(neuron).is_some());
+        if net.extensions().iter().all(needs_no_time) && (net.has_plain_firing() || holds_servers()) {
             return plan;
         }
         plan.needs_time = needs_time_of(net);
@@ -120,22 +120,26 @@ impl Plan {
             let peak = outside::peak_rate(stream.rate, stream.timing);
             match stream.timing {
                 timing if timing.is_poisson() => rates.poisson += peak,
-                Timing::Varying(_) => {
+                timing if follows_time(timing) => {
                     rates.varying += if stream.rate > 0.0 { stream.rate } else { peak };
                     rates.varying_peak += peak;
                 }
+                Timing::Switching(_) => rates.agenda += stream.rate + outside::switching_rate(stream.timing),
                 _ => rates.agenda += peak,
             }
             rates.agenda += if self.needs_time(stream.signal.target) { peak } else { 0.0 };
         }
         for (source, neuron) in net.neurons().iter().enumerate() {
-            if !neuron.features().firing.is_poisson() {
-                rates.agenda += outside::peak_rate(neuron.rate, &neuron.features().firing);
+            let Some(servers) = outside::servers_in_table(neuron) else {
+                let timing = &neuron.features().firing;
+                rates.agenda += outside::peak_rate(neuron.rate, timing) * outside::counted_servers(neuron);
+                rates.agenda += outside::switching_rate(timing);
                 continue;
-            }
-            rates.poisson += neuron.rate;
+            };
+            let firing = neuron.rate * f64::from(servers);
+            rates.poisson += firing;
             for (place, synapse) in net.synapses(source).iter().enumerate() {
-                let (rate, least) = (neuron.rate * synapse.probability, least_delay(net, source, place));
+                let (rate, least) = (firing * synapse.probability, least_delay(net, source, place));
                 match least {
                     Some(least) if least >= long && !self.needs_time(synapse.target as usize) => {
                         rates.long_delays += rate;
@@ -161,7 +165,7 @@ impl Plan {
 
     /// Whether the table holds an outside stream of this timing, at its peak rate.
     pub(crate) fn holds_stream(&self, timing: &Timing) -> bool {
-        timing.is_poisson() || (self.mode == Mode::Dense && matches!(timing, Timing::Varying(_)))
+        timing.is_poisson() || (self.mode == Mode::Dense && follows_time(timing))
     }
 }
 
@@ -171,12 +175,20 @@ pub(super) fn least_delay(net: &Network, source: usize, place: usize) -> Option<
     (delay.mean > 0.0).then(|| delay.mean * Law::least(delay.shape))
 }
 
-/// The neurons that fire from the agenda, and those whose triggers move units to one.
+/// Whether the time alone decides a rate that varies, so that its ticks can be thinned.
+pub(super) fn follows_time(timing: &Timing) -> bool {
+    timing.rate_at(0.0).is_some()
+}
+
+/// The neurons that fire from the agenda, and those whose triggers move units to one. Where spikes have
+/// delays, also those that must know a signal's sender, which the calendar does not keep.
 fn needs_time_of(net: &Network) -> Vec<bool> {
-    let on_agenda = |index: usize| !net.neurons()[index].features().firing.is_poisson();
-    let needs = net.neurons().iter().enumerate().map(|(index, neuron)| {
+    let on_agenda = |index: usize| outside::servers_in_table(&net.neurons()[index]).is_none();
+    let needs = net.neurons().iter().map(|neuron| neuron.features()).enumerate().map(|(index, features)| {
+        let asks_sender = !features.triggers_by.is_empty() || features.excitation_batch != Batch::Fixed(1);
         on_agenda(index)
-            || neuron.features().triggers.iter().any(|trigger| on_agenda(trigger.target as usize))
+            || features.all_triggers().any(|trigger| on_agenda(trigger.target as usize))
+            || (asks_sender && net.has_delays())
     });
     Some(needs.collect::<Vec<_>>()).filter(|needs| needs.contains(&true)).unwrap_or_default()
 }

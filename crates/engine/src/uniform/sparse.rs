@@ -41,7 +41,7 @@ pub(super) fn run(
             }
             let untimed;
             (untimed, steps) = steps.split_untimed(left as usize);
-            work.effort.events += apply(untimed, rules, &mut world.potentials, generator);
+            work.effort.events += apply(untimed, rules, &mut world.potentials, generator, stretch.timeline.averages.counts);
             work.effort.steps += untimed.len() as u64;
             left -= untimed.len() as u64;
 
@@ -52,8 +52,7 @@ pub(super) fn run(
             if world.potentials[step.source()] > 0 {
                 world.clock.now += (limit - now) * share_passed(all - left, left, generator);
                 world.clock.now = world.clock.now.min(limit);
-                stretch.take_tick(rules, step.source(), route);
-                work.effort.events += 1;
+                work.effort.events += u64::from(stretch.take_tick(rules, step.source(), route));
                 continue 'spans;
             }
         }

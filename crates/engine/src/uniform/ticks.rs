@@ -79,7 +79,7 @@ impl Ticks {
         }
         for place in places[..count].iter().map(|&place| usize::from(place)) {
             let stream = &transitions.varying[self.steps[place].number()];
-            let rate = stream.schedule.rate_at(model_time(self.times[place]));
+            let rate = stream.timing.rate_at(model_time(self.times[place])).unwrap_or(stream.peak);
             let counts = rate >= stream.peak || generator.random::<f64>() * stream.peak < rate;
             self.steps[place] = select_unpredictable(counts, stream.step, transitions.idle());
         }

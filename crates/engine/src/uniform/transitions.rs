@@ -5,11 +5,10 @@
 
 use super::{
     cell::{Step, Timed},
-    plan::{Plan, least_delay},
+    plan::{Plan, follows_time, least_delay},
 };
 use crate::{outside, signal::Signal, timed::Route};
-use spikewalk_model::gelenbe::{Effect, Network, Schedule, Timing};
-use std::sync::Arc;
+use spikewalk_model::gelenbe::{Effect, Network, Timing};
 
 /// Cells among the potentials that stand for the outside, as a source and as a sink. With only one, every
 /// step that touched it would wait for the step before.
@@ -26,7 +25,7 @@ const OWN_TRANSITIONS: usize = 3;
 
 /// Whether a net is small enough for the packed steps, and for 32 bits to pick its tickets.
 pub(super) fn fit(net: &Network) -> bool {
-    net.neurons().len() + OWN_CELLS.len() < Step::RANGE && count(net) < Step::TIMED_RANGE
+    net.neurons().len() + net.groups().len() + OWN_CELLS.len() < Step::RANGE && count(net) < Step::TIMED_RANGE
 }
 
 fn count(net: &Network) -> usize {
@@ -40,7 +39,7 @@ pub(super) struct Varying {
     place: (usize, usize),
     /// What a tick does if it counts.
     pub(super) step: Step,
-    pub(super) schedule: Arc<Schedule>,
+    pub(super) timing: Timing,
     pub(super) peak: f64,
 }
 
@@ -62,12 +61,12 @@ impl Transitions {
         let thins = plan.thins;
         let mut transitions = Self { net: net.clone(), plan, firsts: firsts.collect(), varying: Vec::new() };
         for stream in outside::streams(net).take_while(|_| thins) {
-            if let Timing::Varying(schedule) = stream.timing {
+            if follows_time(stream.timing) {
                 let Signal { target, .. } = stream.signal;
                 transitions.varying.push(Varying {
                     place: (target, usize::from(!stream.signal.raises())),
                     step: transitions.sending(transitions.first_own_cell() + target % OUTSIDE, stream.signal),
-                    schedule: schedule.clone(),
+                    timing: stream.timing.clone(),
                     peak: outside::peak_rate(stream.rate, stream.timing),
                 });
             }
@@ -79,9 +78,9 @@ impl Transitions {
         count(&self.net)
     }
 
-    /// The first of the engine's own cells, which follow the neurons and the count of spikes in flight.
+    /// The first of the engine's own cells, which follow the neurons, the spikes in flight and the groups.
     pub(super) fn first_own_cell(&self) -> usize {
-        self.firsts.len() + 1
+        self.firsts.len() + 1 + self.net.groups().len()
     }
 
     /// A step that does nothing, since its source is always empty.
@@ -114,8 +113,8 @@ impl Transitions {
     fn at(&self, neuron: usize, place: usize) -> (Step, f64) {
         let (net, synapses) = (&self.net, self.net.synapses(neuron));
         let outside = self.first_own_cell() + (OWN_TRANSITIONS * neuron + place) % OUTSIDE;
-        let ticks = net.neurons()[neuron].features().firing.is_poisson();
-        let rate = if ticks { net.neurons()[neuron].rate } else { 0.0 };
+        let servers = outside::servers_in_table(&net.neurons()[neuron]).unwrap_or(0);
+        let rate = net.neurons()[neuron].rate * f64::from(servers);
         match place.checked_sub(synapses.len()) {
             None => (self.along_synapse(neuron, place), rate * synapses[place].probability),
             Some(0) => (Step::new(neuron, Signal::new(outside, Effect::Raise)), rate * net.departure(neuron)),

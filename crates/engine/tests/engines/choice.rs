@@ -38,7 +38,7 @@ fn a_quick_neuron_in_focus_is_measured_about_as_precisely_as_by_an_exact_integra
     let neurons = (0..300)
         .map(|index| if index == 0 { Neuron::new(300.0, 150.0, 0.0) } else { Neuron::new(1.0, 0.5, 0.0) });
     let net = net(neurons.collect::<Vec<_>>(), &[]);
-    let setup = Setup { kind: None, focus: vec![0] };
+    let setup = Setup { focus: vec![0], ..Setup::default() };
     let simulation = Simulation::with(&net, setup, Seed::new(SEED, 0)).unwrap();
     assert_eq!(simulation.kind(), Kind::Uniform);
     let (mut replica, mut tally) = (simulation.replica(stream(0)), Tally::new(simulation.layout()));

@@ -3,6 +3,7 @@
 mod choice;
 mod extremes;
 mod observers;
+mod queueing;
 mod replicas;
 mod steady;
 mod support;

@@ -37,6 +37,7 @@ fn the_events_account_for_every_unit() {
                 (origin, Effect::Raise)
             }
             Cause::Lowered { origin, .. } => (origin, Effect::Lower),
+            Cause::Interrupted => panic!("exponential firing keeps no count of services"),
         };
         match origin {
             Origin::Outside => assert_eq!(awaited, None),

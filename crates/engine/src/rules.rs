@@ -1,0 +1,287 @@
+//! What a tick and a signal do in a net whose neurons are not all plain.
+
+use crate::{
+    alias::{Choice, Choices},
+    outside::servers_in_table,
+    probes::Probes,
+    signal::{Change, Rules, Sender, Signal, State, failures, moved_by},
+};
+use rand::{Rng, RngExt};
+use spikewalk_model::gelenbe::{Batch, Effect, Extension, Features, Network, Trigger};
+use spikewalk_stats::Generator;
+use std::{collections::BTreeMap, hint::select_unpredictable};
+
+/// More than the cells that an engine keeps after the neurons and the groups.
+const SPARE_CELLS: usize = 64;
+
+/// The cheapest rules that cover a net.
+#[derive(Debug)]
+pub(crate) enum RuleSet {
+    /// Those of [`Plain`](crate::signal::Plain).
+    Plain,
+    Removals(General<false>),
+    Full(General<true>),
+}
+
+impl RuleSet {
+    /// `has_table` tells whether the Poisson servers tick in the uniform engine's table.
+    pub(crate) fn new(net: &Network, probes: &Probes, has_table: bool) -> Self {
+        use Extension::*;
+        let (mut removals, mut full) = (false, !probes.flows.is_empty());
+        for extension in net.extensions().iter() {
+            match extension {
+                BatchRemoval | Catastrophe | Triggers | Capacity => removals = true,
+                Group | SenderTriggers | BatchArrivals => full = true,
+                Servers => full |= has_table,
+                // These decide when signals come, not what they do.
+                RenewalFiring | RenewalArrivals | ReplayedArrivals | InterruptedFiring | Delays => {}
+                ScheduledRate | PeriodicRate | SwitchingRate | SineRate => {}
+            }
+        }
+        match (full, removals) {
+            (true, _) => Self::Full(General::new(net, probes, has_table)),
+            (false, true) => Self::Removals(General::new(net, probes, has_table)),
+            (false, false) => Self::Plain,
+        }
+    }
+}
+
+/// Batch removals, catastrophes, triggers and capacities. With `FULL`, also servers, groups, batch
+/// arrivals, triggers by sender and the counting of flows, which other nets do not pay for.
+#[derive(Debug)]
+pub(crate) struct General<const FULL: bool> {
+    neurons: usize,
+    /// One for each cell of the potentials. Those that are no neuron's are plain.
+    receivers: Vec<Receiver>,
+    /// Likewise, with `FULL`.
+    details: Vec<Details>,
+    responses: Vec<Response>,
+    /// Where a lowering signal moves a unit; `None` if it removes a batch instead.
+    triggers: Choices<Option<u32>>,
+    /// Whether any neuron has servers in the table, is in a group, or has its flows counted.
+    has_servers: bool,
+    has_groups: bool,
+    has_flows: bool,
+}
+
+/// How one neuron takes signals.
+#[derive(Debug, Clone, Copy)]
+struct Receiver {
+    capacity: i64,
+    /// An index into the responses, for lowering signals and for raising ones. `None` where a signal just
+    /// moves one unit.
+    responses: [Option<u32>; 2],
+}
+
+/// What a neuron does with signals that may move more than its own one unit.
+#[derive(Debug)]
+struct Response {
+    /// The units that a lowering signal removes, and those that an outside raising signal brings.
+    removed: Batch,
+    brought: Batch,
+    triggers: Option<Choice>,
+    triggers_by: BTreeMap<u32, Option<Choice>>,
+}
+
+/// A neuron's part in the full rules. An index that does not apply points at something harmless, with a
+/// weight of 0, so that no branch is needed.
+#[derive(Debug, Clone, Copy)]
+struct Details {
+    /// A tick is the neuron's with the chance k/d, at most 1. The denominator d is its number of servers
+    /// in the table, or for a member of a group the group's total.
+    servers: u16,
+    is_member: bool,
+    /// The cell that holds that total.
+    total: u32,
+    /// Places among the counts: that of its spikes, and the first of its four flows.
+    counts_spikes: bool,
+    spikes: u32,
+    counts_flows: bool,
+    flows: u32,
+}
+
+impl<const FULL: bool> General<FULL> {
+    fn new(net: &Network, probes: &Probes, has_table: bool) -> Self {
+        let (neurons, cells) = (net.neurons().len(), net.neurons().len() + net.groups().len() + SPARE_CELLS);
+        let details = (0..cells).take_while(|_| FULL).map(|cell| {
+            let neuron = net.neurons().get(cell);
+            let group = neuron.and_then(|_| net.group_of(cell));
+            let servers = neuron.filter(|_| has_table).and_then(servers_in_table).unwrap_or(1);
+            let (spikes, flows) = (neuron.and_then(|_| probes.count_place(cell)), probes.flow_place(cell));
+            Details {
+                servers: if group.is_some() { 0 } else { servers as u16 },
+                is_member: group.is_some(),
+                total: group.map_or(cell, |group| probes.group_cell(group)) as u32,
+                counts_spikes: spikes.is_some(),
+                spikes: spikes.unwrap_or(0) as u32,
+                counts_flows: flows.is_some(),
+                flows: flows.unwrap_or(0) as u32,
+            }
+        });
+        let details: Vec<_> = details.collect();
+        let mut rules = Self {
+            neurons,
+            receivers: Vec::with_capacity(cells),
+            responses: Vec::new(),
+            triggers: Choices::with_capacity(0),
+            has_servers: details.iter().any(|details| details.servers > 1),
+            has_groups: !net.groups().is_empty(),
+            has_flows: !probes.flows.is_empty(),
+            details,
+        };
+        net.neurons().iter().for_each(|neuron| rules.add(neuron.features()));
+        rules.receivers.resize(cells, Receiver { capacity: i64::MAX, responses: [None; 2] });
+        rules
+    }
+
+    fn add(&mut self, features: &Features) {
+        // Every field is named, so that a new feature cannot compile until it has a rule here.
+        let Features {
+            batch,
+            triggers,
+            triggers_by,
+            capacity,
+            excitation_batch,
+            // These are among the details.
+            servers: _,
+            group: _,
+            // These only concern the clocks.
+            removes: _,
+            firing: _,
+            excitation: _,
+            inhibition: _,
+        } = features;
+        let special = [*batch != Batch::Fixed(1) || features.has_triggers(), *excitation_batch != Batch::Fixed(1)];
+        let responses = special.map(|special| special.then_some(self.responses.len() as u32));
+        if special.contains(&true) {
+            let response = Response {
+                removed: batch.clone(),
+                brought: excitation_batch.clone(),
+                triggers: self.add_triggers(triggers),
+                triggers_by: triggers_by.iter().map(|(&by, list)| (by, self.add_triggers(list))).collect(),
+            };
+            self.responses.push(response);
+        }
+        self.receivers.push(Receiver { capacity: capacity.map_or(i64::MAX, i64::from), responses });
+    }
+
+    fn add_triggers(&mut self, triggers: &[Trigger]) -> Option<Choice> {
+        let moves = triggers.iter().map(|&Trigger { target, probability }| (Some(target), probability));
+        let any = moves.clone().any(|outcome| outcome.1 > 0.0);
+        any.then(|| self.triggers.add(moves.chain([(None, Trigger::none_of(triggers))])))
+    }
+
+    /// Sets a potential, and keeps its group's total and its counts up to date.
+    #[inline(always)]
+    fn set<S: State>(&self, state: &mut S, neuron: S::Index, potential: i64, change: Change) {
+        let growth = potential - state.potential(neuron);
+        state.set(neuron, potential, change);
+        if !FULL {
+            return;
+        }
+        let details = &self.details[neuron.into()];
+        if self.has_groups {
+            state.add_to_total(state.index(details.total as usize), growth * i64::from(details.is_member));
+        }
+        if let Change::Signal { step, .. } = change
+            && self.has_flows
+        {
+            // The flows are the arrivals and the lost ones, then the inhibitions and the removals.
+            let (first, weight) = (details.flows as usize + 2 * usize::from(step < 0), i64::from(details.counts_flows));
+            state.count(first, weight * step.abs());
+            state.count(first + 1, weight * (step.max(0) - growth).abs());
+        }
+    }
+
+    /// Draws whether one of the neuron's own units is hit, among `servers` places and its group's other
+    /// units. The chance is resolved to 2⁻³².
+    #[inline(always)]
+    fn is_hit<S: State>(&self, state: &mut S, neuron: S::Index, servers: impl Fn(&Details) -> i64) -> bool {
+        let details = &self.details[neuron.into()];
+        let mut places = servers(details);
+        if self.has_groups {
+            places += state.potential(state.index(details.total as usize)) * i64::from(details.is_member);
+        }
+        let spot = u128::from(u64::from(state.generator().next_u32()) << 32 | 1 << 31);
+        (((spot * places as u64 as u128) >> 64) as i64) < state.potential(neuron)
+    }
+
+    /// Delivers a signal to a neuron that may do more with it than move one unit.
+    fn respond<S: State>(&self, state: &mut S, sender: Sender, signal: Signal<S::Index>, response: &Response) {
+        let (neuron, potential) = (signal.target, state.potential(signal.target));
+        if signal.raises() {
+            let step = if sender.0 > self.neurons { batch_size(&response.brought, state.generator()) } else { 1 };
+            // No potential may outgrow the range in which its sums are exact.
+            let (step, capacity) = (step.min(1 << 40), self.receivers[neuron.into()].capacity.min(1 << 51));
+            return self.set(state, neuron, capacity.min(potential + step), Change::Signal { step, moved_to: None });
+        }
+        let by_sender = Some(sender.0).filter(|_| FULL).and_then(|by| response.triggers_by.get(&(by as u32)));
+        let triggers = *by_sender.unwrap_or(&response.triggers);
+        let moved_to = triggers.and_then(|choice| self.triggers.draw(choice, state.generator()));
+        let size = if moved_to.is_some() { 1 } else { batch_size(&response.removed, state.generator()) };
+        self.set(state, neuron, (potential - size).max(0), Change::Signal { step: -1, moved_to });
+        if let Some(target) = moved_to {
+            let moved = Signal::new(state.index(target as usize), Effect::Raise);
+            self.deliver(state, Sender::within(self.neurons), moved, true);
+        }
+    }
+}
+
+impl<const FULL: bool> Rules for General<FULL> {
+    #[inline(always)]
+    fn accepts<S: State>(&self, state: &mut S, neuron: S::Index) -> bool {
+        let is_sure = !FULL || self.details[neuron.into()].servers == 1;
+        is_sure || self.is_hit(state, neuron, |details| details.servers.into())
+    }
+
+    #[inline(always)]
+    fn fire<S: State>(&self, state: &mut S, neuron: S::Index) {
+        self.set(state, neuron, state.potential(neuron) - 1, Change::Firing);
+    }
+
+    #[inline(always)]
+    fn tick<S: State>(&self, state: &mut S, source: S::Index) -> bool {
+        if !FULL || !(self.has_servers || self.has_groups) {
+            return state.fire(source);
+        }
+        let fires = self.is_hit(state, source, |details| details.servers.into());
+        self.set(state, source, state.potential(source) - i64::from(fires), Change::Firing);
+        if self.has_servers {
+            let details = &self.details[source.into()];
+            state.count(details.spikes as usize, i64::from(fires & details.counts_spikes));
+        }
+        fires
+    }
+
+    #[inline(always)]
+    fn deliver<S: State>(&self, state: &mut S, sender: Sender, signal: Signal<S::Index>, sent: bool) {
+        let (Signal { target, step }, raises) = (signal, signal.raises());
+        let (receiver, potential) = (&self.receivers[target.into()], state.potential(target));
+        if let Some(response) = receiver.responses[usize::from(FULL && raises)]
+            && sent & select_unpredictable(raises, FULL, potential > 0)
+        {
+            return self.respond(state, sender, signal, &self.responses[response as usize]);
+        }
+        // A lowering signal to a member of a group hits any one of the group's units.
+        let hits = !(FULL && self.has_groups) || raises | self.is_hit(state, target, |_| 0);
+        let step = select_unpredictable(sent, step, 0);
+        let moved = moved_by(potential, select_unpredictable(hits, step, 0), receiver.capacity);
+        self.set(state, target, moved, Change::Signal { step, moved_to: None });
+    }
+}
+
+fn batch_size(batch: &Batch, generator: &mut Generator) -> i64 {
+    match batch {
+        Batch::Fixed(size) => i64::from(*size),
+        Batch::All => i64::MAX,
+        Batch::Geometric { p } => failures(*p, generator).saturating_add(1),
+        Batch::Listed(sizes) => {
+            let mut spot: f64 = generator.random();
+            let chosen = sizes.iter().find(|size| {
+                spot -= size.1;
+                spot < 0.0
+            });
+            chosen.or(sizes.last()).map_or(1, |size| i64::from(size.0))
+        }
+    }
+}
