@@ -113,6 +113,7 @@ impl<'n> Trace<'n> {
                 _ if *spikes_only => Ok(()),
                 Cause::Raised { .. } => show(time, neuron, "raise", potential),
                 Cause::Lowered { .. } => show(time, neuron, "lower", potential),
+                Cause::Interrupted => Ok(()),
             }
         };
         let (generator, end) = (self.goal.seed.stream(0), warmup + self.options.time);

@@ -31,7 +31,7 @@ fn simulation(net: &Network, goal: &Goal) -> Result<Simulation, Error> {
     // The neurons that outputs read are watched more closely if they are quick.
     let readings = goal.instance.outputs.iter().flat_map(|output| output.readings());
     let focus = readings.map(|reading| reading.neuron as usize).collect();
-    Ok(Simulation::with(net, Setup { kind, focus }, goal.seed)?)
+    Ok(Simulation::with(net, Setup { kind, focus, ..Setup::default() }, goal.seed)?)
 }
 
 pub(crate) fn observe<'n>(
