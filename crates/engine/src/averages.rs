@@ -131,7 +131,8 @@ impl<'a> Averages<'a> {
         self.weights[2] += weight;
         let (shares, tails) = self.sampled.split_at_mut(self.probes.members.len());
         for (sum, &[member, group]) in shares.iter_mut().zip(&self.probes.members) {
-            *sum += weight * to_float(potentials[member as usize]) / to_float(potentials[group as usize].max(1));
+            *sum +=
+                weight * to_float(potentials[member as usize]) / to_float(potentials[group as usize].max(1));
         }
         for (sum, &[cell, level]) in tails.iter_mut().zip(&self.probes.levels) {
             *sum += weight * f64::from(potentials[cell as usize] >= i64::from(level));

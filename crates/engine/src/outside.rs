@@ -62,7 +62,9 @@ pub(crate) fn counted_servers(neuron: &Neuron) -> f64 {
 pub(crate) fn switching_rate(timing: &Timing) -> f64 {
     match timing {
         Timing::Switching(switching) => switching.phases.len() as f64 / switching.cycle(),
-        Timing::Poisson | Timing::Renewal(_) | Timing::Varying(_) | Timing::Replay(_) | Timing::Sine(_) => 0.0,
+        Timing::Poisson | Timing::Renewal(_) | Timing::Varying(_) | Timing::Replay(_) | Timing::Sine(_) => {
+            0.0
+        }
     }
 }
 
@@ -83,7 +85,11 @@ impl Totals {
         for neuron in net.neurons() {
             let firing = (neuron.rate, &neuron.features().firing);
             let servers = counted_servers(neuron);
-            let clocks = [(firing, servers, neuron.initial > 0), (neuron.raising(), 1.0, true), (neuron.lowering(), 1.0, true)];
+            let clocks = [
+                (firing, servers, neuron.initial > 0),
+                (neuron.raising(), 1.0, true),
+                (neuron.lowering(), 1.0, true),
+            ];
             for ((rate, timing), copies, running) in clocks {
                 let peak = peak_rate(rate, timing);
                 let rate = if rate > 0.0 { rate } else { peak };

@@ -79,7 +79,8 @@ impl Probes {
             Quantity::Tail(level) => Some([neuron + u32::from(neuron as usize >= neurons), level]),
             _ => None,
         });
-        let flows = asked.filter(|it| Quantity::FLOWS.contains(&it.quantity) && (it.neuron as usize) < neurons);
+        let flows =
+            asked.filter(|it| Quantity::FLOWS.contains(&it.quantity) && (it.neuron as usize) < neurons);
         let members = (0..neurons as u32).take_while(|_| groups > 0).map(|neuron| [neuron, cell_of(neuron)]);
         Self {
             neurons,

@@ -80,7 +80,8 @@ impl Process {
     /// Overwrites the spike counts of the neurons whose intervals have no memory with their rates of firing
     /// at this instant, which is the model `time`.
     pub(crate) fn read_firing_rates(&self, tables: &Tables, time: f64, channels: &mut [f64]) {
-        let counted = tables.net.neurons().iter().enumerate().take_while(|_| tables.probes.spike_counts() > 0);
+        let counted =
+            tables.net.neurons().iter().enumerate().take_while(|_| tables.probes.spike_counts() > 0);
         for (index, neuron) in counted.filter(|(_, neuron)| !neuron.features().firing.is_renewal()) {
             let Some(channel) = tables.probes.spikes(index) else { continue };
             let rate = match &neuron.features().firing {

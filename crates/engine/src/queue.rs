@@ -56,7 +56,10 @@ impl<'a, 'b, A: Audience> Stretch<'a, 'b, A> {
             let (mut effort, mut outcome) = (work.effort, Ok(Some(true)));
             while effort.steps < work.next_poll && !self.audience.wants_to_stop() {
                 match self.step(rules) {
-                    Ok(Some(is_event)) => effort = Effort { steps: effort.steps + 1, events: effort.events + u64::from(is_event) },
+                    Ok(Some(is_event)) => {
+                        effort =
+                            Effort { steps: effort.steps + 1, events: effort.events + u64::from(is_event) }
+                    }
                     ended => {
                         outcome = ended;
                         break;
@@ -222,7 +225,8 @@ impl<'a, 'b, A: Audience> Stretch<'a, 'b, A> {
     #[inline(never)]
     fn prefetch(&self) {
         let Some(calendar) = &self.world.agenda.calendar else { return };
-        let (soon, last) = (calendar.today[calendar.today.len().saturating_sub(AHEAD)], self.world.neurons - 1);
+        let (soon, last) =
+            (calendar.today[calendar.today.len().saturating_sub(AHEAD)], self.world.neurons - 1);
         let targets = [soon.route, self.world.pool.peek(AHEAD / 2).route].map(|to| to.direct_signal().target);
         // What is no neuron's index becomes the last one's, since a wild address is slow to refuse.
         self.timeline.averages.prefetch_count(last.min(soon.rank as usize));

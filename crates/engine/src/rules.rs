@@ -151,7 +151,8 @@ impl<const FULL: bool> General<FULL> {
             excitation: _,
             inhibition: _,
         } = features;
-        let special = [*batch != Batch::Fixed(1) || features.has_triggers(), *excitation_batch != Batch::Fixed(1)];
+        let special =
+            [*batch != Batch::Fixed(1) || features.has_triggers(), *excitation_batch != Batch::Fixed(1)];
         let responses = special.map(|special| special.then_some(self.responses.len() as u32));
         if special.contains(&true) {
             let response = Response {
@@ -187,7 +188,8 @@ impl<const FULL: bool> General<FULL> {
             && self.has_flows
         {
             // The flows are the arrivals and the lost ones, then the inhibitions and the removals.
-            let (first, weight) = (details.flows as usize + 2 * usize::from(step < 0), i64::from(details.counts_flows));
+            let (first, weight) =
+                (details.flows as usize + 2 * usize::from(step < 0), i64::from(details.counts_flows));
             state.count(first, weight * step.abs());
             state.count(first + 1, weight * (step.max(0) - growth).abs());
         }
@@ -207,13 +209,25 @@ impl<const FULL: bool> General<FULL> {
     }
 
     /// Delivers a signal to a neuron that may do more with it than move one unit.
-    fn respond<S: State>(&self, state: &mut S, sender: Sender, signal: Signal<S::Index>, response: &Response) {
+    fn respond<S: State>(
+        &self,
+        state: &mut S,
+        sender: Sender,
+        signal: Signal<S::Index>,
+        response: &Response,
+    ) {
         let (neuron, potential) = (signal.target, state.potential(signal.target));
         if signal.raises() {
-            let step = if sender.0 > self.neurons { batch_size(&response.brought, state.generator()) } else { 1 };
+            let step =
+                if sender.0 > self.neurons { batch_size(&response.brought, state.generator()) } else { 1 };
             // No potential may outgrow the range in which its sums are exact.
             let (step, capacity) = (step.min(1 << 40), self.receivers[neuron.into()].capacity.min(1 << 51));
-            return self.set(state, neuron, capacity.min(potential + step), Change::Signal { step, moved_to: None });
+            return self.set(
+                state,
+                neuron,
+                capacity.min(potential + step),
+                Change::Signal { step, moved_to: None },
+            );
         }
         let by_sender = Some(sender.0).filter(|_| FULL).and_then(|by| response.triggers_by.get(&(by as u32)));
         let triggers = *by_sender.unwrap_or(&response.triggers);

@@ -87,7 +87,11 @@ impl Simulation {
     ///
     /// # Errors
     /// If the net is too large for the engine.
-    pub fn with(net: &Network, Setup { kind, mut focus, readings }: Setup, seed: Seed) -> Result<Self, Error> {
+    pub fn with(
+        net: &Network,
+        Setup { kind, mut focus, readings }: Setup,
+        seed: Seed,
+    ) -> Result<Self, Error> {
         let fits_uniform = Uniform::can_hold(net);
         if net.synapse_count() + 3 * net.neurons().len() >= MOST_TRANSITIONS
             || (kind == Some(Kind::Uniform) && !fits_uniform)
@@ -125,7 +129,8 @@ impl Simulation {
 
     /// The same net on the queue engine, with the same channels.
     pub(crate) fn queued(&self) -> &Self {
-        let setup = || Setup { kind: Some(Kind::Queue), focus: Vec::new(), readings: self.tables.readings.clone() };
+        let setup =
+            || Setup { kind: Some(Kind::Queue), focus: Vec::new(), readings: self.tables.readings.clone() };
         let build = || Self::with(self.net(), setup(), Seed::new(0, 0));
         match self.kind() {
             Kind::Queue => self,

@@ -31,8 +31,15 @@ pub(crate) struct Tables {
 impl Tables {
     /// The tables of the queue engine, or with a `plan` those of the uniform engine. `focus` is as in
     /// [`Cadence::new`].
-    pub(crate) fn new(net: &Network, totals: Totals, plan: Option<Plan>, focus: &[usize], readings: &[Reading]) -> Self {
-        let (probes, timebase) = (Probes::new(net, readings), Timebase::new(net, totals.peak_rate, totals.least_flow));
+    pub(crate) fn new(
+        net: &Network,
+        totals: Totals,
+        plan: Option<Plan>,
+        focus: &[usize],
+        readings: &[Reading],
+    ) -> Self {
+        let (probes, timebase) =
+            (Probes::new(net, readings), Timebase::new(net, totals.peak_rate, totals.least_flow));
         let clocks = match &plan {
             Some(plan) => {
                 Clocks::beside_table(net, timebase, &plan.needs_time, |timing| plan.holds_stream(timing))
@@ -80,10 +87,14 @@ impl Tables {
             None => [events_per_snapshot(&self.probes) / self.totals.least_flow; 2],
         };
         // A neuron that nothing can excite leaves nothing to miss.
-        let episode = |cell: usize, gap: f64| Some(self.stay(cell)).filter(|&it| it > 0.0).map_or(0.0, |it| it.max(gap));
+        let episode = |cell: usize, gap: f64| {
+            Some(self.stay(cell)).filter(|&it| it > 0.0).map_or(0.0, |it| it.max(gap))
+        };
         let detailed = |cell: usize| episode(cell, gaps(cell)[1]);
         match self.probes.subject(channel) {
-            Subject::Neuron(neuron) => episode(neuron, if self.uniform.is_some() { gaps(neuron)[0] } else { 0.0 }),
+            Subject::Neuron(neuron) => {
+                episode(neuron, if self.uniform.is_some() { gaps(neuron)[0] } else { 0.0 })
+            }
             // Too few spikes in flight to show any spread are too few to matter.
             Subject::InFlight => 0.0,
             Subject::Tail(cell) => detailed(cell),
@@ -97,6 +108,10 @@ impl Tables {
     /// How long one unit keeps a neuron excited, or the slowest member of a group.
     fn stay(&self, cell: usize) -> f64 {
         let Some(group) = cell.checked_sub(self.probes.group_cell(0)) else { return self.episodes[cell] };
-        self.net.groups()[group].members.iter().map(|&member| self.episodes[member as usize]).fold(0.0, f64::max)
+        self.net.groups()[group]
+            .members
+            .iter()
+            .map(|&member| self.episodes[member as usize])
+            .fold(0.0, f64::max)
     }
 }

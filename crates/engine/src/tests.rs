@@ -77,8 +77,13 @@ fn check(neurons: &[Neuron], links: &[Link], reading: Reading, truth: f64) {
     for (mode, count) in LOOPS.into_iter().flat_map(|mode| [(mode, 1), (mode, 100)]) {
         let net = copies(neurons, links, count);
         let totals = Totals::of(&net);
-        let tables =
-            Tables::new(&net, totals, mode.map(|mode| Plan::in_mode(&net, totals.rate, Some(mode))), &[], &[]);
+        let tables = Tables::new(
+            &net,
+            totals,
+            mode.map(|mode| Plan::in_mode(&net, totals.rate, Some(mode))),
+            &[],
+            &[],
+        );
         let values: Vec<f64> = (0..REPLICAS).map(|replica| read(&tables, count, reading, replica)).collect();
         let mean = values.iter().sum::<f64>() / REPLICAS as f64;
         let spread = values.iter().map(|value| (value - mean).powi(2)).sum::<f64>();

@@ -57,7 +57,8 @@ impl World {
             None if self.potentials[neuron] > 0 && old.fires(neuron) => age(self.timers[neuron].started),
             None => 0.0,
         };
-        let ages = |it: &Services| (it.begun, it.starts().map(|(number, started)| (number, age(started))).collect());
+        let ages =
+            |it: &Services| (it.begun, it.starts().map(|(number, started)| (number, age(started))).collect());
         world.resume_firings(new, oldest, |neuron| services(neuron).filter(|it| it.begun > 0).map(ages));
         world.resume_flights(new, self, convert);
         world
@@ -91,7 +92,9 @@ impl World {
         for (index, stream) in clocks.streams.iter().enumerate() {
             let (age, sent) = past(stream);
             let sent = match &clocks.patterns[stream.pattern as usize] {
-                Pattern::Replay(times) => sent.unwrap_or_else(|| times.partition_point(|&arrival| arrival < time)),
+                Pattern::Replay(times) => {
+                    sent.unwrap_or_else(|| times.partition_point(|&arrival| arrival < time))
+                }
                 Pattern::Switching(switching) => sent.unwrap_or(0) % switching.phases.len(),
                 Pattern::Renewal(_) | Pattern::Scheduled(_) | Pattern::Sine(_) => 0,
             };
@@ -106,8 +109,7 @@ impl World {
         self.senders.clone_from(&old.senders);
         // Ranks come round again, but their distance from the latest one grows with age.
         let seniority = |rank: u32| old.launched.wrapping_sub(rank) % FIRST_FLIGHT;
-        let mut flights: Vec<_> =
-            old.agenda.events().filter(|event| event.rank >= FIRST_FLIGHT).collect();
+        let mut flights: Vec<_> = old.agenda.events().filter(|event| event.rank >= FIRST_FLIGHT).collect();
         flights.sort_unstable_by_key(|event| std::cmp::Reverse(seniority(event.rank)));
         let (now, mut random) = (self.clock.now, old.random_flights.iter().peekable());
         for event in flights {

@@ -116,7 +116,13 @@ impl Clock {
     }
 
     /// The first stroke of so many `copies` of a clock whose rate follows the time.
-    pub(super) fn next_varying(&mut self, pattern: &Pattern, mean: f64, copies: f64, timebase: &Timebase) -> f64 {
+    pub(super) fn next_varying(
+        &mut self,
+        pattern: &Pattern,
+        mean: f64,
+        copies: f64,
+        timebase: &Timebase,
+    ) -> f64 {
         let wait = match pattern {
             Pattern::Scheduled(schedule) => self.wait(schedule, mean, copies, timebase.scale),
             Pattern::Sine(sine) => self.wait_for_sine(sine, copies, timebase.scale),
@@ -134,7 +140,8 @@ impl Clock {
             return self.reading_at(time, timebase);
         }
         // Counted from the first, the times keep their distances even if that one fits no unit.
-        (timebase.length(times[0]) + (timebase.length_within(time - times[0], time) - self.origin)).max(self.now)
+        (timebase.length(times[0]) + (timebase.length_within(time - times[0], time) - self.origin))
+            .max(self.now)
     }
 
     /// The end of an interval that has already lasted for `age`, drawn afresh.

@@ -3,11 +3,12 @@
 use super::{law::Law, route::Route, timebase::Timebase};
 use crate::{
     alias::{Choice, Choices},
-    memory,
-    outside,
+    memory, outside,
     signal::Signal,
 };
-use spikewalk_model::gelenbe::{Effect, Extension, Features, Network, Neuron, Removes, Schedule, Servers, Shape, Sine, Switching, Timing};
+use spikewalk_model::gelenbe::{
+    Effect, Extension, Features, Network, Neuron, Removes, Schedule, Servers, Shape, Sine, Switching, Timing,
+};
 use std::sync::Arc;
 
 /// How the strokes of a clock are spread in time.
@@ -149,7 +150,8 @@ impl Clocks {
             has_ties: false,
         };
         if net.has_delays() && net.extensions().contains(Extension::SenderTriggers) {
-            clocks.asks_sender = net.neurons().iter().map(|it| !it.features().triggers_by.is_empty()).collect();
+            clocks.asks_sender =
+                net.neurons().iter().map(|it| !it.features().triggers_by.is_empty()).collect();
         }
         for (source, delays) in (0..net.neurons().len()).map_while(|at| Some((at, net.delays(at)?))) {
             for (synapse, delay) in net.synapses(source).iter().zip(delays) {
@@ -168,7 +170,9 @@ impl Clocks {
         for (index, neuron) in net.neurons().iter().enumerate() {
             let synapses = net.synapses(index);
             let routes = synapses.iter().enumerate().map(|(place, synapse)| match net.delays(index) {
-                Some(delays) if delays[place].mean > 0.0 => (Route::along_delay(first + place), synapse.probability),
+                Some(delays) if delays[place].mean > 0.0 => {
+                    (Route::along_delay(first + place), synapse.probability)
+                }
                 _ => (Route::direct(Signal::along(synapse)), synapse.probability),
             });
             let source = if self.needs_time.is_some() && outside::servers_in_table(neuron).is_some() {
@@ -225,8 +229,10 @@ impl Clocks {
         for (index, neuron) in net.neurons().iter().enumerate() {
             let firing = &neuron.features().firing;
             let phases = matches!(firing, Timing::Switching(_)).then_some((None, neuron.rate, firing));
-            let streams = outside::streams_to(net, index).map(|it| (Some(it.signal.effect()), it.rate, it.timing));
-            let wanted = |&(_, rate, timing): &(_, f64, &Timing)| timing.ever_ticks(rate) && !elsewhere(timing);
+            let streams =
+                outside::streams_to(net, index).map(|it| (Some(it.signal.effect()), it.rate, it.timing));
+            let wanted =
+                |&(_, rate, timing): &(_, f64, &Timing)| timing.ever_ticks(rate) && !elsewhere(timing);
             for (effect, rate, timing) in phases.into_iter().chain(streams).filter(wanted) {
                 let (mean, pattern) = self.add_timing(rate, timing);
                 self.streams.push(TimedStream { mean, pattern, neuron: index, effect });

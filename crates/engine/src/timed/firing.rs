@@ -3,7 +3,7 @@
 use super::{
     agenda::{First, Slot},
     calendar::Pending,
-    clocks::{Clocks},
+    clocks::Clocks,
     route::Route,
     world::{NOT_RUNNING, World},
 };

@@ -1,11 +1,6 @@
 //! The Poisson streams from outside, which add up to one stream.
 
-use super::{
-    calendar::Pending,
-    clock::Clock,
-    clocks::{Clocks},
-    route::Route,
-};
+use super::{calendar::Pending, clock::Clock, clocks::Clocks, route::Route};
 
 const BATCH: usize = 32;
 const NONE: Pending = Pending { bits: f64::INFINITY.to_bits(), rank: 0, route: Route::DEPARTURE };

@@ -57,7 +57,9 @@ impl World {
         }
         // Servers without a memory add up to one clock that is as many times as fast.
         let due = match &clocks.patterns[station.pattern as usize] {
-            _ if station.pattern == EXPONENTIAL => self.clock.now + station.mean * self.clock.exponential() / busy,
+            _ if station.pattern == EXPONENTIAL => {
+                self.clock.now + station.mean * self.clock.exponential() / busy
+            }
             Pattern::Renewal(_) => self.services[index].next_due().unwrap_or(f64::INFINITY),
             Pattern::Switching(switching) => {
                 let rate = switching.phases[self.firing_phase(clocks, station.neuron)].rate;
@@ -96,7 +98,9 @@ impl World {
         // The units in service are the oldest.
         let (numbers, taken) = (services.numbers(), old - new);
         match removes {
-            Removes::Newest => self.ended.extend(numbers.rev().take(services.len().saturating_sub(new as usize))),
+            Removes::Newest => {
+                self.ended.extend(numbers.rev().take(services.len().saturating_sub(new as usize)))
+            }
             Removes::Oldest => self.ended.extend(numbers.take(taken as usize)),
             // Selection sampling: each is taken with the share of the rest that is still to be taken.
             Removes::Random => {
@@ -112,5 +116,6 @@ impl World {
 }
 
 fn is_memoryless(clocks: &Clocks, station: &Station) -> bool {
-    station.pattern == EXPONENTIAL || !matches!(clocks.patterns[station.pattern as usize], Pattern::Renewal(_))
+    station.pattern == EXPONENTIAL
+        || !matches!(clocks.patterns[station.pattern as usize], Pattern::Renewal(_))
 }

@@ -70,7 +70,12 @@ impl World {
             if rank < self.neurons {
                 self.add_firing(clocks, rank, self.timers[rank].started - shift, due);
             } else {
-                self.agenda.add(due, event.rank, event.route, clocks.may_file(event.rank >= FIRST_FLIGHT, event.route));
+                self.agenda.add(
+                    due,
+                    event.rank,
+                    event.route,
+                    clocks.may_file(event.rank >= FIRST_FLIGHT, event.route),
+                );
             }
         }
         // Events that were only moved are no part of the flow.

@@ -5,9 +5,9 @@ use super::{
     calendar::Pending,
     clock::Clock,
     clocks::{Clocks, Delayed, FIXED, Pattern},
-    route::Route,
     law::Law,
     pool::Pool,
+    route::Route,
     services::Services,
 };
 use crate::{event::FlightId, memory, signal::Sender};
@@ -39,7 +39,8 @@ pub(super) struct Timer {
 }
 
 impl Timer {
-    pub(super) const IDLE: Self = Self { started: 0.0, due: NOT_RUNNING, slot: Slot::CALENDAR, route: Route::UNDRAWN };
+    pub(super) const IDLE: Self =
+        Self { started: 0.0, due: NOT_RUNNING, slot: Slot::CALENDAR, route: Route::UNDRAWN };
 }
 
 /// The clock of one timed stream.

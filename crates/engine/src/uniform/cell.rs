@@ -95,7 +95,10 @@ impl Step {
         let timed = (high.wrapping_add(1 << 30) as i32 >> 31) as u32;
         let route = (high & 0xff_ffff) << 1 | !high >> 31;
         // The two highest bits of a timed step are 01 for a long delay, and 10 for a route.
-        Move { source: low >> 8 << 2 | high >> 30 & timed, route: Route(route & !timed | (outside << 1 | 1) & timed) }
+        Move {
+            source: low >> 8 << 2 | high >> 30 & timed,
+            route: Route(route & !timed | (outside << 1 | 1) & timed),
+        }
     }
 
     #[inline(always)]

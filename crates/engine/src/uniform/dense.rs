@@ -23,14 +23,18 @@ pub(super) fn run(
     let (transitions, clocks) = (&table.transitions, stretch.clocks);
     // The margin keeps a rounded arrival time from falling before the end of its batch.
     let lookahead = 0.99 * transitions.plan.lookahead * clocks.timebase.scale;
-    let (mut block, mut ticks, mut merge) = (Block::new(), Ticks::new(), Merge::new(transitions.first_own_cell()));
+    let (mut block, mut ticks, mut merge) =
+        (Block::new(), Ticks::new(), Merge::new(transitions.first_own_cell()));
     while stretch.poll(work, interrupt)? {
         let world = &mut *stretch.world;
         if ticks.is_used_up() {
             ticks.refill((table, gap), &mut block, &mut world.clock, &clocks.timebase, stretch.timeline.end);
         }
         let stop = stretch.timeline.alarm.min(world.agenda.first_outside_calendar());
-        let limit = stop.min(world.clock.now + lookahead).min(world.agenda.sorted_until(world.clock.now)).min(ticks.last().next_up());
+        let limit = stop
+            .min(world.clock.now + lookahead)
+            .min(world.agenda.sorted_until(world.clock.now))
+            .min(ticks.last().next_up());
         merge.run(&mut ticks, (world, stretch.timeline.averages.counts), (clocks, rules), limit, work);
 
         let (tick_time, step) = ticks.peek();

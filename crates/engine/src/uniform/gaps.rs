@@ -30,7 +30,11 @@ static ZIGGURAT: LazyLock<Ziggurat> = LazyLock::new(|| {
         widths[layer] = -(area / widths[layer - 1] + (-widths[layer - 1]).exp()).ln();
     }
     let inner = std::array::from_fn(|layer| (widths[layer + 1] / widths[layer] * POINTS) as u32);
-    Ziggurat { heights: widths.map(|width| (-width).exp()), inner, half_spacings: std::array::from_fn(|layer| widths[layer] / POINTS / 2.0) }
+    Ziggurat {
+        heights: widths.map(|width| (-width).exp()),
+        inner,
+        half_spacings: std::array::from_fn(|layer| widths[layer] / POINTS / 2.0),
+    }
 });
 
 impl Ziggurat {

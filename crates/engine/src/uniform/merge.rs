@@ -3,7 +3,9 @@
 //! A spike that is fired along a long delay is only marked, and filed with the others after the batch. That
 //! is exact, since a batch is no longer than the lookahead, within which no such spike can arrive.
 
-use super::{apply::Untimed, bounded::Potentials, cell::Move, table::BLOCK, ticks::Ticks, transitions::OWN_CELLS};
+use super::{
+    apply::Untimed, bounded::Potentials, cell::Move, table::BLOCK, ticks::Ticks, transitions::OWN_CELLS,
+};
 use crate::{
     signal::{Rules, Sender, Signal, State},
     timed::{Clocks, Pending, World},
@@ -54,7 +56,13 @@ impl Merge {
 
     /// Returns how many signals were sent, and how many of those came from the calendar.
     #[inline(never)]
-    fn apply(&self, ticks: &mut Ticks, (world, counts): (&mut World, &mut [f64]), rules: &impl Rules, limit: f64) -> [usize; 2] {
+    fn apply(
+        &self,
+        ticks: &mut Ticks,
+        (world, counts): (&mut World, &mut [f64]),
+        rules: &impl Rules,
+        limit: f64,
+    ) -> [usize; 2] {
         let World { potentials, clock, agenda, .. } = world;
         let spikes = agenda.calendar.as_ref().map_or(&[Pending::NEVER][..], |calendar| &calendar.today);
         let (mut next, mut spike, mut sent_count, limit) = (ticks.next, spikes.len() - 1, 0, limit.to_bits());
@@ -75,7 +83,8 @@ impl Merge {
                 if flags & 2 != 0 && state.potential(source) > 0 {
                     break;
                 }
-                let (sent, signal) = (rules.tick(&mut state, source), Signal { target: state.index(target), step });
+                let (sent, signal) =
+                    (rules.tick(&mut state, source), Signal { target: state.index(target), step });
                 rules.deliver(&mut state, Sender(source.into()), signal, sent);
                 ticks.launched[next] = flags as u8 & u8::from(sent);
                 sent_count += usize::from(sent);

@@ -41,7 +41,8 @@ pub(super) fn run(
             }
             let untimed;
             (untimed, steps) = steps.split_untimed(left as usize);
-            work.effort.events += apply(untimed, rules, &mut world.potentials, generator, stretch.timeline.averages.counts);
+            work.effort.events +=
+                apply(untimed, rules, &mut world.potentials, generator, stretch.timeline.averages.counts);
             work.effort.steps += untimed.len() as u64;
             left -= untimed.len() as u64;
 

@@ -27,7 +27,14 @@ pub(super) struct Ticks {
 impl Ticks {
     pub(super) fn new() -> Self {
         let steps = [Step::default(); BLOCK + 1];
-        Self { steps, moves: [Move::default(); BLOCK + 1], times: [0.0; BLOCK + 1], launched: [0; BLOCK + 1], count: 0, next: 0 }
+        Self {
+            steps,
+            moves: [Move::default(); BLOCK + 1],
+            times: [0.0; BLOCK + 1],
+            launched: [0; BLOCK + 1],
+            count: 0,
+            next: 0,
+        }
     }
 
     pub(super) fn is_used_up(&self) -> bool {
@@ -66,12 +73,20 @@ impl Ticks {
         let outside = table.transitions.first_own_cell() as u32;
         // Steps from the same source seldom follow each other, so a cell picked by it is seldom waited for.
         let sink = |step: &Step| outside + step.source() as u32 % OUTSIDE as u32;
-        self.moves.iter_mut().zip(&self.steps[..self.count]).for_each(|(to, step)| *to = step.as_move(sink(step)));
+        self.moves
+            .iter_mut()
+            .zip(&self.steps[..self.count])
+            .for_each(|(to, step)| *to = step.as_move(sink(step)));
     }
 
     /// Lewis and Shedler's thinning (1979): a stream whose rate varies ticks at its peak rate, and each
     /// tick counts with the share of that rate which holds at its time.
-    fn thin(&mut self, transitions: &Transitions, model_time: impl Fn(f64) -> f64, generator: &mut Generator) {
+    fn thin(
+        &mut self,
+        transitions: &Transitions,
+        model_time: impl Fn(f64) -> f64,
+        generator: &mut Generator,
+    ) {
         let (mut places, mut count) = ([0; BLOCK], 0);
         for (place, step) in self.steps[..self.count].iter().enumerate() {
             places[count % BLOCK] = place as u16;

@@ -124,7 +124,9 @@ impl Transitions {
                     return (self.sending(outside, stream.signal), stream.rate);
                 }
                 match self.varying.binary_search_by_key(&(neuron, after - 1), |stream| stream.place) {
-                    Ok(number) => (Step::with_time(outside, Timed::Thinned(number)), self.varying[number].peak),
+                    Ok(number) => {
+                        (Step::with_time(outside, Timed::Thinned(number)), self.varying[number].peak)
+                    }
                     Err(_) => (self.sending(outside, stream.signal), 0.0),
                 }
             }

@@ -19,17 +19,25 @@ fn check_over(net: &Network, asked: &[(Quantity, u32)], (time, at_end): (f64, bo
         let setup = Setup { kind: Some(kind), readings, ..Setup::default() };
         let simulation = Simulation::with(net, setup, Seed::new(SEED, 0)).unwrap();
         let run = |index| {
-            let (mut replica, mut tally) = (simulation.replica(stream(index)), Tally::new(simulation.layout()));
+            let (mut replica, mut tally) =
+                (simulation.replica(stream(index)), Tally::new(simulation.layout()));
             match at_end {
                 true => replica.sample(time, &mut tally.means, &CALM).unwrap(),
-                false => [time / 10.0, time].iter().for_each(|&time| replica.advance(time, &mut tally, &CALM).unwrap()),
+                false => [time / 10.0, time]
+                    .iter()
+                    .for_each(|&time| replica.advance(time, &mut tally, &CALM).unwrap()),
             }
             tally.means
         };
         let runs: Vec<_> = (0..if at_end { 8000 } else { 24 }).map(run).collect();
         for (place, (channel, truth)) in claims.iter().enumerate() {
             let channel = channel(simulation.probes()).unwrap();
-            check_mean(&runs.iter().map(|means| means[channel]).collect::<Vec<_>>(), *truth, 0.08, (kind, place));
+            check_mean(
+                &runs.iter().map(|means| means[channel]).collect::<Vec<_>>(),
+                *truth,
+                0.08,
+                (kind, place),
+            );
         }
     }
 }
@@ -44,7 +52,9 @@ fn servers(servers: Servers) -> Features {
 }
 
 fn switching(phases: [(f64, f64); 2]) -> Timing {
-    Timing::Switching(Arc::new(Switching { phases: phases.map(|(duration, rate)| Phase { duration, rate }).into() }))
+    Timing::Switching(Arc::new(Switching {
+        phases: phases.map(|(duration, rate)| Phase { duration, rate }).into(),
+    }))
 }
 
 const POTENTIAL: fn(&Probes) -> Option<usize> = |probes| Some(probes.potential(0));
@@ -65,9 +75,11 @@ fn the_loss_system_and_infinite_servers_do_not_depend_on_the_law() {
         let firing = Timing::Renewal(shape);
         // Erlang's loss formula for three servers at a load of 2 gives 4/19.
         let three = Features { capacity: Some(3), firing: firing.clone(), ..servers(Servers::Finite(3)) };
-        let claims: [Claim; 3] = [(|it| it.arrivals(0), 2.0), (|it| it.lost(0), 8.0 / 19.0), (POTENTIAL, 30.0 / 19.0)];
+        let claims: [Claim; 3] =
+            [(|it| it.arrivals(0), 2.0), (|it| it.lost(0), 8.0 / 19.0), (POTENTIAL, 30.0 / 19.0)];
         check(&net([Neuron::new(1.0, 2.0, 0.0).with(three)], &[]), &[(Quantity::Loss, 0)], 1500.0, &claims);
-        let many = net([Neuron::new(0.5, 1.0, 0.0).with(Features { firing, ..servers(Servers::Infinite) })], &[]);
+        let many =
+            net([Neuron::new(0.5, 1.0, 0.0).with(Features { firing, ..servers(Servers::Infinite) })], &[]);
         check(&many, &[], 6000.0, &[(POTENTIAL, 2.0), (Q, 1.0 - (-2f64).exp()), (|it| it.spikes(0), 1.0)]);
     }
 }
@@ -102,7 +114,8 @@ fn a_trigger_by_sender_holds_for_that_sender_alone_even_after_a_delay() {
     ];
     for delay in [Delay::NONE, Delay::fixed(8.0)] {
         let links = [0, 1].map(|from| Link { delay, ..Link::new(from, 2, 0.0, 1.0) });
-        let claims: [Claim; 3] = [(|it| Some(it.excited(3)), 0.2), (|it| it.inhibitions(2), 1.0), (|it| it.removals(2), 0.5)];
+        let claims: [Claim; 3] =
+            [(|it| Some(it.excited(3)), 0.2), (|it| it.inhibitions(2), 1.0), (|it| it.removals(2), 0.5)];
         check(&net(neurons.clone(), &links), &[(Quantity::InhibitionRate, 2)], 1.5e4, &claims);
     }
 }
@@ -114,7 +127,12 @@ fn only_outside_signals_come_in_batches() {
     for delay in [0.0, 20.0] {
         let neurons = [Neuron::new(1.0, 0.1, 0.0).with(batches.clone()), Neuron::new(1.0, 0.1, 0.0)];
         let net = net(neurons, &[delayed(1, 0, delay, Shape::Fixed)]);
-        check(&net, &[(Quantity::ArrivalRate, 0)], 2e4, &[(POTENTIAL, 1.4 / 1.2), (|it| it.arrivals(0), 0.4)]);
+        check(
+            &net,
+            &[(Quantity::ArrivalRate, 0)],
+            2e4,
+            &[(POTENTIAL, 1.4 / 1.2), (|it| it.arrivals(0), 0.4)],
+        );
     }
     // Emptied at once, a neuron with room for 2 loses a third of each batch.
     let small = net([Neuron::new(1e3, 1.0, 0.0).with(Features { capacity: Some(2), ..batches })], &[]);
@@ -129,7 +147,8 @@ fn switching_rates_go_round_their_phases_from_the_first() {
     let counter = Neuron::default().with(Features { excitation: timing.clone(), ..Features::default() });
     check_over(&net([counter], &[]), &[], (time, true), &[(POTENTIAL, integral)]);
     // Two servers that never run out share one phase.
-    let source = Neuron { initial: 1000, ..Neuron::default() }.with(Features { firing: timing, ..servers(Servers::Finite(2)) });
+    let source = Neuron { initial: 1000, ..Neuron::default() }
+        .with(Features { firing: timing, ..servers(Servers::Finite(2)) });
     let claims: [Claim; 2] = [(|it| it.spikes(0), 2.0 * rate), (|it| Some(it.potential(1)), 2.0 * integral)];
     check_over(&net([source, Neuron::default()], &links(&[(0, 1, 1.0, 0.0)])), &[], (time, true), &claims);
 }
@@ -139,7 +158,8 @@ fn a_sine_brings_the_integral_of_its_rate() {
     let (timing, time) = (Timing::Sine(Sine { mean: 5.0, amplitude: 4.0, period: 4.0 }), 5.5);
     let integral = 5.0 * time + 4.0 * 4.0 / TAU * (1.0 - (TAU * time / 4.0).cos());
     let counter = Neuron::default().with(Features { excitation: timing.clone(), ..Features::default() });
-    let source = Neuron { initial: 1000, ..Neuron::default() }.with(Features { firing: timing, ..Features::default() });
+    let source = Neuron { initial: 1000, ..Neuron::default() }
+        .with(Features { firing: timing, ..Features::default() });
     let net = net([counter, source, Neuron::default()], &links(&[(1, 2, 1.0, 0.0)]));
     check_over(&net, &[], (time, true), &[(POTENTIAL, integral), (|it| Some(it.potential(2)), integral)]);
 }
@@ -164,8 +184,11 @@ fn taking_a_unit_in_service_cancels_its_interval() {
         let mut replica = Replica::new(&net([Neuron::new(1.0, 0.0, 0.0).with(features)], &[]), seed).unwrap();
         replica.run_until(0.6, &CALM).unwrap();
         let events = events_until(&mut replica.fork(stream(seed)), 5.0);
-        let ends = events.iter().filter_map(|event| Some((event.cause == Cause::Interrupted, event.service?, event.time)));
-        ends.map(|(interrupted, service, time)| (interrupted, service, (4.0 * time) as u32)).collect::<Vec<_>>()
+        let ends = events
+            .iter()
+            .filter_map(|event| Some((event.cause == Cause::Interrupted, event.service?, event.time)));
+        ends.map(|(interrupted, service, time)| (interrupted, service, (4.0 * time) as u32))
+            .collect::<Vec<_>>()
     };
     let newest = vec![(false, 0, 4), (false, 1, 5)];
     let oldest = vec![(true, 0, 3), (false, 1, 5), (false, 2, 7)];
@@ -174,6 +197,11 @@ fn taking_a_unit_in_service_cancels_its_interval() {
     let random: Vec<_> = (0..900).map(|seed| spikes(Removes::Random, seed)).collect();
     assert_eq!(random.iter().collect::<BTreeSet<_>>(), [&newest, &oldest, &middle].into());
     for outcome in [newest, oldest] {
-        check_mean(&random.iter().map(|it| f64::from(*it == outcome)).collect::<Vec<_>>(), 1.0 / 3.0, 0.3, Kind::Queue);
+        check_mean(
+            &random.iter().map(|it| f64::from(*it == outcome)).collect::<Vec<_>>(),
+            1.0 / 3.0,
+            0.3,
+            Kind::Queue,
+        );
     }
 }

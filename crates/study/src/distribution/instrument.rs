@@ -1,7 +1,7 @@
 //! Turns the events of each replica into the channels of histograms.
 
 use super::joint::States;
-use super::units::{self, End, Span, Units};
+use super::units::{End, Span, Units};
 use crate::Error;
 use spikewalk_engine::{Cause, Event, Instrument, Recorder, Replica};
 use spikewalk_model::gelenbe::Network;
@@ -68,9 +68,6 @@ impl<'n> Histograms<'n> {
         joint: bool,
         seed: Seed,
     ) -> Result<Self, Error> {
-        if follows_units {
-            units::check(net)?;
-        }
         let joint = joint.then(|| States::new(neurons.len())).transpose()?;
         let mut places = vec![None; net.neurons().len()];
         (0..).zip(&neurons).for_each(|(place, &neuron)| places[neuron] = Some(place));

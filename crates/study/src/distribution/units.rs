@@ -3,11 +3,9 @@
 //! A unit is counted when it leaves, with the whole time that it has stayed. In a steady state the units that
 //! leave during a measurement are a fair sample of all, so those still inside at its end bias nothing.
 
-use crate::text::quoted;
-use crate::{Error, Remedy};
 use rand::RngExt;
 use spikewalk_engine::{Cause, Event, FlightId, Origin};
-use spikewalk_model::gelenbe::{Effect, Features, Network, Removes, Servers};
+use spikewalk_model::gelenbe::{Effect, Network, Removes};
 use spikewalk_stats::Generator;
 use std::collections::{HashMap, VecDeque};
 
@@ -44,21 +42,12 @@ struct Unit {
     since: f64,
 }
 
-/// Refuses a net in which the events do not tell which unit has left.
-pub(super) fn check(net: &Network) -> Result<(), Error> {
-    let is_hidden = |features: &Features| {
-        features.firing.is_renewal()
-            && (features.servers != Servers::ONE || features.removes == Removes::Random)
-    };
-    let Some(neuron) = net.neurons().iter().position(|neuron| is_hidden(neuron.features())) else {
-        return Ok(());
-    };
-    let cause = format!(
-        "units cannot be followed through {}, whose firing intervals are not exponential, and which has several \
-         servers or removes a random unit",
-        quoted(&net.names()[neuron])
-    );
-    Err(Error::unsupported(cause, Remedy::adjust("change that neuron, or leave out", "sojourn")))
+/// The numbers by which events name a neuron's units in service. See [`Event::service`].
+#[derive(Debug, Clone, Default)]
+struct Services {
+    /// Those of its oldest units, rising, and the next to be given out.
+    numbers: VecDeque<u64>,
+    next: u64,
 }
 
 /// The units of one replica.
@@ -67,6 +56,10 @@ pub(super) struct Units<'n> {
     /// Each neuron's units, oldest first; `None` once it has held too many to follow.
     queues: Vec<Option<VecDeque<Unit>>>,
     held: usize,
+    /// For each neuron. They stay empty where firing has no memory, as any unit in service is then alike.
+    services: Vec<Services>,
+    /// The services that the coming lowering signal ends.
+    interrupted: Vec<u64>,
     /// The entry of the unit that the last event has sent on, to arrive in the next.
     moving: Entry,
     in_flight: HashMap<FlightId, Entry>,
@@ -77,9 +70,20 @@ pub(super) struct Units<'n> {
 impl<'n> Units<'n> {
     pub(super) fn new(net: &'n Network, generator: Generator) -> Self {
         let queues = vec![Some(VecDeque::new()); net.neurons().len()];
-        let mut units = Self { net, queues, held: 0, moving: None, in_flight: HashMap::new(), generator };
+        let (services, interrupted) = (vec![Services::default(); queues.len()], Vec::new());
+        let mut units = Self {
+            net,
+            queues,
+            held: 0,
+            services,
+            interrupted,
+            moving: None,
+            in_flight: HashMap::new(),
+            generator,
+        };
         for (at, neuron) in net.neurons().iter().enumerate() {
             units.admit(at, Unit { entry: None, since: 0.0 }, neuron.initial.into());
+            units.begin_services(at);
         }
         units
     }
@@ -116,7 +120,11 @@ impl<'n> Units<'n> {
             Cause::Fired { spike } => {
                 // The classes of a group share their cell's time, so there every unit is in service.
                 let serving = if features.group.is_some() { before } else { features.servers.busy(before) };
-                let place = if serving > 1 { self.generator.random_range(0..serving) } else { 0 };
+                let place = match event.service {
+                    Some(service) => self.place_of(neuron, service),
+                    None if serving > 1 => self.generator.random_range(0..serving),
+                    None => 0,
+                };
                 let Some(unit) = self.take(neuron, place) else { return };
                 // A spike that comes to lower a potential is a signal, and its unit ends as it is sent.
                 let onward = spike.filter(|spike| spike.effect == Effect::Raise);
@@ -127,12 +135,21 @@ impl<'n> Units<'n> {
                     None => {}
                 }
             }
+            Cause::Interrupted => return self.interrupted.extend(event.service),
             Cause::Lowered { moved_to, .. } => {
+                let mut interrupted = std::mem::take(&mut self.interrupted);
                 for count in (potential + 1..=before).rev() {
                     let place = match features.removes {
                         Removes::Newest => count - 1,
                         Removes::Oldest => 0,
-                        Removes::Random => self.generator.random_range(0..count),
+                        Removes::Random => match interrupted.pop() {
+                            Some(service) => self.place_of(neuron, service),
+                            // The units that have numbers were not taken, or the events would have said so.
+                            None => {
+                                let spared = self.services[neuron].numbers.len() as u64;
+                                self.generator.random_range(spared.min(count - 1)..count)
+                            }
+                        },
                     };
                     let Some(unit) = self.take(neuron, place) else { return };
                     leave(unit, End::Taken, moved_to.is_some(), 1);
@@ -140,10 +157,28 @@ impl<'n> Units<'n> {
                 }
             }
         }
+        self.begin_services(neuron);
+    }
+
+    /// Numbers the units that have just entered service, at a neuron whose intervals have a memory.
+    fn begin_services(&mut self, neuron: usize) {
+        let (features, services) = (self.net.neurons()[neuron].features(), &mut self.services[neuron]);
+        let Some(queue) = self.queues[neuron].as_ref().filter(|_| features.firing.is_renewal()) else {
+            return;
+        };
+        let count = features.servers.busy(queue.len() as u64) - services.numbers.len() as u64;
+        services.numbers.extend(services.next..services.next + count);
+        services.next += count;
+    }
+
+    /// The place among a neuron's units of the one that is in this service.
+    fn place_of(&self, neuron: usize, service: u64) -> u64 {
+        self.services[neuron].numbers.partition_point(|&number| number < service) as u64
     }
 
     fn take(&mut self, neuron: usize, place: u64) -> Option<Unit> {
         let unit = self.queues[neuron].as_mut()?.remove(place as usize)?;
+        self.services[neuron].numbers.remove(place as usize);
         self.held -= 1;
         Some(unit)
     }
@@ -159,5 +194,35 @@ impl<'n> Units<'n> {
             let fullest = self.queues.iter_mut().max_by_key(|queue| queue.as_ref().map(VecDeque::len));
             self.held -= fullest.and_then(Option::take).map_or(0, |queue| queue.len());
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use spikewalk_engine::Replica;
+    use spikewalk_model::{Names, gelenbe::*};
+    use spikewalk_stats::{Interrupt, Seed};
+    use std::ops::ControlFlow;
+
+    #[test]
+    fn each_unit_among_many_in_service_keeps_its_own_interval() {
+        // No unit waits, so every one that fires has stayed for its own interval, from 0.5 to 1.5.
+        let features = Features {
+            servers: Servers::Infinite,
+            removes: Removes::Random,
+            batch: Batch::Fixed(2),
+            firing: Timing::Renewal(Shape::Uniform { spread: 0.5 }),
+            ..Features::default()
+        };
+        let net = Network::new(Names::numbered("n", 1), vec![Neuron::new(1.0, 10.0, 2.0).with(features)], [])
+            .unwrap();
+        let (mut units, mut stays) = (Units::new(&net, Seed::new(1, 0).stream(1)), Vec::new());
+        let mut observer = |event: &Event| {
+            units.follow(event, |_, _, stay, end, _| stays.extend((end == End::Fired).then_some(stay)));
+            ControlFlow::Continue(())
+        };
+        Replica::new(&net, 1).unwrap().observe_until(300.0, &mut observer, &Interrupt::new()).unwrap();
+        assert!(stays.len() > 1000 && stays.iter().all(|stay| (0.5..=1.5).contains(stay)));
     }
 }
