@@ -83,3 +83,23 @@ fn only_an_estimate_that_matches_another_equilibrium_is_excused() {
     let outcome = spikewalk::validate(&Scenario::parse(&text, ".").unwrap(), &seeded(1)).unwrap();
     assert_eq!(outcome.verdict, Some(Verdict::Disagree), "{:?}", outcome.reason);
 }
+
+#[test]
+fn a_users_formula_is_judged_over_a_whole_sweep() {
+    let queue = crate::support::scenario(
+        "model = 'gelenbe'\nparameters = { load = 0.5 }
+         neurons = [{ name = 'a', rate = 1, excitation = 'load', firing_intervals = 'fixed' }]",
+    );
+    let judge = |formula: &str| {
+        let table =
+            Table::parse("theory", &format!("name,potential\na,{formula}\n"), Columns::default()).unwrap();
+        let (vary, expectation) =
+            (vec!["load=0.1:0.8:8".parse().unwrap()], Some(Expectation::new(table).unwrap()));
+        let options = SweepOptions { vary, expectation, ..SweepOptions::default() };
+        Sweep::new(&queue, &[], &seeded(5), &options).unwrap().collect(Control::default()).unwrap().summary
+    };
+    // Pollaczek and Khinchine's mean for fixed service, and that for exponential service.
+    assert_eq!(judge("load + load^2 / (2 * (1 - load))").verdict, Some(Verdict::Agree));
+    assert_eq!(judge("load / (1 - load)").verdict, Some(Verdict::Disagree));
+    assert!(judge("load / (1 - lod)").failure().unwrap().contains("did you mean `load`"));
+}

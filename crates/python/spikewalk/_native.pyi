@@ -70,7 +70,7 @@ class Scenario:
 @final
 class Sweep:
     def __new__(
-        cls, scenario: Scenario, set: _Overrides, settings: str, options: str, points: _Data | None
+        cls, scenario: Scenario, set: _Overrides, settings: str, options: str, points: _Data | None, expect: _Data | None
     ) -> Sweep: ...
     def run(self, output: tuple[Destination, str] | None) -> Answer: ...
     def run_elsewhere(

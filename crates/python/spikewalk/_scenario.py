@@ -90,6 +90,7 @@ class Scenario:
         *,
         vary: Mapping[str, Grid] | None = None,
         points: Table | Path | None = None,
+        expect: Table | Path | None = None,
         mode: Literal["run", "solve", "validate"] = "validate",
         shard: str | None = None,
         executor: "Executor | None" = None,
@@ -100,6 +101,7 @@ class Scenario:
 
         `vary` gives each axis as numbers or as "FROM:TO:POINTS", and `points` is a table with a column
         for each parameter. With `output`, a sweep that was stopped takes up where it left off.
+        `expect` is as for `validate`, and its cells may be formulas over the parameters.
 
         With an `executor`, the sweep is cut into `jobs`, each of which runs on `threads` threads, one by
         default. Its workers need spikewalk but no files, and the rows are those of a local sweep.
@@ -110,8 +112,9 @@ class Scenario:
             {"vary": dict(pairs("vary", vary, '{"drive": [0.2, 0.6]}')), "mode": mode, "shard": shard}
         )
         table = None if points is None else _tables.data(points, "points")
-        sweep = _native.Sweep(self._native, values, encode(rest), axes, table)
-        inputs = [*self._inputs, *_tables.files(points)]
+        theory = None if expect is None else _tables.data(expect, "expect")
+        sweep = _native.Sweep(self._native, values, encode(rest), axes, table, theory)
+        inputs = [*self._inputs, *_tables.files(points, expect)]
         if jobs is not None and (executor is None or jobs < 1):
             raise _native.BadSettingError("`jobs` must be at least 1, and needs an `executor`")
 

@@ -3,9 +3,7 @@
 use crate::tables::{self, Data};
 use crate::{answer::Answer, errors::exception, options, recording::Recording, work};
 use pyo3::{prelude::*, types::PyDict};
-use spikewalk::{
-    Control, Drawing, Error, Expectation, Instance, Mode, PredictOptions, Report, Settings, Study, examples,
-};
+use spikewalk::{Control, Drawing, Error, Instance, Mode, PredictOptions, Report, Settings, Study, examples};
 use std::{path::PathBuf, sync::Arc};
 
 /// Values in place of the parameters' own.
@@ -103,10 +101,7 @@ impl Scenario {
             (options::settings(options)?, options::read(&format!("{mode:?}"))?);
         let expect = expect.map(|expect| Data::new("expect", expect)).transpose()?;
         self.command(py, set, settings.threads, move |instance, control| {
-            let expectation = expect.map(|expect| match expect {
-                Data::File(path) => Expectation::load(&path),
-                Data::Memory(table) => Expectation::new(*table),
-            });
+            let expectation = expect.map(Data::into_expectation);
             let (expectation, settings) = (expectation.transpose()?, settings.or(&instance.settings));
             let study = Study { expectation: expectation.as_ref(), ..Study::new(mode, &settings) };
             let outcome = study.execute(&instance, control)?;

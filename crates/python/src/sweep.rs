@@ -95,13 +95,16 @@ impl Sweep {
         settings: &str,
         options: &str,
         points: Option<&Bound<PyAny>>,
+        expect: Option<&Bound<PyAny>>,
     ) -> PyResult<Self> {
         let (scenario, settings) = (scenario.0.clone(), options::settings(settings)?);
         let options: SweepOptions = options::read(options)?;
         let points = points.map(|points| Data::new("points", points)).transpose()?;
+        let expect = expect.map(|expect| Data::new("expect", expect)).transpose()?;
         work::finish(py, None, move |_| {
+            let expectation = expect.map(Data::into_expectation).transpose()?;
             let read = |points: Data| points.or_read(|path| spikewalk::Sweep::read_points(&scenario, path));
-            let options = SweepOptions { points: points.map(read).transpose()?, ..options };
+            let options = SweepOptions { points: points.map(read).transpose()?, expectation, ..options };
             Ok(Self(Arc::new(Request { scenario, set, settings, options })))
         })
     }

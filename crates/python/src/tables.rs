@@ -13,6 +13,14 @@ pub(crate) enum Data {
 }
 
 impl Data {
+    /// The table as a user's own theory.
+    pub(crate) fn into_expectation(self) -> Result<spikewalk::Expectation, spikewalk::Error> {
+        match self {
+            Self::File(path) => spikewalk::Expectation::load(&path),
+            Self::Memory(table) => spikewalk::Expectation::new(*table),
+        }
+    }
+
     pub(crate) fn new(name: &str, data: &Bound<PyAny>) -> PyResult<Self> {
         match data.cast::<PyDict>() {
             Ok(columns) => Ok(Self::Memory(rows(name, columns)?.into())),

@@ -38,6 +38,7 @@ mod settings;
 mod sheet;
 mod spelling;
 mod table;
+mod table_formulas;
 mod text;
 
 pub use build::{MAX_CONNECTIONS, MAX_NEURONS};
@@ -58,3 +59,4 @@ pub use schema::schema;
 pub use settings::{Engine, Settings, quantity_named};
 pub use spelling::{composed, near_miss, spelling_key};
 pub use table::{Cell, Column, Columns, HeaderRow, MAX_COLUMNS, MAX_ROWS, Table};
+pub use table_formulas::ParameterValues;

@@ -185,7 +185,7 @@ impl<'a> Study<'a> {
         let instance = instance.with_memory_of(self.settings)?;
         let wanted = Wanted { index, outputs: &instance.outputs };
         match (self.expectation, &instance.network) {
-            (Some(expectation), _) => expectation.predict(index),
+            (Some(expectation), _) => expectation.predict(index, &instance.parameters),
             (None, Network::Gelenbe(net)) => gelenbe::predict(net, wanted),
             (None, Network::Eisman(net)) => eisman::predict(net, wanted, control),
         }

@@ -15,6 +15,8 @@ pub(super) struct Plan {
     /// The front end whose option names the remarks use.
     pub(super) front_end: FrontEnd,
     pub(super) overrides: Vec<(String, f64)>,
+    /// The theory to use in place of the built-in one.
+    pub(super) expectation: Option<spikewalk_study::Expectation>,
     pub(super) swept: Vec<String>,
     /// The chance of a false alarm at one point, which is the whole sweep's over the number of points.
     pub(super) level: f64,
@@ -108,7 +110,12 @@ impl Plan {
     ) -> Option<SweepPoint> {
         let outcome = scenario.build(&self.parameters(&values)).map_err(Error::from).and_then(|instance| {
             let settings = Settings { front_end: self.front_end, ..self.settings.or(&instance.settings) };
-            let study = Study { point: index, level: self.level, ..Study::new(self.mode, &settings) };
+            let study = Study {
+                expectation: self.expectation.as_ref(),
+                point: index,
+                level: self.level,
+                ..Study::new(self.mode, &settings)
+            };
             study.evaluate(&instance, Control { interrupt, ..Control::default() })
         });
         interrupt.check().ok()?;

@@ -19,6 +19,10 @@ pub struct SweepOptions {
     #[cfg_attr(feature = "clap", arg(skip))]
     #[serde(skip)]
     pub points: Option<Table>,
+    /// Predictions to validate in place of the built-in theory, as formulas over the parameters.
+    #[cfg_attr(feature = "clap", arg(skip))]
+    #[serde(skip)]
+    pub expectation: Option<spikewalk_study::Expectation>,
     /// What to do at each point
     #[cfg_attr(feature = "clap", arg(long, value_enum, default_value_t))]
     pub mode: Mode,

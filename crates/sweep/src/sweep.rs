@@ -40,6 +40,10 @@ impl<'a> Sweep<'a> {
         settings: &Settings,
         options: &SweepOptions,
     ) -> Result<Self, Error> {
+        if options.expectation.is_some() && options.mode == Mode::Run {
+            let remedy = crate::Remedy::adjust("leave out", "mode");
+            return Err(Error::bad_setting("a sweep that only runs has no use for expected values", remedy));
+        }
         let space = Space::new(scenario, overrides, options)?;
         let merged = settings.or(&scenario.settings);
         let open_seed = merged.seed.is_none() && options.mode != Mode::Solve;
@@ -49,6 +53,7 @@ impl<'a> Sweep<'a> {
             front_end: settings.front_end,
             settings: Settings { seed, threads: None, ..settings.clone() },
             overrides: overrides.to_vec(),
+            expectation: options.expectation.clone(),
             swept: space.names().map(str::to_owned).collect(),
             level: FALSE_ALARM_LEVEL * (1.0 - POOLED_SHARE) / space.len() as f64,
         };

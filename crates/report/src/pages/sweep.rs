@@ -50,7 +50,7 @@ impl Report {
             job: "Sweep",
             verdict: summary.verdict,
             headline: Some(summary.reason.clone()),
-            notes: summary.notes.clone(),
+            notes: summary.findings.iter().map(ToString::to_string).chain(summary.notes.clone()).collect(),
             parameters: summary.run.set.clone().into_iter().collect(),
             figures,
             table: [swept, counts].into_iter().chain(shard).chain(seed).collect::<Vec<_>>().join("\n"),

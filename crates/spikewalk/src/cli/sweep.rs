@@ -19,6 +19,9 @@ pub(super) struct Args {
     /// A table of points, with a column for each parameter
     #[arg(long, value_name = "FILE.csv")]
     points: Option<PathBuf>,
+    /// Take the predictions from this table, whose cells may be formulas over the parameters
+    #[arg(long, value_name = "FILE.csv")]
+    expect: Option<PathBuf>,
     #[command(flatten)]
     settings: Settings,
     #[command(flatten)]
@@ -28,9 +31,11 @@ pub(super) struct Args {
 impl Args {
     pub(super) fn execute(mut self) -> Result<Status, Error> {
         let scenario = self.source.load()?;
-        let inputs: Vec<_> = scenario.files().iter().chain(&self.points).cloned().collect();
+        let inputs: Vec<_> =
+            scenario.files().iter().chain(&self.points).chain(&self.expect).cloned().collect();
         self.options.points =
             self.points.as_deref().map(|path| Sweep::read_points(&scenario, path)).transpose()?;
+        self.options.expectation = self.expect.as_deref().map(crate::Expectation::load).transpose()?;
         let sweep = Sweep::new(&scenario, &self.source.set, &self.settings, &self.options)?;
         let Delivery { destination, format, page, hides_remarks } = self.output.open(&inputs)?;
         let mut excerpt = SweepExcerpt::new(&sweep);

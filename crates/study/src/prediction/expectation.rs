@@ -2,15 +2,16 @@
 
 use super::Prediction;
 use crate::rows::Index;
-use crate::scenario::{self, Columns, Table, suggest};
+use crate::scenario::{self, Columns, ParameterValues, Table, suggest};
 use crate::{Error, Quantity, Theory};
 use std::path::Path;
 
 /// Predictions to validate in place of the built-in theory.
 ///
 /// The table has a column `name`, then one column per quantity, and for a transient a column `time`.
-/// An empty cell claims nothing, and every other is taken as exact.
-#[derive(Debug, Clone)]
+/// An empty cell claims nothing, and every other is taken as exact. It is a number, or a formula over
+/// the scenario's parameters.
+#[derive(Debug, Clone, serde::Serialize, serde::Deserialize)]
 pub struct Expectation {
     table: Table,
 }
@@ -44,12 +45,13 @@ impl Expectation {
         self.table.column(quantity.name()).is_some()
     }
 
-    pub(crate) fn predict(&self, index: &Index) -> Result<Prediction, Error> {
+    pub(crate) fn predict(&self, index: &Index, parameters: &[(String, f64)]) -> Result<Prediction, Error> {
+        let parameters = ParameterValues::new(parameters);
         let (table, names) = (&self.table, self.table.require("name")?);
         let mut claims = vec![f64::NAN; index.len()];
         for quantity in Quantity::ALL.into_iter().filter(|&quantity| self.has_column(quantity)) {
             for row in 0..table.rows() {
-                let Some(claim) = table.number(row, quantity.name())? else { continue };
+                let Some(claim) = parameters.number(table, row, quantity.name())? else { continue };
                 let name = names.get(row).to_string();
                 let at =
                     index.locate(&name, quantity).ok_or_else(|| self.unknown(row, &name, quantity, index))?;

@@ -34,6 +34,7 @@ impl Identity {
             ("--mode", json!(sweep.plan.mode)),
             ("--set", json!(overrides)),
             ("set of points", json!(fingerprint(&sweep.space))),
+            ("--expect", json!(sweep.plan.expectation.as_ref().map(fingerprint))),
             ("--shard", json!(sweep.shard)),
         ];
         let parts = parts.into_iter().map(|(key, value)| (key.to_owned(), value));
