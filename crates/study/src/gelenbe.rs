@@ -8,6 +8,7 @@ mod observe;
 mod predict;
 mod reach;
 pub(crate) mod readout;
+mod resolution;
 mod wiring;
 
 pub(crate) use observe::{observe, observe_with};

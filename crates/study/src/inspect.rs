@@ -131,7 +131,11 @@ pub fn inspect(instance: &Instance, options: &InspectOptions) -> Result<Inspecti
             let remedy = Remedy::adjust("leave out", if options.symbolic { "symbolic" } else { "neuron" });
             return Err(Error::unsupported("only an Eisman neuron has polynomials", remedy));
         }
-        Network::Gelenbe(_) => (Model::Gelenbe, graph.edges.len(), None),
+        Network::Gelenbe(net) => {
+            let triggers = net.neurons().iter().flat_map(|neuron| neuron.features().all_triggers());
+            let triggers = triggers.filter(|trigger| trigger.probability > 0.0).count();
+            (Model::Gelenbe, net.synapse_count() + triggers, None)
+        }
         Network::Eisman(net) => {
             let (neuron, feedback) = (chosen(net, options)?, Feedback::of(&sections));
             listed.iter_mut().zip(&feedback.ranks).for_each(|(own, &rank)| own.rank = Some(rank.into()));

@@ -30,13 +30,17 @@ impl Graph {
         Self { vertices: net.units().len(), edges: (0..net.units().len() as u32).flat_map(into).collect() }
     }
 
-    /// A vertex per neuron, and an edge per synapse and trigger.
+    /// A vertex per neuron, and an edge per synapse and trigger. The members of a group slow each other
+    /// down, so a ring of further edges joins them.
     pub fn of_neurons(net: &gelenbe::Network) -> Self {
         let mut edges = Vec::with_capacity(net.synapse_count());
         for (source, neuron) in (0..).zip(net.neurons()) {
             edges.extend(net.synapses(source as usize).iter().map(|synapse| (source, synapse.target)));
-            let triggers = neuron.features().triggers.iter().filter(|trigger| trigger.probability > 0.0);
+            let triggers = neuron.features().all_triggers().filter(|trigger| trigger.probability > 0.0);
             edges.extend(triggers.map(|trigger| (source, trigger.target)));
+        }
+        for members in net.groups().iter().map(|group| &group.members).filter(|members| members.len() > 1) {
+            edges.extend(members.iter().copied().zip(members.iter().copied().cycle().skip(1)));
         }
         Self { vertices: net.neurons().len(), edges }
     }

@@ -93,7 +93,7 @@ impl<'a> Lookout<'a> {
         let by_chance = self.wiring.left_to_chance.iter().map(|&neuron| (neuron, measurement.time() / 2.0));
         spots.episode_areas.extend(self.on_channels(&by_chance.collect()));
 
-        for (channel, area) in self.removal_areas(measurement) {
+        for (channel, area) in self.removal_areas(measurement).chain(self.loss_areas(measurement)) {
             spots.episode_areas.entry(channel).and_modify(|known| *known = known.max(area)).or_insert(area);
         }
 
@@ -125,6 +125,16 @@ impl<'a> Lookout<'a> {
         })
     }
 
+    /// The units that one episode of loss costs. A neuron that is full stays near its capacity for a while: an
+    /// M/M/1 queue at the load ρ loses about 1/(1 − ρ) units in a row, which is one more than its mean potential.
+    fn loss_areas(&self, measurement: &Measurement) -> impl Iterator<Item = (usize, f64)> {
+        self.wiring.net.neurons().iter().enumerate().filter_map(|(at, neuron)| {
+            let (channel, mean) =
+                (self.probes.lost(at)?, measurement.estimate(self.probes.potential(at)).mean);
+            Some((channel, (1.0 + mean) * neuron.features().excitation_batch.mean()))
+        })
+    }
+
     fn of_journeys(&self, journeys: &[Journey]) -> BlindSpots {
         let net = self.wiring.net;
         // The simulator already allows for one stay at a neuron, with the spikes that come straight back.
@@ -153,9 +163,8 @@ impl<'a> Lookout<'a> {
         let (probes, mut channels) = (self.probes, Vec::new());
         for (&neuron, &area) in areas {
             channels.extend([(probes.potential(neuron), area), (probes.excited(neuron), area)]);
-            channels.extend(
-                probes.spikes(neuron).map(|spikes| (spikes, area * self.wiring.net.neurons()[neuron].rate)),
-            );
+            let counts = [probes.spikes(neuron), probes.arrivals(neuron)].into_iter().flatten();
+            channels.extend(counts.map(|channel| (channel, area * self.wiring.net.neurons()[neuron].rate)));
         }
         if !areas.is_empty() {
             channels.extend(

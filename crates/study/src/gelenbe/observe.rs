@@ -3,9 +3,10 @@
 use super::blind_spots::Lookout;
 use super::drive;
 use super::readout::Spikes;
+use super::resolution::to_resolve;
 use crate::observation::{Course, Evidence, Goal, Observation, Stride};
 use crate::text::listed;
-use crate::{Control, Engine, Error, Mark};
+use crate::{Control, Engine, Error, Mark, Quantity};
 use spikewalk_engine::{Instrument, Instrumented, Kind, Setup, Simulation};
 use spikewalk_model::gelenbe::{Batch, Network, Neuron};
 use spikewalk_stats::{BlindSpots, Demand, Measurement, Simulator};
@@ -23,15 +24,15 @@ fn simulation(net: &Network, goal: &Goal) -> Result<Simulation, Error> {
         Engine::Queue => Some(Kind::Queue),
         Engine::Uniform => Some(Kind::Uniform),
     };
-    if let Some(reading) =
-        goal.index.needed(&goal.instance.outputs, |of| !crate::Quantity::GELENBE.contains(&of)).first()
-    {
-        return Err(Error::unsupported(format!("no engine measures `{}`", reading.quantity), "leave it out"));
-    }
     // The neurons that outputs read are watched more closely if they are quick.
-    let readings = goal.instance.outputs.iter().flat_map(|output| output.readings());
-    let focus = readings.map(|reading| reading.neuron as usize).collect();
-    Ok(Simulation::with(net, Setup { kind, focus, ..Setup::default() }, goal.seed)?)
+    let sets = &goal.index.sets;
+    let read = goal.instance.outputs.iter().flat_map(|output| output.readings());
+    let read = read.flat_map(|reading| sets.parts(reading)).map(|part| part.neuron as usize);
+    let focus = read.filter(|&neuron| neuron < net.neurons().len()).collect();
+    // Flows and tails cost time, so only the wanted ones are measured.
+    let wanted = goal.index.needed(&goal.instance.outputs, |quantity| !Quantity::GELENBE.contains(&quantity));
+    let readings = wanted.into_iter().flat_map(|reading| sets.parts(reading)).collect();
+    Ok(Simulation::with(net, Setup { kind, focus, readings }, goal.seed)?)
 }
 
 pub(crate) fn observe<'n>(
@@ -60,9 +61,10 @@ pub(crate) fn observe_with<'n>(
     let replayed = drive::replay(net, goal);
     let aim = replayed.as_ref().unwrap_or(goal);
     let is_window = drive::window(net, aim).is_some();
-    let readout = Spikes::new(net, simulation.probes().clone(), !is_window);
+    let mut readout = Spikes::new(net, simulation.probes().clone(), !is_window);
     // A transient has no use for the lookout.
     let lookout = LazyLock::new(|| Lookout::new(net, simulation.probes()));
+    readout.to_resolve = to_resolve(net, goal, || &lookout.wiring);
     let is_left_to_chance = goal.times.is_empty() && !is_window && !lookout.wiring.left_to_chance.is_empty();
     let course = Course {
         steady_from: drive::longest_wait(net),

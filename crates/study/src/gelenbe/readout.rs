@@ -5,7 +5,7 @@ use crate::{Mark, Quantity, Tail};
 use rayon::prelude::*;
 use spikewalk_engine::Probes;
 use spikewalk_model::Reading;
-use spikewalk_model::gelenbe::{Network, Timing};
+use spikewalk_model::gelenbe::{Network, Servers};
 use spikewalk_stats::{Estimate, Scale, Trend};
 
 /// A potential with fewer samples per replica than this has wandered about as far as the run is long.
@@ -13,7 +13,7 @@ use spikewalk_stats::{Estimate, Scale, Trend};
 const WANDERING: f64 = 2.0;
 /// If its neuron is also excited for more than this share of the time, it may be growing.
 const NEARLY_ALWAYS: f64 = 0.8;
-/// The tails and pairs are shares of time, but of episodes that come in clusters.
+/// Tails, pairs and losses are made of episodes that come in clusters.
 const CLUSTERED: Scale = Scale::Positive { skew: 1.0 };
 /// The tails that an outcome keeps, which are more than a figure shows.
 const KEPT_TAILS: usize = 48;
@@ -23,11 +23,19 @@ pub(crate) struct Spikes<'n> {
     probes: Probes,
     /// Whether a long-run mean is wanted, and not the average over a given stretch of time.
     is_long_run: bool,
+    /// See [`Readout::to_resolve`].
+    pub(super) to_resolve: Vec<Reading>,
 }
 
 impl<'n> Spikes<'n> {
     pub(crate) fn new(net: &'n Network, probes: Probes, is_long_run: bool) -> Self {
-        Self { net, probes, is_long_run }
+        Self { net, probes, is_long_run, to_resolve: Vec::new() }
+    }
+
+    /// The channel that is 1 while a neuron that is in no group, or a group, has any unit.
+    fn occupied(&self, owner: usize) -> usize {
+        let group = owner.checked_sub(self.net.neurons().len());
+        group.and_then(|group| self.probes.group_excited(group)).unwrap_or_else(|| self.probes.excited(owner))
     }
 
     /// Why a potential has no mean to report, if it has none.
@@ -36,7 +44,8 @@ impl<'n> Spikes<'n> {
             Trend::Growing { .. } => Some(Mark::Saturated),
             Trend::Level { samples } => {
                 let unbounded = self.net.neurons()[neuron].features().capacity.is_none();
-                let busy = || channels.estimate(self.probes.excited(neuron)).mean > NEARLY_ALWAYS;
+                let cell = self.net.group_of(neuron).map_or(neuron, |group| self.net.neurons().len() + group);
+                let busy = || channels.estimate(self.occupied(cell)).mean > NEARLY_ALWAYS;
                 let judged = !channels.settled() && self.is_long_run;
                 let bar = WANDERING * (8.0 / channels.replicas() as f64).max(1.0);
                 (samples < bar && unbounded && busy() && judged).then_some(Mark::Unsettled)
@@ -44,10 +53,10 @@ impl<'n> Spikes<'n> {
         }
     }
 
-    /// The share of time that two neurons are both excited, against the product of their own
+    /// The share of time that two neurons or groups are both excited, against the product of their own
     /// shares. Using the run's shares in place of the theory's cancels most of the noise.
     fn independence(&self, (a, b, both): (usize, usize, usize), channels: &dyn Channels) -> Test {
-        let [first, second] = [a, b].map(|neuron| self.probes.excited(neuron));
+        let [first, second] = [a, b].map(|owner| self.occupied(owner));
         let [qa, qb, joint] = [first, second, both].map(|channel| channels.estimate(channel).mean);
         let excess = channels.combination(&[(both, 1.0), (first, -qb), (second, -qa)]);
         let deviation = Estimate { mean: joint, ..excess }.deviation(qa * qb, CLUSTERED);
@@ -57,41 +66,49 @@ impl<'n> Spikes<'n> {
 
 impl Readout for Spikes<'_> {
     fn channel(&self, Reading { quantity, neuron }: Reading) -> usize {
-        let index = neuron as usize;
-        match (quantity, &self.net.neurons()[index].features().firing) {
-            (Quantity::Potential, _) => self.probes.potential(index),
-            (Quantity::FiringRate, Timing::Renewal(_)) => {
-                self.probes.spikes(index).unwrap_or(self.probes.excited(index))
-            }
-            _ => self.probes.excited(index),
-        }
+        let (probes, at) = (&self.probes, neuron as usize);
+        let channel = match quantity {
+            Quantity::Q => Some(probes.excited(at)),
+            Quantity::Potential => Some(probes.potential(at)),
+            // A single Poisson clock fires at its rate for as long as it runs, so its spikes need no counting.
+            Quantity::FiringRate => probes.spikes(at).or(Some(probes.excited(at))),
+            Quantity::ArrivalRate => probes.arrivals(at),
+            Quantity::InhibitionRate => probes.inhibitions(at),
+            Quantity::RemovalRate => probes.removals(at),
+            Quantity::Loss => probes.lost(at),
+            Quantity::Tail(level) => probes.tail(at, level),
+            Quantity::Frequency | Quantity::Ratio | Quantity::Value => None,
+        };
+        channel.expect("the simulation was set up for every wanted reading")
     }
 
     fn meter(&self, reading: Reading, channels: &dyn Channels) -> Result<Meter, Mark> {
-        let (index, neuron) = (reading.neuron as usize, &self.net.neurons()[reading.neuron as usize]);
-        let excited = |factor| Meter {
-            channel: self.probes.excited(index),
-            scale: Scale::Share,
-            map: Map::Times(factor),
-        };
-        Ok(match (reading.quantity, &neuron.features().firing, channels.time()) {
-            (Quantity::Potential, ..) => {
+        // Only a tail can be of a group.
+        let (index, channel) = (reading.neuron as usize, self.channel(reading));
+        let neuron = || &self.net.neurons()[index];
+        let (scale, factor) = match reading.quantity {
+            Quantity::Potential => {
                 if let Some(mark) = self.withheld(index, channels) {
                     return Err(mark);
                 }
                 // The higher a potential, the more its mean is the area under a few long excursions.
-                let channel = self.probes.potential(index);
                 let mean = channels.estimate(channel).mean;
-                let scale = Scale::Positive { skew: 4.0 * mean / (1.0 + mean) };
-                Meter { channel, scale, map: Map::Times(neuron.polarity.sign()) }
+                (Scale::Positive { skew: 4.0 * mean / (1.0 + mean) }, neuron().polarity.sign())
             }
-            (Quantity::FiringRate, Timing::Varying(schedule), Some(time)) => excited(schedule.rate_at(time)),
-            // A Poisson clock fires at its rate for as long as it runs, so its spikes need no counting.
-            (Quantity::FiringRate, ..) => self.probes.spikes(index).map_or(excited(neuron.rate), |channel| {
-                Meter { channel, scale: Scale::Positive { skew: 0.0 }, map: Map::Times(1.0) }
-            }),
-            _ => excited(1.0),
-        })
+            Quantity::FiringRate if self.probes.spikes(index).is_none() => (Scale::Share, neuron().rate),
+            Quantity::FiringRate
+            | Quantity::ArrivalRate
+            | Quantity::InhibitionRate
+            | Quantity::RemovalRate => (Scale::Positive { skew: 0.0 }, 1.0),
+            Quantity::Loss => (CLUSTERED, f64::from(neuron().features().capacity.is_some())),
+            Quantity::Q | Quantity::Tail(_) => (Scale::Share, 1.0),
+            Quantity::Frequency | Quantity::Ratio | Quantity::Value => return Err(Mark::Undefined),
+        };
+        Ok(Meter { channel, scale, map: Map::Times(factor) })
+    }
+
+    fn to_resolve(&self) -> &[Reading] {
+        &self.to_resolve
     }
 
     fn tails(&self, channels: &dyn Channels) -> Vec<Tail> {
@@ -100,7 +117,11 @@ impl Readout for Spikes<'_> {
             let (low, high) = estimate.interval(CLUSTERED);
             Tail { neuron, level, share: estimate.mean, interval: (low, high.min(1.0)) }
         };
-        self.probes.tails().take(KEPT_TAILS).map(tail).collect()
+        // They are drawn against q to the power of the level, which only a lone neuron with one server can follow.
+        let is_plain = |&(owner, ..): &(usize, u32, usize)| {
+            self.net.neurons().get(owner).is_some_and(|neuron| neuron.features().servers == Servers::ONE)
+        };
+        self.probes.tails().filter(is_plain).take(KEPT_TAILS).map(tail).collect()
     }
 
     fn product_law(&self, q: &(dyn Fn(usize) -> f64 + Sync), channels: &dyn Channels) -> Vec<Test> {

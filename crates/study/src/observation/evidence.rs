@@ -131,10 +131,6 @@ impl Channels for Instant<'_> {
         None
     }
 
-    fn time(&self) -> Option<f64> {
-        Some(self.means.times()[self.at])
-    }
-
     fn settled(&self) -> bool {
         !criteria::replicas(self.means.replicas()).is_unmet()
     }

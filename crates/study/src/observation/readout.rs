@@ -19,11 +19,6 @@ pub(crate) trait Channels: Sync {
     /// What a state variable did in the long run; `None` in a transient.
     fn trend(&self, variable: usize) -> Option<Trend>;
 
-    /// The model time of the estimates; `None` for long-run means.
-    fn time(&self) -> Option<f64> {
-        None
-    }
-
     /// Whether the run was long enough for its estimates to hold.
     fn settled(&self) -> bool;
 }
