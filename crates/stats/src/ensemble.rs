@@ -7,6 +7,8 @@ use rayon::prelude::*;
 
 /// Below this many steps in a batch, handing work to other threads costs more than it saves.
 const PARALLEL_STEPS: f64 = 1e5;
+/// Tallies of more channels than this are freed after each batch, so as not to add to the peak of memory.
+const KEPT_CHANNELS: usize = 1_000_000;
 
 pub(crate) struct Ensemble<'a> {
     /// Each holds `lanes` replicas, except perhaps the last.
@@ -69,11 +71,13 @@ impl<'a> Ensemble<'a> {
         let jobs = jobs.zip(variances.chunks_mut(lanes * state_variables));
         // Every bundle runs to its own end, so which halt is reported does not depend on the threads.
         let results: Vec<Result<(), Halt>> = if is_parallel {
-            self.tallies = Vec::new();
             jobs.collect::<Vec<_>>().into_par_iter().map_init(Vec::new, run).collect()
         } else {
             jobs.map(|job| run(&mut self.tallies, job)).collect()
         };
+        if channels > KEPT_CHANNELS {
+            self.tallies = Vec::new();
+        }
         results.into_iter().collect::<Result<(), Halt>>()?;
 
         let mut pooled = vec![0.0; state_variables].into_boxed_slice();

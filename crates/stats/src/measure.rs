@@ -101,7 +101,7 @@ impl<'a> Run<'a> {
                     self.held_by = Some(because);
                     self.phase =
                         if drop_until > measurement.warmup { Phase::WarmingUp } else { Phase::Measuring };
-                    let mut series = measurement.series;
+                    let mut series = measurement.into_series();
                     while series.depth() > 1 && series.start < drop_until {
                         series.drop_first();
                     }

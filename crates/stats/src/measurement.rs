@@ -120,6 +120,11 @@ impl Measurement {
         Self { end, ..self }
     }
 
+    /// The series, for the run to go on with. All that was worked out from it is freed.
+    pub(crate) fn into_series(self) -> Series {
+        self.series
+    }
+
     /// Widens the errors by what the run may have missed.
     pub(crate) fn allow_for(&mut self, blind_spots: BlindSpots) {
         self.blind_spots = blind_spots;

@@ -8,7 +8,7 @@ const BATCHES: usize = 128;
 /// degrees of freedom count, and such a run is long enough to fill them.
 const MIDDLE_SIZED: std::ops::Range<usize> = 256..10_000;
 /// A huge net keeps fewer, so as to store no more than this many numbers of 4 bytes.
-const STORED_VALUES: usize = 100_000_000;
+const STORED_VALUES: usize = 75_000_000;
 /// The fewest batches of all replicas together.
 const FEWEST_BATCHES: usize = 32;
 /// The fewest batches of one replica, which a trend needs to show.

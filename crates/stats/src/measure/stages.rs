@@ -156,7 +156,8 @@ pub(super) fn more_replicas(measurement: &Measurement, plan: &Plan) -> Option<us
     };
     let needed = measurement.unmet().iter().filter(is_helped).map(|demand| demand.factor).reduce(f64::max)?;
     // The next attempt starts afresh, so it aims well past what this one says is needed.
-    let affordable = plan.budget / (1.5 * measurement.effort.steps.max(1) as f64) - 1.0;
+    // It must also warm up on a quarter of the budget.
+    let affordable = plan.budget / (4.0 * measurement.effort.steps.max(1) as f64) - 1.0;
     let factor = (1.25 * needed).min(LONGEST_STAGE * LONGEST_STAGE).min(affordable);
     let replicas = ((plan.replicas as f64 * factor).ceil() as usize).min(plan.most_replicas);
     (replicas > plan.replicas).then_some(replicas)
