@@ -98,12 +98,14 @@ impl<'a> Run<'a> {
             (series, outcome) = match next {
                 Next::Stop(end) => return Ok(measurement.ended(end)),
                 Next::Continue { because, drop_until, time, goal } => {
-                    self.held_by = Some(because);
                     self.phase =
                         if drop_until > measurement.warmup { Phase::WarmingUp } else { Phase::Measuring };
                     let mut series = measurement.into_series();
                     while series.depth() > 1 && series.start < drop_until {
                         series.drop_first();
+                    }
+                    if time > series.time() * (1.0 + 1e-9) {
+                        self.held_by = Some(because);
                     }
                     let outcome = self.extend(&mut series, time, goal);
                     (series, outcome)

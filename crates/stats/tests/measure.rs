@@ -131,7 +131,8 @@ fn a_run_says_which_criterion_held_it_up() {
     let bare = Plan::new(8, Seed::new(1, 0), 2e7);
     assert_eq!(held_by(plan(1, 8)), Criterion::Precision);
     assert_eq!(held_by(bare), Criterion::Skew);
-    assert_eq!(held_by(Plan { is_skewed: false, ..bare }), Criterion::Samples);
+    let slow = run(0.48, 0, &Plan { is_skewed: false, ..bare });
+    assert_eq!(slow.held_by, Some(Criterion::Samples));
     let circling = &|_: &Measurement| BlindSpots { circling: 1e4, ..BlindSpots::default() };
     assert_eq!(held_by(Plan { blind_spots: circling, ..bare }), Criterion::Circling);
 }
