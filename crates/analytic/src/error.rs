@@ -42,6 +42,36 @@ pub enum Error {
     /// The number of caught units depends on rates that change, which a steady chain cannot follow.
     #[error("the number of such units may depend on rates that change with time")]
     ScheduledStart,
+    /// Units pile up without end at a neuron that has a server for each of them.
+    #[error("the net has no steady state, because units pile up at neuron {neuron:?} and its spikes come ever faster")]
+    Runaway {
+        /// That neuron.
+        neuron: String,
+    },
+    /// The product form is not differentiated for this net.
+    #[error("the product form has no gradient at neuron {neuron:?}, which has {what}")]
+    NoGradient {
+        /// The neuron that stands in the way.
+        neuron: String,
+        /// What that neuron has.
+        what: &'static str,
+    },
+    /// The master equations of single neurons do not describe this net.
+    #[error("the approximation for large nets does not cover neuron {neuron:?}, which has {}", extension.description())]
+    NoMasterEquation {
+        /// The neuron that stands in the way.
+        neuron: String,
+        /// What that neuron has.
+        extension: Extension,
+    },
+    /// Those equations are past one of their limits.
+    #[error("the approximation for large nets needs more than {}", resource.amount(*limit))]
+    MasterEquationsTooLarge {
+        /// The limit.
+        limit: u64,
+        /// What it counts.
+        resource: Resource,
+    },
     /// An exact chain is past one of its limits.
     #[error("the exact chain needs more than {}", resource.amount(*limit))]
     TooLarge {
@@ -73,6 +103,10 @@ pub enum Resource {
     Transitions,
     /// The neurons whose potentials make up one state.
     Neurons,
+    /// The means that are kept of a transient.
+    Means,
+    /// The units of a closed net.
+    Units,
     /// The arithmetic of solving it.
     Multiplications,
 }
@@ -84,6 +118,8 @@ impl Resource {
             Self::States => format!("{limit} states"),
             Self::Transitions => format!("{limit} transitions"),
             Self::Neurons => format!("{limit} neurons"),
+            Self::Means => format!("{limit} means"),
+            Self::Units => format!("{limit} units"),
             Self::Multiplications => format!("its limit of about {limit:.0e} multiplications"),
         }
     }

@@ -1,11 +1,15 @@
 //! Theory for Gelenbe's random neural network.
 //!
-//! [`predict`] gives each neuron the best theory that applies to it. There are two main ones:
+//! [`predict`] gives each neuron the best theory that applies to it. There are four:
 //!
 //! - The *product form* solves the traffic equations (`traffic`, by way of `sweep`, `tiles` and `newton`), in
 //!   which each neuron has the `response` of a queue with Poisson signals. `gradient` differentiates them.
 //! - The *exact chain* (`chain`) lists every state of a few neurons. It serves where a capacity or a `closed`
-//!   loop breaks the product form, and for transients.
+//!   loop breaks the product form, where signals come in bursts, and for transients.
+//! - A closed net without inhibition has the product form of `gordon_newell`.
+//! - A single queue has a closed form: `birth_death` with exponential clocks, and `renewal` with others.
+//!
+//! [`MasterEquations`] approximate a transient that is beyond the chain.
 //!
 //! ```
 //! use spikewalk_analytic::gelenbe::product_form;
@@ -18,14 +22,21 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod birth_death;
 mod chain;
 mod closed;
-mod finite_queue;
 mod forecast;
+mod gordon_newell;
 mod gradient;
+mod groups;
+mod intervals;
+mod master;
 mod newton;
 mod open;
+mod parts;
 mod predict;
+mod renewal;
+mod request;
 mod response;
 mod stays;
 mod sweep;
@@ -35,10 +46,12 @@ mod tiles;
 mod traffic;
 mod upstream;
 
-pub use chain::{ExactLaw, exact_law, transient};
+pub use chain::{ExactLaw, exact_law, transient, transient_with};
 pub use forecast::{Forecast, Mean, Method, Obstacle, Prediction};
 pub use gradient::{Gradient, Slopes};
-pub use predict::{asymptotic_variance, predict};
+pub use master::MasterEquations;
+pub use predict::{asymptotic_variance, predict, predict_with};
+pub use request::Requests;
 pub use response::{NeuronState, Rates};
 pub use stays::{StayLaw, Stays, onward};
 pub use traffic::{SteadyState, Traffic, product_form};

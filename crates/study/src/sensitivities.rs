@@ -75,7 +75,8 @@ pub fn sensitivities(
 /// Whether every row follows from the neurons' q as in the textbook's net, so that the tangent of the traffic
 /// equations gives its derivative. The others are differences of whole solutions.
 fn has_tangent(instance: &Instance, index: &Index) -> bool {
-    let is_plain = matches!(&instance.network, Network::Gelenbe(net) if net.has_plain_firing());
+    let is_plain = matches!(&instance.network, Network::Gelenbe(net) 
+        if net.has_plain_firing() && !net.extensions().contains(gelenbe::Extension::SenderTriggers));
     let has_rows = |output: &Output| output.readings().into_iter().all(|read| index.position(read).is_some());
     is_plain
         && index.times.is_empty()

@@ -5,6 +5,7 @@
 //! until they no longer matter.
 
 mod law;
+mod measures;
 mod part;
 mod rules;
 mod space;
@@ -15,4 +16,5 @@ pub use law::ExactLaw;
 pub(super) use part::Part;
 pub use steady::exact_law;
 pub(super) use steady::{TOLERANCE, require_steady_state};
-pub use transient::transient;
+pub(super) use transient::{next_change, require_times};
+pub use transient::{transient, transient_with};

@@ -1,7 +1,7 @@
 //! Newton's method for a recurrent block in which sweeps oscillate or converge too slowly.
 
 use super::{
-    response::Response,
+    response::{Response, Shares},
     sweep::{Flow, LOWER, RAISE},
 };
 use crate::{
@@ -18,18 +18,33 @@ const MAX_STEPS: usize = 400;
 /// One neuron's balance, linearized.
 #[derive(Clone, Copy)]
 pub(super) struct Linear {
-    pub(super) q: f64,
-    pub(super) firing: f64,
+    /// The total rate of lowering signals.
     pub(super) lowering: f64,
-    /// The change in q per raising signal and per lowering signal; 0 if saturated.
-    pub(super) gains: [f64; 2],
+    /// The change in q per raising signal; 0 if saturated, as are the next two.
+    pub(super) by_raising: f64,
+    /// The change in q per lowering signal that pulls a trigger.
+    by_trigger: f64,
+    /// The change in q per lowering signal that removes a batch.
+    by_batch: f64,
 }
 
 impl Linear {
     pub(super) fn new(response: Response, q: f64, saturated: bool) -> Self {
-        let (by_q, by_lowering) = response.slopes(q);
-        let gains = if saturated || by_q == 0.0 { [0.0; 2] } else { [1.0 / by_q, -by_lowering / by_q] };
-        Self { q, firing: response.rates.firing, lowering: response.rates.lowering, gains }
+        let by_q = response.slopes(q).0;
+        let [by_raising, by_trigger, by_batch] = if saturated || (by_q == 0.0 && response.is_geometric()) {
+            [0.0; 3]
+        } else if response.is_geometric() {
+            [1.0, -q, -response.found(q)].map(|units| units / by_q)
+        } else {
+            let [by_raising, by_lowering] = response.differences(|state| state.load);
+            [if response.has_balance() && by_q > 0.0 { 1.0 / by_q } else { by_raising }, by_lowering, by_lowering]
+        };
+        Self { lowering: response.rates.lowering, by_raising, by_trigger, by_batch }
+    }
+
+    /// The change in q per lowering signal that has these shares.
+    pub(super) fn by_lowering(&self, shares: Shares) -> f64 {
+        shares.triggered * self.by_trigger + shares.untriggered * self.by_batch
     }
 }
 
@@ -57,25 +72,30 @@ impl<'a> Block<'a> {
     }
 
     /// The entries of I − J, where J(i, j) is the change in member i's balancing q per change in j's.
-    pub(super) fn jacobian(&self, net: &Network, linear: &[Linear]) -> Vec<(u32, u32, f64)> {
+    pub(super) fn jacobian(&self, flow: &Flow, linear: &[Linear]) -> Vec<(u32, u32, f64)> {
+        let net = flow.net;
         let mut entries = Vec::with_capacity(self.neurons().map(|(_, n)| net.synapses(n).len() + 1).sum());
         for (source, neuron) in self.neurons() {
             entries.push((source as u32, source as u32, 1.0));
-            let mut send = |target: u32, effect: usize, rate: f64| {
-                let place = self.place(target)?;
-                entries.push((place as u32, source as u32, -rate * linear[place].gains[effect]));
-                Some(place)
+            let mut send = |target: u32, rate: f64, gain: &dyn Fn(&Linear) -> f64| {
+                if let Some(place) = self.place(target) {
+                    entries.push((place as u32, source as u32, -rate * gain(&linear[place])));
+                }
             };
-            let triggers = |neuron: usize| &net.neurons()[neuron].features().triggers;
-            for trigger in triggers(neuron) {
-                send(trigger.target, RAISE, linear[source].lowering * trigger.probability);
+            let raise = |linear: &Linear| linear.by_raising;
+            for (target, units) in flow.moves(neuron, 1.0, linear[source].lowering) {
+                send(target, units, &raise);
             }
             for synapse in net.synapses(neuron) {
-                let rate = linear[source].firing * synapse.probability;
-                let sent = send(synapse.target, synapse.effect as usize, rate);
-                let Some(place) = sent.filter(|_| synapse.effect == Effect::Lower) else { continue };
-                for trigger in triggers(synapse.target as usize) {
-                    send(trigger.target, RAISE, rate * linear[place].q * trigger.probability);
+                let (target, rate) = (synapse.target as usize, flow.spikes(neuron, synapse.probability));
+                if synapse.effect == Effect::Raise {
+                    send(synapse.target, rate, &raise);
+                    continue;
+                }
+                let triggers = net.neurons()[target].features().triggers_for(Some(neuron as u32));
+                send(synapse.target, rate, &|linear| linear.by_lowering(Shares::of(triggers)));
+                for trigger in triggers {
+                    send(trigger.target, rate * flow.excited(target, flow.q[target]) * trigger.probability, &raise);
                 }
             }
         }
@@ -88,9 +108,9 @@ impl<'a> Block<'a> {
         let mut sums = vec![Sum::default(); self.members.len()];
         for (source, neuron) in self.neurons() {
             let (q, arrivals) = (flow.q[neuron], flow.arrivals(neuron));
-            let spikes = q * flow.rates[neuron].firing;
+            let (spikes, response) = (flow.spikes(neuron, q), flow.response(neuron, arrivals));
             sums[source].add(flow.settled[neuron][RAISE]);
-            sums[source].add(-flow.response(neuron, arrivals).removed(q));
+            sums[source].add(-response.removed(q) - q * response.growth);
             sums[source].add(-spikes * flow.net.departure(neuron));
             let mut send = |target: Option<u32>, units: f64| {
                 sums[source].add(-units);
@@ -104,9 +124,7 @@ impl<'a> Block<'a> {
                     spikes * synapse.probability,
                 );
             }
-            for trigger in &flow.net.neurons()[neuron].features().triggers {
-                send(Some(trigger.target), q * arrivals[LOWER] * trigger.probability);
-            }
+            flow.moves(neuron, q, arrivals[LOWER]).for_each(|(target, units)| send(Some(target), units));
         }
         sums
     }
@@ -120,13 +138,14 @@ impl<'a> Block<'a> {
             let (q, response) = (flow.q[neuron], flow.response(neuron, flow.arrivals(neuron)));
             // A load of exactly 1 counts as not saturated. Otherwise a row of neurons at that load would
             // leave saturation one neuron per step.
-            let saturated = response.load() > 1.0 + 4.0 * f64::EPSILON;
+            let load = response.load();
+            let saturated = load > 1.0 + 4.0 * f64::EPSILON;
             let linear = Linear::new(response, q, saturated);
-            let shortfall = if saturated { 1.0 - q } else { surplus.value() * linear.gains[RAISE] };
+            let shortfall = if saturated || !response.has_balance() { load.min(1.0) - q } else { surplus.value() * linear.by_raising };
             (linear, shortfall / scales[place])
         });
         let (linear, right): (Vec<_>, Vec<_>) = rows.unzip();
-        let mut entries = self.jacobian(flow.net, &linear);
+        let mut entries = self.jacobian(flow, &linear);
         for (row, column, value) in &mut entries {
             *value *= scales[*column as usize] / scales[*row as usize];
         }

@@ -4,7 +4,10 @@ mod accuracy;
 mod chain;
 mod derivatives;
 mod hard;
+mod master;
+mod mixed;
 mod published;
+mod queues;
 
 use super::*;
 use crate::Error;

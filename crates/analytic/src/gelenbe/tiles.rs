@@ -51,7 +51,7 @@ impl Tiles {
             let changes = tiles.map(|(place, q)| self.update(first + place, q, flow, spikes));
             change = changes.reduce(|| change, f64::max);
             for (neuron, q) in (first * TILE..).zip(group) {
-                spikes[neuron] = *q * flow.rates[neuron].firing;
+                spikes[neuron] = flow.spikes(neuron, *q);
             }
         }
         flow.q = q;

@@ -5,14 +5,15 @@
 
 use super::{
     closed::{caught_neurons, is_seeded},
+    groups,
     newton::Block,
-    response::{NeuronState, Rates},
+    response::{NeuronState, Rates, SATURATION, server_count},
     sweep::{Flow, converges},
     tiles::Tiles,
     upstream::targets,
 };
 use crate::{error::Error, vector::relative_change};
-use spikewalk_model::gelenbe::{Extension, Network};
+use spikewalk_model::gelenbe::{Extension, Network, Servers};
 use spikewalk_model::graph::Components;
 use std::sync::OnceLock;
 
@@ -20,6 +21,9 @@ use std::sync::OnceLock;
 const LARGE: usize = 50_000;
 /// The greatest residual of a solution.
 const MAX_RESIDUAL: f64 = 1e-11;
+
+/// The most rounds in which the growth of saturated groups is adjusted.
+const MAX_ROUNDS: usize = 2_000;
 
 /// A solution of the traffic equations.
 #[derive(Debug, Clone, PartialEq)]
@@ -35,7 +39,15 @@ impl SteadyState {
     fn checked(flow: &Flow) -> Result<Self, Error> {
         let states = flow.settled.iter().enumerate().map(|(neuron, &all)| flow.response(neuron, all).state());
         let neurons: Vec<_> = states.collect();
-        let changes = neurons.iter().zip(&flow.q).map(|(state, &q)| relative_change(state.q, q));
+        let servers = |neuron: usize| flow.net.neurons()[neuron].features().servers;
+        let runs_away = |&neuron: &usize| {
+            servers(neuron) == Servers::Infinite && neurons[neuron].load >= SATURATION && neurons[neuron].firing_rate > 0.0
+        };
+        if let Some(neuron) = (0..neurons.len()).find(runs_away) {
+            return Err(Error::Runaway { neuron: flow.net.names()[neuron].into() });
+        }
+        let changes = (0..neurons.len())
+            .map(|neuron| relative_change(neurons[neuron].busy / server_count(servers(neuron)), flow.q[neuron]));
         let residual = changes.max_by(f64::total_cmp).unwrap_or(0.0);
         if residual < MAX_RESIDUAL {
             Ok(Self { neurons, residual })
@@ -52,6 +64,7 @@ impl SteadyState {
 }
 
 /// The product form of a net, at the long-run rates of its clocks and without its capacities.
+/// [`predict`](super::predict) says where it is exact.
 ///
 /// # Errors
 /// [`Error::Closed`] if the steady state depends on the initial potentials, and
@@ -107,9 +120,49 @@ impl<'a> Traffic<'a> {
 
     /// The steady state of the net if it starts without units.
     pub(super) fn solve_from_empty(&self, rates: &[Rates]) -> Result<SteadyState, Error> {
-        let mut flow = Flow::new(self.net, rates);
+        self.solve_groups(rates, false)
+    }
+
+    /// The same, except that each neuron with a capacity passes on only what it has room for, as if its signals
+    /// were Poisson. That is an approximation.
+    pub(super) fn solve_with_losses(&self, rates: &[Rates]) -> Result<SteadyState, Error> {
+        self.solve_groups(rates, true)
+    }
+
+    /// Solves the equations again and again, until they agree with the growth of the saturated groups.
+    fn solve_groups(&self, rates: &[Rates], has_losses: bool) -> Result<SteadyState, Error> {
+        let mut growth = vec![0.0; if self.net.groups().is_empty() { 0 } else { rates.len() }];
+        // Each group's share of the way that a round goes, and how far off its growth was before.
+        let mut steps = vec![(1.0_f64, 0.0); self.net.groups().len()];
+        let mut residual = 0.0_f64;
+        for _ in 0..MAX_ROUNDS {
+            let mut flow = Flow::new(self.net, rates);
+            (flow.has_losses, flow.growth) = (has_losses, &growth);
+            let mut state = self.solve_flow(flow)?;
+            residual = 0.0;
+            for (group, (length, before)) in self.net.groups().iter().zip(&mut steps) {
+                let members = || group.members.iter().map(|&member| member as usize);
+                let present = growth[group.members[0] as usize];
+                let gap = groups::growth(group, &state.neurons) - present;
+                for Rates { firing, lowering, .. } in members().map(|member| state.neurons[member].rates) {
+                    residual = residual.max(relative_change(firing + lowering + present + gap, firing + lowering + present));
+                }
+                // Inhibition between groups can make the rounds overshoot.
+                *length = if gap * *before < 0.0 { *length / 2.0 } else { (1.2 * *length).min(1.0) };
+                *before = gap;
+                members().for_each(|member| growth[member] = present + *length * gap);
+            }
+            if residual < MAX_RESIDUAL / 100.0 {
+                groups::share_potentials(self.net, &mut state.neurons);
+                return Ok(SteadyState { residual: state.residual + residual, ..state });
+            }
+        }
+        Err(Error::Unconverged { residual })
+    }
+
+    fn solve_flow(&self, mut flow: Flow) -> Result<SteadyState, Error> {
         if let Some(tiles) = &self.tiles {
-            let mut spikes = vec![0.0; rates.len()];
+            let mut spikes = vec![0.0; flow.q.len()];
             // These sweeps are so cheap that slow progress still beats finding the blocks.
             if converges(0.9, || tiles.sweep(&mut flow, &mut spikes)) {
                 tiles.settle(&spikes, &mut flow.settled);
@@ -120,7 +173,7 @@ impl<'a> Traffic<'a> {
         for members in self.blocks().iter() {
             if !self.is_recurrent(members) {
                 let neuron = members[0] as usize;
-                flow.q[neuron] = flow.response(neuron, flow.settled[neuron]).load().min(1.0);
+                flow.balance(neuron, flow.settled[neuron]);
             } else if !flow.relax(members) {
                 Block::new(members, self.net, &mut places).converge(&mut flow)?;
             }
@@ -133,9 +186,9 @@ impl<'a> Traffic<'a> {
 /// Whether [`Tiles`] hold all that a net with this extension sends. They hold the synapses only.
 fn fits_tiles(extension: Extension) -> bool {
     match extension {
-        Extension::Triggers | Extension::SenderTriggers | Extension::Servers | Extension::Group => false,
+        Extension::Triggers | Extension::SenderTriggers => false,
         Extension::BatchArrivals | Extension::SwitchingRate | Extension::SineRate => true,
-        Extension::InterruptedFiring => true,
+        Extension::Servers | Extension::Group | Extension::InterruptedFiring => true,
         Extension::BatchRemoval | Extension::Catastrophe | Extension::Capacity | Extension::Delays => true,
         Extension::RenewalFiring | Extension::RenewalArrivals | Extension::ReplayedArrivals => true,
         Extension::ScheduledRate | Extension::PeriodicRate => true,

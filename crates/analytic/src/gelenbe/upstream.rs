@@ -1,18 +1,24 @@
 //! Who depends on whom. A neuron's law depends only on the neurons upstream of it: those from which some path
-//! of synapses and triggers leads to it.
+//! of synapses and triggers leads to it. The members of a group all lie upstream of each other.
 
 use crate::error::{Error, Resource};
+use hashbrown::HashSet;
 use spikewalk_model::gelenbe::Network;
 use spikewalk_model::graph::{Components, reachable};
 
 /// The most neurons in one exact chain. Each takes at least one bit of a state.
 pub(super) const MAX_CHAIN_NEURONS: usize = 127;
 
-/// The neurons that a neuron sends anything to.
+/// The neurons that a neuron sends anything to, and the next member of its group, if that has others.
 pub(super) fn targets(net: &Network, source: usize) -> impl Iterator<Item = u32> {
-    let triggers =
-        net.neurons()[source].features().triggers.iter().filter(|trigger| trigger.probability > 0.0);
-    net.synapses(source).iter().map(|synapse| synapse.target).chain(triggers.map(|trigger| trigger.target))
+    let triggers = net.neurons()[source].features().all_triggers().filter(|trigger| trigger.probability > 0.0);
+    let next_member = net.group_of(source).and_then(|group| {
+        let members = &net.groups()[group].members;
+        let after = members.partition_point(|&member| member as usize <= source);
+        (members.len() > 1).then(|| members[after % members.len()])
+    });
+    let synapses = net.synapses(source).iter().map(|synapse| synapse.target);
+    synapses.chain(triggers.map(|trigger| trigger.target)).chain(next_member)
 }
 
 /// Marks these neurons and all that depend on them.
@@ -49,19 +55,17 @@ impl Sources {
     /// of them in the blocks entered before. Blocks must come sources first.
     ///
     /// # Errors
-    /// [`Error::TooLarge`] if that is too many neurons for a chain. The same then holds of everything
+    /// [`Error::TooLarge`] if that is more than `most` neurons. The same then holds of everything
     /// downstream, which the caller must not ask about.
-    pub(super) fn enter(&mut self, net: &Network, members: &[u32]) -> Result<Vec<u32>, Error> {
+    pub(super) fn enter(&mut self, net: &Network, members: &[u32], most: usize) -> Result<Vec<u32>, Error> {
         let (mut part, mut next) = (members.to_vec(), 0);
+        let mut seen: HashSet<u32> = members.iter().copied().take(most).collect();
         while next < part.len() {
-            if part.len() > MAX_CHAIN_NEURONS {
-                return Err(Error::too_large(MAX_CHAIN_NEURONS, Resource::Neurons));
+            if part.len() > most {
+                return Err(Error::too_large(most, Resource::Neurons));
             }
-            for &source in self.sources[part[next] as usize].iter().take(MAX_CHAIN_NEURONS + 1) {
-                if !part.contains(&source) {
-                    part.push(source);
-                }
-            }
+            let sources = self.sources[part[next] as usize].iter().take(most.saturating_add(1));
+            part.extend(sources.filter(|&&source| seen.insert(source)));
             next += 1;
         }
         for &member in members {

@@ -8,7 +8,7 @@ use crate::observation::Observation;
 use crate::rows::Place;
 use crate::text::listed;
 use spikewalk_analytic::gelenbe::{self as theory, Method, StayLaw, Stays};
-use spikewalk_model::gelenbe::Network;
+use spikewalk_model::{Reading, gelenbe::Network};
 use spikewalk_stats::{Bracketed, Estimate, Law, Measurement, Scale};
 
 const QUANTILES: [f64; 6] = [0.1, 0.5, 0.75, 0.9, 0.99, 0.999];
@@ -23,7 +23,10 @@ pub(super) fn read(
 ) -> (Vec<Statistic>, Vec<String>) {
     let net = histograms.net;
     let measurement = observation.evidence.measurement().expect("`distribution` measures a steady state");
-    let prediction = theory::predict(net).ok();
+    let followed = histograms.neurons.iter().filter(|_| histograms.follows_units);
+    let flows = followed.flat_map(|&neuron| {
+[Quantity::Loss, Quantity::RemovalRate].map(|quantity| Reading { quantity, neuron: neuron as u32 })});
+    let prediction = theory::predict_with(net, &theory::Requests::new(net, flows)).ok();
     let reader = Reader { histograms, observation, measurement, first, prediction: prediction.as_ref() };
 
     // A stay has no steady law in a neuron that fills without end, nor has a life that may lead there.

@@ -6,7 +6,7 @@ use crate::{
     markov::MAX_STATES,
 };
 
-/// The magnitudes of all potentials, as bit fields.
+/// The magnitudes of all potentials and the phases of all switching rates, as bit fields.
 pub(super) type State = u128;
 
 /// Marks a state that stands for "this member has passed its ceiling", with its position in the low bits.
@@ -35,16 +35,25 @@ impl Limit {
         }
     }
 
-    /// The limits to try first, given a ceiling for each member.
+    /// The limits to try first, given a ceiling for each member. Those of the phases follow the members'.
     pub(super) fn first(part: &Part, ceiling: impl Fn(usize) -> u32) -> Vec<Self> {
         let members = || part.members.iter().enumerate();
-        let levels =
-            members().map(|(place, member)| 1.0 + f64::from(member.capacity.unwrap_or(ceiling(place))));
-        let small =
-            members().all(|(_, member)| member.capacity.is_some()) && levels.product::<f64>() <= SMALL;
+        let phases = || part.switches.iter().map(|switching| Self::Capacity(switching.phases.len() as u32 - 1));
+        let small = Self::full_size(part) <= SMALL;
         members()
             .map(|(place, member)| Self::new(if small { u32::MAX } else { ceiling(place) }, member.capacity))
+            .chain(phases())
             .collect()
+    }
+
+    /// The most states that a part can have without truncation; infinite unless every member has a capacity.
+    pub(super) fn full_size(part: &Part) -> f64 {
+        let levels = part.members.iter().map(|member| 1.0 + member.capacity.map_or(f64::INFINITY, f64::from));
+        levels.chain(part.switches.iter().map(|switching| switching.phases.len() as f64)).product()
+    }
+
+    pub(super) fn is_ceiling(self) -> bool {
+        matches!(self, Self::Ceiling(_))
     }
 
     /// The highest level that a state records.
@@ -93,6 +102,11 @@ impl Space {
     pub(super) fn level(&self, state: State, member: usize) -> u32 {
         let (shift, mask) = self.fields[member];
         (state >> shift) as u32 & mask
+    }
+
+    /// The sum of these members' levels.
+    pub(super) fn total(&self, state: State, members: &[usize]) -> u32 {
+        members.iter().map(|&member| self.level(state, member)).sum()
     }
 
     pub(super) fn is_excited(&self, state: State, member: usize) -> bool {

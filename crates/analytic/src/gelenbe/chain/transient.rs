@@ -3,22 +3,24 @@
 //! The chain stops for good when a potential passes its ceiling. The chance of that bounds the error.
 
 use super::{
+    measures::Measures,
     part::Part,
     rules::{AtCeiling, Rules},
-    space::{Limit, Marginal, Space, State},
+    space::{Limit, Space, State},
 };
 use crate::{
     ACCURACY,
     error::Error,
     gelenbe::{
         forecast::{Forecast, Mean, Method, Prediction},
+        request::{Request, Requests},
         response::Rates,
-        upstream::{Sources, targets},
+        upstream::{MAX_CHAIN_NEURONS, Sources, targets},
     },
     markov::{Chain, Transient, Work},
 };
 use hashbrown::HashMap;
-use spikewalk_model::gelenbe::{Network, Neuron, Schedule, Timing};
+use spikewalk_model::gelenbe::{Network, Schedule, Timing};
 use spikewalk_model::graph::Components;
 
 /// How far above its initial potential a ceiling starts.
@@ -37,18 +39,29 @@ type Forecasts = Vec<Vec<Forecast>>;
 /// # Errors
 /// [`Error::NotMarkov`], [`Error::BadTimes`], and [`Error::TooLarge`] past the limits on states and work.
 pub fn transient(net: &Network, times: &[f64]) -> Result<Vec<Prediction>, Error> {
-    if !times.is_sorted() || !times.iter().all(|time| (0.0..f64::MAX).contains(time)) {
-        return Err(Error::BadTimes);
-    }
+    transient_with(net, times, &Requests::default())
+}
+
+/// The same, with some tails.
+///
+/// # Errors
+/// As for [`transient`].
+pub fn transient_with(net: &Network, times: &[f64], requests: &Requests) -> Result<Vec<Prediction>, Error> {
+    require_times(times)?;
     let count = net.neurons().len();
+    // Each neuron takes a stretch for each time, so a hopeless net is known at once.
+    Work::default().spend(count.saturating_mul(times.len()).saturating_mul(STRETCH_WORK))?;
     let (blocks, mut sources) = (Components::new(count, |source| targets(net, source)), Sources::new(net));
-    let parts = blocks.iter().map(|members| sources.enter(net, members)).collect::<Result<Vec<_>, _>>()?;
+    let parts = blocks.iter().map(|members| sources.enter(net, members, MAX_CHAIN_NEURONS));
+    let parts = parts.collect::<Result<Vec<_>, _>>()?;
 
     // Every neuron must be solved or none is, so the last parts go first: they solve what is upstream too.
     let (mut courses, mut work) = (vec![None::<Vec<Forecast>>; count], Work::default());
     for neurons in parts.iter().rev() {
         if courses[neurons[0] as usize].is_none() {
-            let solved = solve(&Part::new(net, neurons)?, times, &mut work)?;
+            let mut tails = requests.among(neurons);
+            tails.retain(|(_, request)| request.level().is_some());
+            let solved = solve(&Part::new(net, neurons)?, times, &tails, &mut work)?;
             neurons.iter().zip(solved).for_each(|(&neuron, course)| courses[neuron as usize] = Some(course));
         }
     }
@@ -56,19 +69,25 @@ pub fn transient(net: &Network, times: &[f64]) -> Result<Vec<Prediction>, Error>
     Ok((0..times.len()).map(|instant| Prediction { neurons: at(instant) }).collect())
 }
 
+/// Refuses times that are out of order, negative or infinite.
+pub(in crate::gelenbe) fn require_times(times: &[f64]) -> Result<(), Error> {
+    let are_valid = times.is_sorted() && times.iter().all(|time| (0.0..f64::MAX).contains(time));
+    if are_valid { Ok(()) } else { Err(Error::BadTimes) }
+}
+
 /// Each member's forecasts at the `times`.
-fn solve(part: &Part, times: &[f64], work: &mut Work) -> Result<Forecasts, Error> {
+fn solve(part: &Part, times: &[f64], tails: &[(usize, Request)], work: &mut Work) -> Result<Forecasts, Error> {
     let start = part.initial();
     let mut precision = Precision {
-        limits: Limit::first(part, |member| start[member].saturating_add(HEADROOM)),
+        limits: Limit::first(part, |member| start[member].max(part.highest_asked(member, tails)).saturating_add(HEADROOM)),
         tolerance: Transient::TOLERANCE,
     };
     let mut best = None;
     loop {
         // Once there is an answer, a finer one must leave work for the other parts.
         let attempt = match best {
-            None => Course::follow(part, &precision, times, work),
-            Some(_) => work.share(|work| Course::follow(part, &precision, times, work)),
+            None => Course::follow(part, &precision, times, tails, work),
+            Some(_) => work.share(|work| Course::follow(part, &precision, times, tails, work)),
         };
         let (forecasts, needed) = match attempt {
             Ok(attempt) => attempt,
@@ -109,6 +128,7 @@ impl<'a> Course<'a> {
         part: &'a Part,
         precision: &Precision,
         times: &[f64],
+        tails: &[(usize, Request)],
         work: &mut Work,
     ) -> Result<(Option<Forecasts>, Precision), Error> {
         let space = Space::new(precision.limits.clone())?;
@@ -138,7 +158,7 @@ impl<'a> Course<'a> {
             work.spend(Work::SPARSE_ENTRY * course.states.len() * part.members.len())?;
             forecasts
                 .iter_mut()
-                .zip(course.forecasts(&mut needed))
+                .zip(course.forecasts(tails, &mut needed, work)?)
                 .for_each(|(all, latest)| all.push(latest));
         }
         Ok((Some(forecasts), needed))
@@ -187,29 +207,44 @@ impl<'a> Course<'a> {
     }
 
     /// Each member's forecast for now. Where a mean is not accurate, `needed` is made finer.
-    fn forecasts(&self, needed: &mut Precision) -> Vec<Forecast> {
+    fn forecasts(&self, tails: &[(usize, Request)], needed: &mut Precision, work: &mut Work) -> Result<Vec<Forecast>, Error> {
         let (states, overflow) = (self.states.len(), self.overflow());
         let rates = rates(self.part, |schedule| schedule.rate_at(self.time));
-        let forecast = |(place, marginal): (usize, &Marginal)| {
+        let rules = Rules { part: self.part, space: &self.space, rates: &rates, at_ceiling: AtCeiling::Overflows };
+        let with_tallies = Measures::need_tallies(rules, tails);
+        work.spend(if with_tallies { Work::TRANSITION * states * self.part.members.len() } else { 0 })?;
+        let measures = Measures::new(rules, &self.states, &self.now.law, tails, with_tallies);
+        // The mean of something that is at most `greatest`.
+        let mut mean = |value: f64, greatest: f64| {
+            if value == 0.0 {
+                return Mean::new(0.0, 0.0);
+            }
+            self.raise_ceilings(ACCURACY / 2.0 * value / greatest, &mut needed.limits);
+            let tolerance = self.now.tolerance_for(value / greatest);
+            needed.tolerance = tolerance.map_or(needed.tolerance, |tolerance| tolerance.min(needed.tolerance));
+            Mean::new(value, self.now.error(value, greatest) + overflow * greatest / value)
+        };
+        let mut forecasts = Vec::new();
+        for (place, (member, marginal)) in self.part.members.iter().zip(&measures.marginals).enumerate() {
             // A run that has overflowed may since have climbed further.
             let greatest = 2.0 * f64::from(self.space.limits[place].highest());
-            let [q, potential] =
-                [(marginal.at_least(1), 1.0), (marginal.mean(), greatest)].map(|(value, greatest)| {
-                    if value == 0.0 {
-                        return Mean::new(0.0, 0.0);
-                    }
-                    self.raise_ceilings(ACCURACY / 2.0 * value / greatest, &mut needed.limits);
-                    let tolerance = self.now.tolerance_for(value / greatest);
-                    needed.tolerance =
-                        tolerance.map_or(needed.tolerance, |tolerance| tolerance.min(needed.tolerance));
-                    Mean::new(value, self.now.error(value, greatest) + overflow * greatest / value)
-                });
+            let potential = mean(marginal.mean(), greatest);
+            let (q, firing_rate) = if member.fires_plainly() {
+                let q = mean(marginal.at_least(1), 1.0);
+                (q, q.times(rates[place].firing))
+            } else {
+                let fastest = member.neuron.features().firing.range().map_or(member.neuron.rate, |range| range.1);
+                let tally = &measures.tallies[place];
+                (mean(tally.q, 1.0), mean(tally.spikes, fastest * greatest.min(member.servers.count())))
+            };
             let accurate = q.error.max(potential.error) <= ACCURACY;
-            let method =
-                if accurate { Method::ExactChain { states } } else { Method::TruncatedChain { states } };
-            Forecast::new(method, self.part.members[place].neuron, rates[place].firing, q, Some(potential))
-        };
-        self.space.marginals(&self.states, &self.now.law).iter().enumerate().map(forecast).collect()
+            let method = if accurate { Method::ExactChain { states } } else { Method::TruncatedChain { states } };
+            let own = || tails.iter().zip(&measures.answers).filter(|(tail, _)| tail.0 == place);
+            let answer = |request| own().find(|(tail, _)| tail.1 == request).map(|(_, &value)| mean(value, 1.0));
+            let forecast = Forecast::new(method, member.neuron, q, Some(potential), firing_rate);
+            forecasts.push(forecast.answering(own().map(|(tail, _)| tail.1), answer));
+        }
+        Ok(forecasts)
     }
 }
 
@@ -219,17 +254,12 @@ fn schedule(timing: &Timing) -> Option<&Schedule> {
 
 /// Every member's rates, with `pick` choosing one from each schedule.
 fn rates(part: &Part, pick: impl Fn(&Schedule) -> f64) -> Vec<Rates> {
-    let rate = |(steady, timing): (f64, &Timing)| schedule(timing).map_or(steady, &pick);
-    let of = |neuron: &Neuron| Rates {
-        firing: rate((neuron.rate, &neuron.features().firing)),
-        raising: rate(neuron.raising()),
-        lowering: rate(neuron.lowering()),
-    };
-    part.members.iter().map(|member| of(member.neuron)).collect()
+    let given = |timing: &Timing| schedule(timing).map(&pick);
+    part.members.iter().map(|member| Rates::given(member.neuron, given)).collect()
 }
 
 /// The first start of a step after `time`; infinite if there is none.
-fn next_change(schedule: &Schedule, time: f64) -> f64 {
+pub(in crate::gelenbe) fn next_change(schedule: &Schedule, time: f64) -> f64 {
     let after = |origin: f64| {
         let step = schedule.steps.get(schedule.steps.partition_point(|step| origin + step.0 <= time));
         step.map(|step| origin + step.0)

@@ -17,8 +17,11 @@ fn objective(state: &SteadyState, slopes: &[Slopes]) -> f64 {
 #[test]
 fn the_adjoint_matches_finite_differences() {
     let mut saturated = 0;
-    for seed in 0..60 {
-        let (neurons, links) = random_parts(seed, 6, if seed % 2 == 0 { 0.8 } else { 3.0 });
+    for seed in 0..90 {
+        let (neurons, links) = match seed {
+            0..60 => random_parts(seed, 6, if seed % 2 == 0 { 0.8 } else { 3.0 }),
+            _ => mixed::mixed_parts(seed, 6, 0.25, false),
+        };
         let rng = &mut ChaCha8Rng::seed_from_u64(!seed);
         let draw = |_| Slopes {
             q: rng.random(),
@@ -40,7 +43,7 @@ fn the_adjoint_matches_finite_differences() {
             let (from, to) = (from as usize, to as usize);
             let effect =
                 if neurons[from].polarity == neurons[to].polarity { Effect::Raise } else { Effect::Lower };
-            check(gradients[from].weight(state.neurons[from].q, &gradients[to], effect), &|step| {
+            check(Gradient::of_weight(&base, &state, &gradients, [from, to], effect), &|step| {
                 let (mut neurons, mut links) = (neurons.clone(), links.clone());
                 let (before, after) = (neurons[from].rate, neurons[from].rate + step);
                 for link in links.iter_mut().filter(|link| link.0 as usize == from) {
