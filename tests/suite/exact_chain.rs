@@ -129,7 +129,8 @@ fn a_theory_that_does_not_hold_is_marked_or_refused() {
     let net = |neuron: &str| {
         scenario(&format!("model = 'gelenbe'\nneurons = [{{ name = 'a', rate = 1, {neuron} }}]"))
     };
-    let clocked = spikewalk::solve(&net("excitation = 0.6, excitation_intervals = 'fixed'")).unwrap();
+    let clocked =
+        spikewalk::solve(&net("excitation = 0.6, inhibition = 0.2, firing_intervals = 'fixed'")).unwrap();
     assert!(clocked.theory.is_some_and(|theory| !theory.exact));
     let periodic = spikewalk::solve(&net("excitation = 'steps(0: 0.2, 1: 0.8, period = 2)'")).unwrap_err();
     assert!(periodic.to_string().contains("no steady state"), "{periodic}");

@@ -45,6 +45,21 @@ fn an_approximation_names_the_neurons_that_it_is_for() {
 }
 
 #[test]
+fn a_rare_loss_and_a_rare_tail_keep_their_digits() {
+    let text = "model = 'gelenbe'
+        defaults = { rate = 1, capacity = 390 }
+        neurons = [{ name = 'a', excitation = 0.9 }, { name = 'b' }]
+        synapses = [{ from = 'a', to = 'b', excite = 1 }]
+        outputs = [{ name = 'lost', value = 'loss(a)' }, { name = 'full', value = 'tail(a, 390)' }]";
+    let outcome = spikewalk::solve(&scenario(text)).unwrap();
+    for output in ["lost", "full"].map(|name| row(&outcome, name, Quantity::Value)) {
+        assert!(
+            (output.theory.unwrap() / (0.1 * 0.9f64.powi(390)) - 1.0).abs() < 1e-7 && output.note.is_none()
+        );
+    }
+}
+
+#[test]
 fn a_neutral_equilibrium_is_named_and_no_frequencies_are_offered() {
     let text = "model = 'eisman'
         neurons = [{ name = 'a', threshold = 1 }]

@@ -43,7 +43,9 @@ pub enum Error {
     #[error("the number of such units may depend on rates that change with time")]
     ScheduledStart,
     /// Units pile up without end at a neuron that has a server for each of them.
-    #[error("the net has no steady state, because units pile up at neuron {neuron:?} and its spikes come ever faster")]
+    #[error(
+        "the net has no steady state, because units pile up at neuron {neuron:?} and its spikes come ever faster"
+    )]
     Runaway {
         /// That neuron.
         neuron: String,

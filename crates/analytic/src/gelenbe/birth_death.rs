@@ -64,7 +64,8 @@ impl BirthDeath {
 
         // Working outwards from the likeliest level, no weight overflows.
         let (mode, mut listed) = (balance.floor(), vec![1.0]);
-        let goes_on = |listed: &[f64], most: usize| listed[listed.len() - 1] > NEGLIGIBLE && listed.len() < most;
+        let goes_on =
+            |listed: &[f64], most: usize| listed[listed.len() - 1] > NEGLIGIBLE && listed.len() < most;
         let (mut first, mut last) = (mode, mode);
         while first > 0.0 && goes_on(&listed, MAX_LISTED) {
             listed.push(listed[listed.len() - 1] / step_to(first));
@@ -78,8 +79,11 @@ impl BirthDeath {
         let is_cut = listed.len() >= 2 * MAX_LISTED || mode - first + 1.0 >= MAX_LISTED as f64;
 
         let length = capacity - servers + 1.0;
-        let (scale, peak) =
-            if ratio > 1.0 { (ratio.recip().powf(length), 1.0) } else { (1.0, listed[listed.len() - 1] * ratio) };
+        let (scale, peak) = if ratio > 1.0 {
+            (ratio.recip().powf(length), 1.0)
+        } else {
+            (1.0, listed[listed.len() - 1] * ratio)
+        };
         let mut all_busy = (last == servers - 1.0).then_some(Run { first: servers, length, ratio, peak });
         let total = scale * listed.iter().sum::<f64>() + all_busy.map_or(0.0, |run| run.at_least(0.0));
         listed.iter_mut().for_each(|weight| *weight *= scale / total);
@@ -123,7 +127,8 @@ impl Levels {
     /// The queue must have no capacity.
     pub(super) fn convolve(&self, other: &[f64]) -> Vec<f64> {
         let mut sum = vec![0.0; other.len()];
-        let support = &other[..other.iter().rposition(|&probability| probability > 0.0).map_or(0, |at| at + 1)];
+        let support =
+            &other[..other.iter().rposition(|&probability| probability > 0.0).map_or(0, |at| at + 1)];
         for (level, probability) in self.listed().take_while(|entry| entry.0 < other.len() as f64) {
             add(&mut sum[level as usize..], probability, support);
         }

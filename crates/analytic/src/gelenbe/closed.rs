@@ -57,7 +57,12 @@ pub(super) fn streams(net: &Network, rates: &[Rates]) -> Vec<Streams> {
 }
 
 /// Where a neuron's units can go next, if it `fires` and if these `triggers` can be pulled.
-fn moves<'a>(net: &Network, neuron: usize, fires: bool, triggers: impl Iterator<Item = &'a Trigger>) -> impl Iterator<Item = u32> {
+fn moves<'a>(
+    net: &Network,
+    neuron: usize,
+    fires: bool,
+    triggers: impl Iterator<Item = &'a Trigger>,
+) -> impl Iterator<Item = u32> {
     let synapses = net.synapses(neuron).iter().filter(move |s| fires && s.effect == Effect::Raise);
     let pulled = triggers.filter(|trigger| trigger.probability > 0.0);
     synapses.map(|synapse| synapse.target).chain(pulled.map(|trigger| trigger.target))
@@ -72,17 +77,25 @@ pub(super) fn caught_neurons(net: &Network, rates: &[Rates]) -> Vec<usize> {
     let fires = |neuron: usize| rates[neuron].firing > 0.0;
     let ever_fires = |neuron: usize| fires(neuron) || !neurons[neuron].features().firing.is_poisson();
     let seeds = (0..neurons.len()).filter(|&neuron| is_seeded(&neurons[neuron]));
-    let seeded = reachable(neurons.len(), seeds, |neuron| moves(net, neuron, ever_fires(neuron), neurons[neuron].features().all_triggers()));
+    let seeded = reachable(neurons.len(), seeds, |neuron| {
+        moves(net, neuron, ever_fires(neuron), neurons[neuron].features().all_triggers())
+    });
 
-    let onward = |neuron: usize| moves(net, neuron, fires(neuron), streams[neuron].triggers(&neurons[neuron]).flatten());
+    let onward = |neuron: usize| {
+        moves(net, neuron, fires(neuron), streams[neuron].triggers(&neurons[neuron]).flatten())
+    };
     let components = Components::new(neurons.len(), onward);
     let labels = components.labels();
     let keeps = |neuron: usize| {
         let spends =
             net.departure(neuron) > 0.0 || net.synapses(neuron).iter().any(|s| s.effect == Effect::Lower);
-        let removes = streams[neuron].triggers(&neurons[neuron]).any(|triggers| Trigger::none_of(triggers) > 0.0);
+        let removes =
+            streams[neuron].triggers(&neurons[neuron]).any(|triggers| Trigger::none_of(triggers) > 0.0);
         let leaks = (fires(neuron) && spends) || removes;
-        seeded[neuron] && !streams[neuron].fed && !leaks && onward(neuron).all(|to| labels[to as usize] == labels[neuron])
+        seeded[neuron]
+            && !streams[neuron].fed
+            && !leaks
+            && onward(neuron).all(|to| labels[to as usize] == labels[neuron])
     };
     let closed = components.iter().filter(|members| members.iter().all(|&neuron| keeps(neuron as usize)));
     closed.flatten().map(|&neuron| neuron as usize).collect()

@@ -148,7 +148,13 @@ pub struct Forecast {
 
 impl Forecast {
     /// The forecast for a neuron, given the mean `magnitude` of its potential.
-    pub(super) fn new(method: Method, neuron: &Neuron, q: Mean, magnitude: Option<Mean>, firing_rate: Mean) -> Self {
+    pub(super) fn new(
+        method: Method,
+        neuron: &Neuron,
+        q: Mean,
+        magnitude: Option<Mean>,
+        firing_rate: Mean,
+    ) -> Self {
         let q = Mean { value: q.value.min(1.0), ..q };
         let signed = |mean: Mean| Mean { value: neuron.polarity.sign() * mean.value + 0.0, ..mean };
         Self { method, q, potential: magnitude.map(signed), firing_rate, answers: Box::default() }

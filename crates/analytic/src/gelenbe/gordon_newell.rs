@@ -62,19 +62,24 @@ impl<'a> ClosedNet<'a> {
         let keeps_units = |neuron: usize| {
             let mut synapses = net.synapses(neuron).iter();
             net.departure(neuron) == 0.0
-                && synapses.all(|synapse| synapse.effect == Effect::Raise && places.contains_key(&synapse.target))
+                && synapses
+                    .all(|synapse| synapse.effect == Effect::Raise && places.contains_key(&synapse.target))
         };
         if !indices().all(|neuron| keeps_units(neuron) && is_station(net, neuron, units)) {
             return Ok(None);
         }
         let places = &places;
         let routes = indices().enumerate().flat_map(|(from, neuron)| {
-            net.synapses(neuron).iter().map(move |synapse| (from, places[&synapse.target], synapse.probability))
+            net.synapses(neuron)
+                .iter()
+                .map(move |synapse| (from, places[&synapse.target], synapse.probability))
         });
         let everywhere = vec![1.0 / neurons.len() as f64; neurons.len()];
         let visits = Chain::new(neurons.len(), routes).stationary(&everywhere, &<[f64]>::to_vec, work)?;
         // Without an exponential clock on their way, units may keep in step for ever.
-        let mixes = |(neuron, &visits): (usize, &f64)| visits > 0.0 && !net.neurons()[neuron].features().firing.is_renewal();
+        let mixes = |(neuron, &visits): (usize, &f64)| {
+            visits > 0.0 && !net.neurons()[neuron].features().firing.is_renewal()
+        };
         if !visits.ergodic || !indices().zip(&visits.law).any(mixes) {
             return Ok(None);
         }
@@ -95,7 +100,8 @@ impl<'a> ClosedNet<'a> {
             stations[station].demand += visits / neuron.rate;
             stations[station].members.push((place, visits / neuron.rate));
             let delays = net.synapses(index).iter().zip(net.delays(index).unwrap_or_default());
-            stations[0].demand += delays.map(|(synapse, delay)| visits * synapse.probability * delay.mean).sum::<f64>();
+            stations[0].demand +=
+                delays.map(|(synapse, delay)| visits * synapse.probability * delay.mean).sum::<f64>();
         }
         Ok(Some(Self { net, neurons, units, stations, error: visits.error + 8.0 * f64::EPSILON }))
     }
@@ -131,21 +137,29 @@ impl<'a> ClosedNet<'a> {
 
     /// The stations' laws as open queues, at the throughput that makes them hold the net's units on average.
     fn open_laws(&self) -> Vec<Levels> {
-        let laws = |throughput| self.stations.iter().map(|station| station.law(throughput)).collect::<Option<Vec<_>>>();
+        let laws = |throughput| {
+            self.stations.iter().map(|station| station.law(throughput)).collect::<Option<Vec<_>>>()
+        };
         let unhindered = self.units as f64 / self.stations.iter().map(|station| station.demand).sum::<f64>();
         let limits = self.stations.iter().map(|station| station.servers.count() / station.demand);
         let (mut low, mut high) = (0.0, limits.fold(unhindered, f64::min));
         // This places the throughput within a small part of 1/units of its limit.
         for _ in 0..self.units.ilog2() + 12 {
             let middle = f64::midpoint(low, high);
-            let fits = laws(middle).is_some_and(|laws| laws.iter().map(Levels::mean).sum::<f64>() <= self.units as f64);
+            let fits = laws(middle)
+                .is_some_and(|laws| laws.iter().map(Levels::mean).sum::<f64>() <= self.units as f64);
             *(if fits { &mut low } else { &mut high }) = middle;
         }
         laws(low).expect("the lower bound is a throughput that every station can take")
     }
 
     /// The forecasts for a station's neurons, each with its place, given the `law` of the station's total.
-    fn station_forecasts(&self, station: &Station, mut law: Vec<f64>, requests: &Requests) -> Vec<(usize, Forecast)> {
+    fn station_forecasts(
+        &self,
+        station: &Station,
+        mut law: Vec<f64>,
+        requests: &Requests,
+    ) -> Vec<(usize, Forecast)> {
         (1..law.len()).rev().for_each(|level| law[level - 1] += law[level]);
         let tails = law;
         let mean: f64 = tails[1..].iter().sum();
@@ -156,10 +170,20 @@ impl<'a> ClosedNet<'a> {
             let neuron = &self.net.neurons()[index];
             // Each of the station's units is at this neuron with this chance, independently of the others.
             let share = if demand > 0.0 { demand / station.demand } else { 0.0 };
-            let q = if neuron.features().group.is_some() { share * tails[1] } else { thinned_tail(&tails, share, 1) };
+            let q = if neuron.features().group.is_some() {
+                share * tails[1]
+            } else {
+                thinned_tail(&tails, share, 1)
+            };
             let spikes = neuron.rate * share * busy;
             let flows = Flows { arriving: spikes, lowering: 0.0, removed: 0.0, loss: 0.0 };
-            let forecast = Forecast::new(Method::GordonNewell, neuron, known(q), Some(known(share * mean)), known(spikes));
+            let forecast = Forecast::new(
+                Method::GordonNewell,
+                neuron,
+                known(q),
+                Some(known(share * mean)),
+                known(spikes),
+            );
             let answer = |request| match request {
                 Request::Tail(level) => Some(known(thinned_tail(&tails, share, level))),
                 Request::GroupTail(level) => Some(known(thinned_tail(&tails, 1.0, level))),
@@ -175,7 +199,19 @@ impl<'a> ClosedNet<'a> {
 fn is_station(net: &Network, index: usize, units: usize) -> bool {
     let neuron = &net.neurons()[index];
     // No outside signal and no lowering spike ever comes, so what they would do is of no account.
-    let Features { capacity, servers, firing, excitation, inhibition, group: _, batch: _, triggers: _, triggers_by: _, removes: _, excitation_batch: _ } = neuron.features();
+    let Features {
+        capacity,
+        servers,
+        firing,
+        excitation,
+        inhibition,
+        group: _,
+        batch: _,
+        triggers: _,
+        triggers_by: _,
+        removes: _,
+        excitation_batch: _,
+    } = neuron.features();
     let fires_steadily = match firing {
         Timing::Poisson | Timing::Varying(_) => true,
         // Where no unit waits, only the mean of the intervals counts.

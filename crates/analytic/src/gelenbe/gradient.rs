@@ -51,21 +51,35 @@ impl Gradient {
     /// The derivative by the weight ω = r·p of a synapse, given every neuron's state and gradient. The source's
     /// firing rate grows with the weight. The synapse need not exist yet.
     #[inline]
-    pub fn of_weight(net: &Network, state: &SteadyState, gradients: &[Self], [source, target]: [usize; 2], effect: Effect) -> f64 {
+    pub fn of_weight(
+        net: &Network,
+        state: &SteadyState,
+        gradients: &[Self],
+        [source, target]: [usize; 2],
+        effect: Effect,
+    ) -> f64 {
         let signal = Self::signal(net, &state.neurons, gradients, Some(source as u32), target, effect);
         gradients[source].departure + state.neurons[source].busy * signal
     }
 
     /// What one more signal per unit of time from a `sender`, or from outside, is worth at a `target`.
     #[inline]
-    fn signal(net: &Network, states: &[NeuronState], gradients: &[Self], sender: Option<u32>, target: usize, effect: Effect) -> f64 {
+    fn signal(
+        net: &Network,
+        states: &[NeuronState],
+        gradients: &[Self],
+        sender: Option<u32>,
+        target: usize,
+        effect: Effect,
+    ) -> f64 {
         let own = &gradients[target];
         if effect == Effect::Raise {
             return own.raising;
         }
         let triggers = net.neurons()[target].features().triggers_for(sender);
         let moved = triggers.iter().map(|trigger| {
-            trigger.probability * (own.by_trigger + states[target].q * gradients[trigger.target as usize].raising)
+            trigger.probability
+                * (own.by_trigger + states[target].q * gradients[trigger.target as usize].raising)
         });
         Shares::of(triggers).untriggered * own.by_batch + moved.sum::<f64>()
     }
@@ -111,7 +125,14 @@ impl Traffic<'_> {
         require_gradient(self.net, &state.neurons)?;
         let (gradients, rates) = (vec![Gradient::default(); slopes.len()], self.own_rates(state));
         let flow = Flow::at(self.net, &rates, &state.neurons);
-        let mut adjoint = Adjoint { net: self.net, flow: &flow, states: &state.neurons, slopes, groups: Vec::new(), gradients };
+        let mut adjoint = Adjoint {
+            net: self.net,
+            flow: &flow,
+            states: &state.neurons,
+            slopes,
+            groups: Vec::new(),
+            gradients,
+        };
         adjoint.weigh_groups();
         let mut places = Vec::new();
         for members in self.blocks().iter().rev() {
@@ -137,9 +158,13 @@ impl Traffic<'_> {
         let mut rates: Vec<Rates> = state.neurons.iter().map(|neuron| neuron.rates).collect();
         if self.net.extensions().contains(Extension::SenderTriggers) {
             let flow = Flow::at(self.net, &rates, &state.neurons);
-            let sent = |neuron| flow.lowering_streams(neuron, 0.0).skip(1).map(|stream| stream.1).sum::<f64>();
+            let sent =
+                |neuron| flow.lowering_streams(neuron, 0.0).skip(1).map(|stream| stream.1).sum::<f64>();
             let sent: Vec<f64> = (0..rates.len()).map(sent).collect();
-            rates.iter_mut().zip(sent).for_each(|(rates, sent)| rates.lowering = (rates.lowering - sent).max(0.0));
+            rates
+                .iter_mut()
+                .zip(sent)
+                .for_each(|(rates, sent)| rates.lowering = (rates.lowering - sent).max(0.0));
         }
         rates
     }
@@ -152,9 +177,14 @@ impl Traffic<'_> {
     /// [`Error::NoGradient`] for servers, groups and triggers by sender, and [`Error::Unconverged`] if the
     /// linear system is too ill-conditioned.
     pub fn tangent(&self, state: &SteadyState, stencil: &[(f64, &Network)]) -> Result<Vec<f64>, Error> {
-        let is_barred = |extension| matches!(extension, Extension::Servers | Extension::Group | Extension::SenderTriggers);
+        let is_barred = |extension| {
+            matches!(extension, Extension::Servers | Extension::Group | Extension::SenderTriggers)
+        };
         if let Some((neuron, extension)) = self.net.first_extension(is_barred) {
-            return Err(Error::NoGradient { neuron: self.net.names()[neuron].into(), what: extension.description() });
+            return Err(Error::NoGradient {
+                neuron: self.net.names()[neuron].into(),
+                what: extension.description(),
+            });
         }
         let order: Vec<_> = self.blocks().iter().flatten().copied().collect();
         let neurons = || order.iter().map(|&neuron| neuron as usize);
@@ -273,12 +303,17 @@ fn of_one_server(response: &Response, state: &NeuronState, slopes: &Slopes, wort
 /// The same for a neuron with several servers, whose busy share has this `worth`.
 fn of_several_servers(response: &Response, state: &NeuronState, slopes: &Slopes, worth: f64) -> Gradient {
     let [raising, lowering] = response.differences(|state| {
-        let own = slopes.q * state.q + slopes.load * state.load + slopes.potential * state.potential.unwrap_or(0.0);
+        let own =
+            slopes.q * state.q + slopes.load * state.load + slopes.potential * state.potential.unwrap_or(0.0);
         own + worth * state.load.min(1.0)
     });
     // Scaling all three rates alike changes no share of time.
     let rates = state.rates;
-    let by_firing = if rates.firing > 0.0 { -(rates.raising * raising + rates.lowering * lowering) / rates.firing } else { 0.0 };
+    let by_firing = if rates.firing > 0.0 {
+        -(rates.raising * raising + rates.lowering * lowering) / rates.firing
+    } else {
+        0.0
+    };
     let departure = by_firing + state.busy * slopes.firing_rate;
     Gradient { raising, lowering: 0.0, departure, by_trigger: lowering, by_batch: lowering }
 }

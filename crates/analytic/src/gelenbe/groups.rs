@@ -16,7 +16,9 @@ pub(super) fn total_q(group: &Group, states: &[NeuronState]) -> f64 {
 
 /// The growth G of a group's total if its members keep their present rates; 0 if it is stable.
 pub(super) fn growth(group: &Group, states: &[NeuronState]) -> f64 {
-    let fed = || group.members.iter().map(|&member| states[member as usize].rates).filter(|rates| rates.raising > 0.0);
+    let fed = || {
+        group.members.iter().map(|&member| states[member as usize].rates).filter(|rates| rates.raising > 0.0)
+    };
     let drain = |rates: &Rates| rates.firing + rates.lowering;
     // No q is above 1, which bounds G from below. Their sum is convex in G, so Newton's method climbs to the root.
     let mut growth = fed().map(|rates| rates.raising - drain(&rates)).fold(0.0, f64::max);
@@ -40,7 +42,8 @@ pub(super) fn share_potentials(net: &Network, states: &mut [NeuronState]) {
         let is_stable = total < SATURATION && growth(group, states) == 0.0;
         for &member in &group.members {
             let state = &mut states[member as usize];
-            state.potential = if is_stable { Some(state.q / (1.0 - total)) } else { (state.q == 0.0).then_some(0.0) };
+            state.potential =
+                if is_stable { Some(state.q / (1.0 - total)) } else { (state.q == 0.0).then_some(0.0) };
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Means over an interval of any [`Shape`], to a small relative error even where they are tiny.
 
-use statrs::function::gamma::ln_gamma;
 use spikewalk_model::gelenbe::Shape;
+use statrs::function::gamma::ln_gamma;
 
 /// The logarithm of the least weight that floating point can still use.
 const LEAST_LOG_WEIGHT: f64 = -700.0;
@@ -49,9 +49,11 @@ impl Quadrature {
             Shape::Lognormal { sigma } => {
                 Self::trapezoidal(step(1.0 + sigma * sigma * count), |x| ((sigma * x).exp(), -x * x / 2.0))
             }
-            Shape::Weibull { shape } => Self::trapezoidal(step(8.0 + count / shape.min(shape * shape)), |x| {
-                ((x / shape).exp(), x - x.exp_m1())
-            }),
+            Shape::Weibull { shape } => {
+                Self::trapezoidal(step(8.0 + count / shape.min(shape * shape)), |x| {
+                    ((x / shape).exp(), x - x.exp_m1())
+                })
+            }
         }
     }
 
@@ -60,7 +62,8 @@ impl Quadrature {
         let counts = |&(length, log_weight): &(f64, f64)| {
             log_weight > if length < INSTANT { 1.5 * f64::EPSILON.ln() } else { LEAST_LOG_WEIGHT }
         };
-        let side = |from: u32, step: f64| (from..).map(move |n| f64::from(n) * step).map(&point).take_while(counts);
+        let side =
+            |from: u32, step: f64| (from..).map(move |n| f64::from(n) * step).map(&point).take_while(counts);
         let mut points: Vec<_> = side(0, step).chain(side(1, -step)).map(|(s, log)| (s, log.exp())).collect();
         let total: f64 = points.iter().map(|point| point.1).sum();
         let mean = points.iter().map(|(length, weight)| length * weight).sum::<f64>() / total;
@@ -110,7 +113,8 @@ impl Quadrature {
                 chance *= mean / count as f64;
             }
         }
-        let mut events = Events { none: exactly[0], more_than: vec![beyond; most + 1], excess: vec![excess; most + 1] };
+        let mut events =
+            Events { none: exactly[0], more_than: vec![beyond; most + 1], excess: vec![excess; most + 1] };
         for count in (0..most).rev() {
             events.more_than[count] = events.more_than[count + 1] + exactly[count + 1];
             events.excess[count] = events.excess[count + 1] + events.more_than[count];

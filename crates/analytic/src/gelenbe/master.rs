@@ -30,7 +30,9 @@ fn is_modelled(extension: Extension) -> bool {
         Extension::Triggers | Extension::SenderTriggers | Extension::Capacity | Extension::Servers => true,
         Extension::ScheduledRate | Extension::PeriodicRate | Extension::SineRate => true,
         // With these, a neuron's future depends on more than its own potential and the rates of the moment.
-        Extension::Group | Extension::SwitchingRate | Extension::Delays | Extension::ReplayedArrivals => false,
+        Extension::Group | Extension::SwitchingRate | Extension::Delays | Extension::ReplayedArrivals => {
+            false
+        }
         Extension::RenewalFiring | Extension::RenewalArrivals | Extension::InterruptedFiring => false,
     }
 }
@@ -113,7 +115,8 @@ impl<'a> MasterEquations<'a> {
             other => ([Request::of(other)?.level()?; 2], 1.0),
         };
         let place = self.columns.of(index as usize).iter().position(|&own| own == column)?;
-        let value = self.values[instant * self.columns.all.len() + self.columns.starts[index as usize] + place];
+        let value =
+            self.values[instant * self.columns.all.len() + self.columns.starts[index as usize] + place];
         // Interpolation may overshoot a little, and adding zero turns −0 into 0.
         Some(factor * value.clamp(0.0, f64::from(column[1] - column[0]) + 1.0) + 0.0)
     }

@@ -37,7 +37,11 @@ impl Linear {
             [1.0, -q, -response.found(q)].map(|units| units / by_q)
         } else {
             let [by_raising, by_lowering] = response.differences(|state| state.load);
-            [if response.has_balance() && by_q > 0.0 { 1.0 / by_q } else { by_raising }, by_lowering, by_lowering]
+            [
+                if response.has_balance() && by_q > 0.0 { 1.0 / by_q } else { by_raising },
+                by_lowering,
+                by_lowering,
+            ]
         };
         Self { lowering: response.rates.lowering, by_raising, by_trigger, by_batch }
     }
@@ -95,7 +99,11 @@ impl<'a> Block<'a> {
                 let triggers = net.neurons()[target].features().triggers_for(Some(neuron as u32));
                 send(synapse.target, rate, &|linear| linear.by_lowering(Shares::of(triggers)));
                 for trigger in triggers {
-                    send(trigger.target, rate * flow.excited(target, flow.q[target]) * trigger.probability, &raise);
+                    send(
+                        trigger.target,
+                        rate * flow.excited(target, flow.q[target]) * trigger.probability,
+                        &raise,
+                    );
                 }
             }
         }
@@ -141,7 +149,11 @@ impl<'a> Block<'a> {
             let load = response.load();
             let saturated = load > 1.0 + 4.0 * f64::EPSILON;
             let linear = Linear::new(response, q, saturated);
-            let shortfall = if saturated || !response.has_balance() { load.min(1.0) - q } else { surplus.value() * linear.by_raising };
+            let shortfall = if saturated || !response.has_balance() {
+                load.min(1.0) - q
+            } else {
+                surplus.value() * linear.by_raising
+            };
             (linear, shortfall / scales[place])
         });
         let (linear, right): (Vec<_>, Vec<_>) = rows.unzip();

@@ -67,7 +67,8 @@ impl Obstacles {
                 .filter(|_| [neuron.raising(), neuron.lowering()].iter().any(ticks));
             // Where no unit waits and none is removed, only the mean of the firing intervals counts.
             let is_delay = neuron.features().servers == Servers::Infinite && state.rates.lowering == 0.0;
-            let firing = extension_with(neuron, &Consequence::Firing).filter(|_| state.firing_rate > 0.0 && !is_delay);
+            let firing =
+                extension_with(neuron, &Consequence::Firing).filter(|_| state.firing_rate > 0.0 && !is_delay);
             if let Some(extension) = arrivals.or(firing) {
                 let obstacle = Arc::new(Obstacle::Extension { neuron: net.names()[index].into(), extension });
                 let itself = RenewalQueue::new(neuron, state.rates).is_none().then_some(index as u32);
@@ -129,11 +130,14 @@ impl<'a> Solution<'a> {
         let exact = state.saturated() && total.is_none();
         let known = |value| Mean::new(value, if exact { 0.0 } else { error });
         let answer = |request| match request {
-            Request::Tail(level) => Some(potential.map_or(Mean::new(1.0, 0.0), |mean| geometric_tail(mean, level))),
+            Request::Tail(level) => {
+                Some(potential.map_or(Mean::new(1.0, 0.0), |mean| geometric_tail(mean, level)))
+            }
             Request::GroupTail(level) => Some(Mean::new(total?.powf(level.into()), error * f64::from(level))),
             flow => {
                 let (arriving, lowering) = (state.rates.raising, state.rates.lowering);
-                Flows { arriving, lowering, removed: response.removal_rate(state), loss: 0.0 }.answer(flow, error)
+                Flows { arriving, lowering, removed: response.removal_rate(state), loss: 0.0 }
+                    .answer(flow, error)
             }
         };
         Forecast::new(method, neuron, known(state.q), potential, known(state.firing_rate))
@@ -162,14 +166,16 @@ pub(super) fn birth_death_forecast(
     // By the logarithm of the load, the mean has the variance as its derivative, and the logarithm of a level's
     // probability has that level's distance from the mean.
     let spread = (mean - busy + 1.0).min(capacity.map_or(f64::INFINITY, f64::from) - mean).max(0.0);
-    let tail = |level: u32| Mean::new(law.at_least(level), error * (1.0 + (f64::from(level) - mean).max(0.0)));
+    let tail =
+        |level: u32| Mean::new(law.at_least(level), error * (1.0 + (f64::from(level) - mean).max(0.0)));
     let answer = |request| match (request, capacity) {
         (Request::Tail(level), _) => Some(tail(level)),
         // Poisson arrivals see the time averages.
         (Request::Loss, Some(capacity)) => Some(tail(capacity)),
         (flow, _) => {
             let removed = response.queue().rates.lowering * q;
-            Flows { arriving: rates.raising, lowering: rates.lowering, removed, loss: 0.0 }.answer(flow, error)
+            Flows { arriving: rates.raising, lowering: rates.lowering, removed, loss: 0.0 }
+                .answer(flow, error)
         }
     };
     let potential = Mean::new(mean, error * (1.0 + spread));

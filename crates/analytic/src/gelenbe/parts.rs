@@ -46,7 +46,8 @@ impl<'a> Parts<'a> {
         caught: &[usize],
         requests: &'a Requests,
     ) -> Self {
-        let senders: Vec<u32> = (0..own.len() as u32).filter(|&neuron| !needs_chain[neuron as usize]).collect();
+        let senders: Vec<u32> =
+            (0..own.len() as u32).filter(|&neuron| !needs_chain[neuron as usize]).collect();
         let silenced = |(&rates, &chain): (&Rates, &bool)| if chain { Rates::default() } else { rates };
         let rates: Vec<Rates> = own.iter().zip(needs_chain).map(silenced).collect();
         let mut flow = Flow::at(net, &rates, &open.neurons);
@@ -57,7 +58,15 @@ impl<'a> Parts<'a> {
         });
         let mut marks = vec![false; own.len()];
         caught.iter().for_each(|&neuron| marks[neuron] = true);
-        Self { net, needs_chain, requests, own, streams: streams.collect(), error: open.error(), caught: marks }
+        Self {
+            net,
+            needs_chain,
+            requests,
+            own,
+            streams: streams.collect(),
+            error: open.error(),
+            caught: marks,
+        }
     }
 
     /// Solves each block by the part that it ends. A block that fails becomes an obstacle to all that is
@@ -98,7 +107,10 @@ impl<'a> Parts<'a> {
                     Obstacle::Chain { cause, .. } => cause,
                     Obstacle::Extension { neuron, extension } => Error::NotMarkov { neuron, extension },
                 };
-                return Err(Error::ClosedWithoutChain { neuron: self.net.names()[neuron].into(), cause: cause.into() });
+                return Err(Error::ClosedWithoutChain {
+                    neuron: self.net.names()[neuron].into(),
+                    cause: cause.into(),
+                });
             }
         }
         Ok(forecasts)
@@ -154,7 +166,8 @@ impl<'a> Parts<'a> {
         if targets(self.net, index).any(|target| target as usize == index) {
             return Ok(None);
         }
-        let (neuron, own, (units, lowering)) = (&self.net.neurons()[index], self.own[index], &self.streams[index]);
+        let (neuron, own, (units, lowering)) =
+            (&self.net.neurons()[index], self.own[index], &self.streams[index]);
         let lowering = own.lowering + lowering.iter().map(|stream| stream.1).sum::<f64>();
         let rates = Rates { raising: own.raising + units, lowering, ..own };
         if let Some(queue) = RenewalQueue::new(neuron, rates) {
@@ -167,17 +180,23 @@ impl<'a> Parts<'a> {
             Extension::Triggers | Extension::SenderTriggers => true,
             Extension::BatchRemoval | Extension::Catastrophe => lowering == 0.0,
             // Erlang's loss system: where no unit waits, only the mean of the firing intervals counts.
-            Extension::RenewalFiring | Extension::InterruptedFiring => lowering == 0.0 && features.servers.count() >= room,
+            Extension::RenewalFiring | Extension::InterruptedFiring => {
+                lowering == 0.0 && features.servers.count() >= room
+            }
             Extension::RenewalArrivals | Extension::ReplayedArrivals | Extension::BatchArrivals => false,
             Extension::PeriodicRate | Extension::SineRate | Extension::SwitchingRate => false,
             Extension::Group | Extension::Delays => false,
         };
-        if !Extensions::of_neuron(neuron).iter().all(keeps_birth_and_death) || rates.firing + lowering == 0.0 {
+        if !Extensions::of_neuron(neuron).iter().all(keeps_birth_and_death) || rates.firing + lowering == 0.0
+        {
             return Ok(None);
         }
         let response = Response::new(neuron, rates).with_capacity(features.capacity);
-        let method = features.capacity.map_or(Method::ProductForm, |full| Method::ExactChain { states: full as usize + 1 });
-        let forecast = |law| birth_death_forecast(method, neuron, &response, &law, self.error, self.requests.of(index));
+        let method = features
+            .capacity
+            .map_or(Method::ProductForm, |full| Method::ExactChain { states: full as usize + 1 });
+        let forecast =
+            |law| birth_death_forecast(method, neuron, &response, &law, self.error, self.requests.of(index));
         Ok(response.own_law().map(forecast))
     }
 }

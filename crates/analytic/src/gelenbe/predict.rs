@@ -96,7 +96,8 @@ pub fn asymptotic_variance(net: &Network, neuron: usize, quantity: Quantity) -> 
         // A lone neuron whose units leave one at a time at this rate has the same q.
         let drain = if q > 0.0 { state.rates.raising / q } else { 1.0 };
         let variance = 2.0 * q / drain * if of_potential { (1.0 + q) * (1.0 + mean).powi(4) } else { 1.0 };
-        let is_geometric = features.servers == Servers::ONE && !features.clocks().into_iter().any(Timing::is_renewal);
+        let is_geometric =
+            features.servers == Servers::ONE && !features.clocks().into_iter().any(Timing::is_renewal);
         return is_geometric.then_some(factor * variance);
     }
     let upstream = upstream_of(net, traffic.blocks(), &[neuron]);
@@ -153,8 +154,9 @@ fn causes_of_chains(net: &Network, rates: &[Rates]) -> Vec<Option<Extension>> {
         let is_lowered = streams.as_ref().is_some_and(|streams| !streams[index].lowered_by.is_empty());
         // A neuron that loses its units one by one has a closed form, which is all that is needed if it sends nothing.
         let is_sink = neuron.features().batch == Batch::Fixed(1) && targets(net, index).next().is_none();
-        extension_with(neuron, &Consequence::Chain)
-            .or_else(|| extension_with(neuron, &Consequence::ChainIfLowered).filter(|_| is_lowered && !is_sink))
+        extension_with(neuron, &Consequence::Chain).or_else(|| {
+            extension_with(neuron, &Consequence::ChainIfLowered).filter(|_| is_lowered && !is_sink)
+        })
     };
     (0..rates.len()).map(cause).collect()
 }

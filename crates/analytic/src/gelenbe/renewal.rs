@@ -42,7 +42,19 @@ impl<'a> RenewalQueue<'a> {
     /// streams that do not depend on it.
     pub(super) fn new(neuron: &'a Neuron, rates: Rates) -> Option<Self> {
         // A trigger takes one unit, as a plain signal does, and with these clocks it is all one which unit.
-        let Features { batch, servers, group, excitation_batch, firing, capacity: _, triggers: _, triggers_by: _, removes: _, excitation: _, inhibition: _ } = neuron.features();
+        let Features {
+            batch,
+            servers,
+            group,
+            excitation_batch,
+            firing,
+            capacity: _,
+            triggers: _,
+            triggers_by: _,
+            removes: _,
+            excitation: _,
+            inhibition: _,
+        } = neuron.features();
         // A schedule has reached its last rate by the steady state.
         let is_poisson = |(rate, timing): (f64, &Timing)| {
             rate == 0.0 || timing.is_poisson() || matches!(timing, Timing::Varying(_))
@@ -72,7 +84,13 @@ impl<'a> RenewalQueue<'a> {
     ///
     /// # Errors
     /// Only a neuron with a capacity can fail: by [`Error::TooLarge`] or [`Error::Underflow`].
-    pub(super) fn forecast(&self, index: usize, error: f64, requests: &Requests, work: &mut Work) -> Result<Forecast, Error> {
+    pub(super) fn forecast(
+        &self,
+        index: usize,
+        error: f64,
+        requests: &Requests,
+        work: &mut Work,
+    ) -> Result<Forecast, Error> {
         let (load, requests) = (self.load(), requests.of(index));
         if let Some(capacity) = self.neuron.features().capacity {
             let (law, loss) = self.limited_law(capacity, work)?;
@@ -83,7 +101,8 @@ impl<'a> RenewalQueue<'a> {
             let tail = |level| Some(Mean::new(at_least(level), error));
             return Ok(self.assemble(Method::EmbeddedChain, q, Some(mean), loss, requests, tail));
         }
-        let method = if self.clock == Clock::Firing { Method::PollaczekKhinchine } else { Method::EmbeddedChain };
+        let method =
+            if self.clock == Clock::Firing { Method::PollaczekKhinchine } else { Method::EmbeddedChain };
         if load >= SATURATION {
             let always = Mean::new(1.0, 0.0);
             return Ok(self.assemble(method, always, None, 0.0, requests, |_| Some(always)));
@@ -119,8 +138,9 @@ impl<'a> RenewalQueue<'a> {
     ) -> Forecast {
         let Rates { firing, raising, lowering } = self.rates;
         let flows = Flows { arriving: raising, lowering, removed: lowering * q.value, loss };
-        Forecast::new(method, self.neuron, q, potential, q.times(firing))
-            .answering(requests, |request| request.level().map_or_else(|| flows.answer(request, q.error), &mut tail))
+        Forecast::new(method, self.neuron, q, potential, q.times(firing)).answering(requests, |request| {
+            request.level().map_or_else(|| flows.answer(request, q.error), &mut tail)
+        })
     }
 
     /// σ and 1 − σ, where the arrivals of the GI/M/1 queue see a law that is geometric in σ. It is the root of
@@ -179,7 +199,8 @@ fn embedded_law(events: &Events, states: usize, work: &mut Work) -> Result<Vec<f
     let (mut law, mut vanished) = (vec![1.0], 0);
     for level in 0..states - 1 {
         let jumps = law[1..].iter().rev().zip(&events.more_than[1..reach.max(1)]);
-        let rising = law[0] * events.more_than[level] + jumps.map(|(from, chance)| from * chance).sum::<f64>();
+        let rising =
+            law[0] * events.more_than[level] + jumps.map(|(from, chance)| from * chance).sum::<f64>();
         let next = rising / events.none;
         law.push(if next < f64::MIN_POSITIVE { 0.0 } else { next });
         if next > LARGE {

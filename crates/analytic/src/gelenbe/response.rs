@@ -121,8 +121,19 @@ impl<'a> Response<'a> {
     pub(super) fn new(neuron: &'a Neuron, rates: Rates) -> Self {
         // Every feature is named, so that a new one must be given its part in the balance. The clocks and the
         // arriving batches count only by their rates. Senders and groups are known to `Flow`.
-        let Features { batch, triggers, servers, capacity: _, triggers_by: _, removes: _, group: _, excitation_batch: _, firing: _, excitation: _, inhibition: _ } =
-            neuron.features();
+        let Features {
+            batch,
+            triggers,
+            servers,
+            capacity: _,
+            triggers_by: _,
+            removes: _,
+            group: _,
+            excitation_batch: _,
+            firing: _,
+            excitation: _,
+            inhibition: _,
+        } = neuron.features();
         Self { rates, shares: Shares::of(triggers), growth: 0.0, batch, servers: *servers, capacity: None }
     }
 
@@ -178,12 +189,18 @@ impl<'a> Response<'a> {
     /// The derivatives of a function of the neuron's state by the rates of raising and of lowering signals.
     pub(super) fn differences(&self, function: impl Fn(&NeuronState) -> f64) -> [f64; 2] {
         let Rates { firing, raising, lowering } = self.rates;
-        let at = |raising, lowering| function(&Self { rates: Rates { firing, raising, lowering }, ..*self }.state());
+        let at = |raising, lowering| {
+            function(&Self { rates: Rates { firing, raising, lowering }, ..*self }.state())
+        };
         let (here, drain) = (at(raising, lowering), firing + lowering);
         // The differences go upwards only, since a rate may be 0.
         let slope = |moved: &dyn Fn(f64) -> f64, scale: f64| {
             let step = STEP * scale;
-            if step > 0.0 { (2.0 * (moved(step) - here) - 0.5 * (moved(2.0 * step) - here)) / step } else { 0.0 }
+            if step > 0.0 {
+                (2.0 * (moved(step) - here) - 0.5 * (moved(2.0 * step) - here)) / step
+            } else {
+                0.0
+            }
         };
         [
             slope(&|step| at(raising + step, lowering), if raising > 0.0 { raising } else { drain }),

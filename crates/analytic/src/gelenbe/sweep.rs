@@ -90,7 +90,8 @@ impl<'a> Flow<'a> {
             let (mut triggered, mut untriggered) = (0.0, 0.0);
             for (sender, rate) in self.lowering_streams(neuron, lowering) {
                 let shares = Shares::of(own.features().triggers_for(sender));
-                (triggered, untriggered) = (triggered + rate * shares.triggered, untriggered + rate * shares.untriggered);
+                (triggered, untriggered) =
+                    (triggered + rate * shares.triggered, untriggered + rate * shares.untriggered);
             }
             let total = triggered + untriggered;
             if total > 0.0 {
@@ -108,12 +109,18 @@ impl<'a> Flow<'a> {
 
     /// The rates of the lowering signals at a neuron, by sender as far as its triggers tell senders apart.
     /// `total` is their sum.
-    pub(super) fn lowering_streams(&self, neuron: usize, total: f64) -> impl Iterator<Item = (Option<u32>, f64)> {
+    pub(super) fn lowering_streams(
+        &self,
+        neuron: usize,
+        total: f64,
+    ) -> impl Iterator<Item = (Option<u32>, f64)> {
         let senders = self.senders.get(&neuron);
         let spikes = senders.into_iter().flatten().map(|&(sender, probability)| {
             (Some(sender), probability * self.spikes(sender as usize, self.q[sender as usize]))
         });
-        [(None, if senders.is_some() { self.rates[neuron].lowering } else { total })].into_iter().chain(spikes)
+        [(None, if senders.is_some() { self.rates[neuron].lowering } else { total })]
+            .into_iter()
+            .chain(spikes)
     }
 
     /// The units per unit of time that a neuron's triggers move to each target, at this q of its own and at this

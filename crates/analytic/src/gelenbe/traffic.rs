@@ -41,13 +41,16 @@ impl SteadyState {
         let neurons: Vec<_> = states.collect();
         let servers = |neuron: usize| flow.net.neurons()[neuron].features().servers;
         let runs_away = |&neuron: &usize| {
-            servers(neuron) == Servers::Infinite && neurons[neuron].load >= SATURATION && neurons[neuron].firing_rate > 0.0
+            servers(neuron) == Servers::Infinite
+                && neurons[neuron].load >= SATURATION
+                && neurons[neuron].firing_rate > 0.0
         };
         if let Some(neuron) = (0..neurons.len()).find(runs_away) {
             return Err(Error::Runaway { neuron: flow.net.names()[neuron].into() });
         }
-        let changes = (0..neurons.len())
-            .map(|neuron| relative_change(neurons[neuron].busy / server_count(servers(neuron)), flow.q[neuron]));
+        let changes = (0..neurons.len()).map(|neuron| {
+            relative_change(neurons[neuron].busy / server_count(servers(neuron)), flow.q[neuron])
+        });
         let residual = changes.max_by(f64::total_cmp).unwrap_or(0.0);
         if residual < MAX_RESIDUAL {
             Ok(Self { neurons, residual })
@@ -145,7 +148,8 @@ impl<'a> Traffic<'a> {
                 let present = growth[group.members[0] as usize];
                 let gap = groups::growth(group, &state.neurons) - present;
                 for Rates { firing, lowering, .. } in members().map(|member| state.neurons[member].rates) {
-                    residual = residual.max(relative_change(firing + lowering + present + gap, firing + lowering + present));
+                    residual = residual
+                        .max(relative_change(firing + lowering + present + gap, firing + lowering + present));
                 }
                 // Inhibition between groups can make the rounds overshoot.
                 *length = if gap * *before < 0.0 { *length / 2.0 } else { (1.2 * *length).min(1.0) };

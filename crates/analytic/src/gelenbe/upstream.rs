@@ -11,7 +11,8 @@ pub(super) const MAX_CHAIN_NEURONS: usize = 127;
 
 /// The neurons that a neuron sends anything to, and the next member of its group, if that has others.
 pub(super) fn targets(net: &Network, source: usize) -> impl Iterator<Item = u32> {
-    let triggers = net.neurons()[source].features().all_triggers().filter(|trigger| trigger.probability > 0.0);
+    let triggers =
+        net.neurons()[source].features().all_triggers().filter(|trigger| trigger.probability > 0.0);
     let next_member = net.group_of(source).and_then(|group| {
         let members = &net.groups()[group].members;
         let after = members.partition_point(|&member| member as usize <= source);

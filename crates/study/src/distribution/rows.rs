@@ -25,7 +25,8 @@ pub(super) fn read(
     let measurement = observation.evidence.measurement().expect("`distribution` measures a steady state");
     let followed = histograms.neurons.iter().filter(|_| histograms.follows_units);
     let flows = followed.flat_map(|&neuron| {
-[Quantity::Loss, Quantity::RemovalRate].map(|quantity| Reading { quantity, neuron: neuron as u32 })});
+        [Quantity::Loss, Quantity::RemovalRate].map(|quantity| Reading { quantity, neuron: neuron as u32 })
+    });
     let prediction = theory::predict_with(net, &theory::Requests::new(net, flows)).ok();
     let reader = Reader { histograms, observation, measurement, first, prediction: prediction.as_ref() };
 

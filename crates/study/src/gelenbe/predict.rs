@@ -7,20 +7,26 @@ use spikewalk_analytic::{
     self as analytic,
     gelenbe::{Forecast, MasterEquations, Method, Requests},
 };
-use spikewalk_model::{Reading, gelenbe::{Extension, Network, Servers}};
+use spikewalk_model::{
+    Reading,
+    gelenbe::{Extension, Network, Servers},
+};
 
 /// The steady state, or the transient if the rows have times.
 pub(crate) fn predict(net: &Network, wanted: Wanted) -> Result<Prediction, Error> {
     let times = &wanted.index.times[..];
     let needed = wanted.index.needed(wanted.outputs, |quantity| !Quantity::GELENBE.contains(&quantity));
-    let requests = Requests::new(net, needed.into_iter().flat_map(|reading| wanted.index.sets.parts(reading)));
+    let requests =
+        Requests::new(net, needed.into_iter().flat_map(|reading| wanted.index.sets.parts(reading)));
     let stages = match times {
         [] => analytic::gelenbe::predict_with(net, &requests).map(|steady| vec![steady]),
         _ => analytic::gelenbe::transient_with(net, times, &requests),
     };
     let stages = match stages {
-        Err(cause @ (analytic::Error::TooLarge { .. } | analytic::Error::NotMarkov { extension: Extension::SineRate, .. }))
-            if !times.is_empty() => return approximate_transient(net, wanted, &requests, &cause),
+        Err(
+            cause @ (analytic::Error::TooLarge { .. }
+            | analytic::Error::NotMarkov { extension: Extension::SineRate, .. }),
+        ) if !times.is_empty() => return approximate_transient(net, wanted, &requests, &cause),
         stages => stages.map_err(|error| refusal(&error, !times.is_empty()))?,
     };
     let last = &stages[stages.len() - 1];
@@ -34,7 +40,8 @@ pub(crate) fn predict(net: &Network, wanted: Wanted) -> Result<Prediction, Error
 
     let states = |instant: usize, reading @ Reading { quantity, neuron }: Reading| {
         // A group's total has the theory of its members.
-        let group = (neuron as usize).checked_sub(last.neurons.len()).and_then(|group| net.groups().get(group));
+        let group =
+            (neuron as usize).checked_sub(last.neurons.len()).and_then(|group| net.groups().get(group));
         let owner = group.map_or(neuron, |group| group.members[0]);
         let Some(forecast) = stages[instant].neurons.get(owner as usize) else { return Stated::NOTHING };
         let stated = match stages[instant].mean(net, reading) {
@@ -59,9 +66,14 @@ pub(crate) fn predict(net: &Network, wanted: Wanted) -> Result<Prediction, Error
 
 /// For each neuron and then each group of a product form, the ratio of its geometric law; NaN if it has another.
 fn geometric_ratios(net: &Network, forecasts: &[Forecast]) -> Vec<f64> {
-    let of_neurons = net.neurons().iter().map(|neuron| neuron.features()).zip(forecasts).map(|(features, forecast)| {
-        if features.servers == Servers::ONE && features.group.is_none() { forecast.q.value } else { f64::NAN }
-    });
+    let of_neurons =
+        net.neurons().iter().map(|neuron| neuron.features()).zip(forecasts).map(|(features, forecast)| {
+            if features.servers == Servers::ONE && features.group.is_none() {
+                forecast.q.value
+            } else {
+                f64::NAN
+            }
+        });
     let of_groups = net.groups().iter().map(|group| {
         let members = || group.members.iter().map(|&member| &forecasts[member as usize]);
         if members().any(Forecast::saturated) { 1.0 } else { members().map(|member| member.q.value).sum() }
@@ -70,16 +82,25 @@ fn geometric_ratios(net: &Network, forecasts: &[Forecast]) -> Vec<f64> {
 }
 
 /// The transient of a net whose exact chain failed for this `cause`.
-fn approximate_transient(net: &Network, wanted: Wanted, requests: &Requests, cause: &analytic::Error) -> Result<Prediction, Error> {
-    let equations = MasterEquations::solve(net, &wanted.index.times, requests)
-        .map_err(|error| Error::no_theory(format!("no theory covers this transient: {cause}, and {error}")))?;
+fn approximate_transient(
+    net: &Network,
+    wanted: Wanted,
+    requests: &Requests,
+    cause: &analytic::Error,
+) -> Result<Prediction, Error> {
+    let equations = MasterEquations::solve(net, &wanted.index.times, requests).map_err(|error| {
+        Error::no_theory(format!("no theory covers this transient: {cause}, and {error}"))
+    })?;
     let theory = Theory { method: "master equation of each neuron".into(), exact: false, error: None };
     let states = |instant, reading| {
-        let stated = equations.mean(instant, reading).map_or(Stated::NOTHING, |mean| Stated::exact(mean, 0.0));
+        let stated =
+            equations.mean(instant, reading).map_or(Stated::NOTHING, |mean| Stated::exact(mean, 0.0));
         Stated { is_approximate: true, ..stated }
     };
     let mut prediction = Prediction::tabulate(theory, wanted, &states);
-    prediction.notes.insert(0, format!("the theory leaves out the correlations between neurons, because {cause}"));
+    prediction
+        .notes
+        .insert(0, format!("the theory leaves out the correlations between neurons, because {cause}"));
     Ok(prediction)
 }
 

@@ -7,7 +7,10 @@ use super::{
 };
 use crate::{
     ACCURACY,
-    gelenbe::{forecast::{Forecast, Mean, Method}, request::Request},
+    gelenbe::{
+        forecast::{Forecast, Mean, Method},
+        request::Request,
+    },
     markov::{Chain, Work},
 };
 use spikewalk_model::Quantity;
@@ -104,7 +107,8 @@ impl ExactLaw {
         // A saturated neuron has a q of exactly 1.
         let excited = self.marginal(place).map_or(Mean::new(1.0, 0.0), |marginal| mean(marginal.at_least(1)));
         let q = if member.group.is_empty() { excited } else { mean(tally.q) };
-        let firing_rate = if member.fires_plainly() { q.times(member.neuron.rate) } else { mean(tally.spikes) };
+        let firing_rate =
+            if member.fires_plainly() { q.times(member.neuron.rate) } else { mean(tally.spikes) };
         let own = || self.answers.iter().filter(|answer| answer.0 == place);
         let answer = |request| own().find(|answer| answer.1 == request).map(|answer| answer.2);
         Forecast::new(method, member.neuron, q, self.potential(place).map(mean), firing_rate)

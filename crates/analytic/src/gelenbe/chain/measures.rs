@@ -24,7 +24,13 @@ impl Measures {
     }
 
     /// Reads a `law` on the `states`. The `requests` name members by their places.
-    pub(super) fn new(rules: Rules, states: &[State], law: &[f64], requests: &[(usize, Request)], with_tallies: bool) -> Self {
+    pub(super) fn new(
+        rules: Rules,
+        states: &[State],
+        law: &[f64],
+        requests: &[(usize, Request)],
+        with_tallies: bool,
+    ) -> Self {
         let Rules { part, space, .. } = rules;
         let marginals = space.marginals(states, law);
         let tallies = if with_tallies { rules.tallies(states, law) } else { Vec::new() };
@@ -34,11 +40,17 @@ impl Measures {
             (Request::Tail(level), Limit::Ceiling(ceiling)) => marginals[place].at_least(level.min(ceiling)),
             (Request::GroupTail(level), _) => {
                 let group = &part.members[place].group;
-                let at_ceiling = |state, &member: &usize| space.level(state, member) == space.limits[member].highest();
+                let at_ceiling =
+                    |state, &member: &usize| space.level(state, member) == space.limits[member].highest();
                 let counts = |state: State| {
                     space.total(state, group) >= level || group.iter().any(|member| at_ceiling(state, member))
                 };
-                states.iter().zip(law).filter(|(state, _)| **state < OVERFLOW && counts(**state)).map(|(_, p)| p).sum()
+                states
+                    .iter()
+                    .zip(law)
+                    .filter(|(state, _)| **state < OVERFLOW && counts(**state))
+                    .map(|(_, p)| p)
+                    .sum()
             }
             (flow, _) => {
                 let flows = tallies[place].flows(part.members[place].capacity);

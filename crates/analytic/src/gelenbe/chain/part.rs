@@ -110,13 +110,26 @@ impl<'a> Part<'a> {
         let (neuron, neurons) = (&net.neurons()[index], self.neurons);
         // Every feature is named, so that a new one must be given its rules. The rates of the clocks come
         // separately, as they may change with time. With exponential clocks it is all one which unit is removed.
-        let Features { batch, capacity, servers, excitation_batch, firing, group: _, triggers: _, triggers_by: _, removes: _, excitation: _, inhibition: _ } =
-            neuron.features();
+        let Features {
+            batch,
+            capacity,
+            servers,
+            excitation_batch,
+            firing,
+            group: _,
+            triggers: _,
+            triggers_by: _,
+            removes: _,
+            excitation: _,
+            inhibition: _,
+        } = neuron.features();
         let (mut synapses, mut departure) = (Vec::new(), net.departure(index));
         for &Synapse { probability, target, effect } in net.synapses(index) {
             let lowering = || Lowering::new(&net.neurons()[target as usize], Some(index as u32), neurons);
             match place(neurons, target) {
-                Some(target) => synapses.push((target, probability, (effect == Effect::Lower).then(lowering))),
+                Some(target) => {
+                    synapses.push((target, probability, (effect == Effect::Lower).then(lowering)))
+                }
                 None => departure += probability,
             }
         }
@@ -144,10 +157,16 @@ impl<'a> Part<'a> {
 
     /// Gives a member the Poisson streams that come from neurons outside the part: the rate of units, and the
     /// rate of lowering signals from each sender.
-    pub(in crate::gelenbe) fn feed(&mut self, place: usize, units: f64, lowering: impl Iterator<Item = (Option<u32>, f64)>) {
+    pub(in crate::gelenbe) fn feed(
+        &mut self,
+        place: usize,
+        units: f64,
+        lowering: impl Iterator<Item = (Option<u32>, f64)>,
+    ) {
         let (neurons, member) = (self.neurons, &mut self.members[place]);
         let streams = lowering.filter(|stream| stream.1 > 0.0);
-        member.streams = streams.map(|(sender, rate)| (rate, Lowering::new(member.neuron, sender, neurons))).collect();
+        member.streams =
+            streams.map(|(sender, rate)| (rate, Lowering::new(member.neuron, sender, neurons))).collect();
         member.inflow = units;
     }
 
@@ -158,7 +177,8 @@ impl<'a> Part<'a> {
 
     /// The highest level of a member that any of the `requests` asks about; 0 if there is none.
     pub(super) fn highest_asked(&self, member: usize, requests: &[(usize, Request)]) -> u32 {
-        let asked = requests.iter().filter(|&&(place, request)| self.summed(place, request).contains(&member));
+        let asked =
+            requests.iter().filter(|&&(place, request)| self.summed(place, request).contains(&member));
         asked.filter_map(|(_, request)| request.level()).max().unwrap_or(0)
     }
 

@@ -100,7 +100,8 @@ impl Listing<'_> {
         let phase = |switch: usize| space.level(state, part.members.len() + switch);
         for (switch, switching) in part.switches.iter().enumerate() {
             let (field, now) = (part.members.len() + switch, phase(switch));
-            let next = state - space.units(field, now) + space.units(field, (now + 1) % switching.phases.len() as u32);
+            let next = state - space.units(field, now)
+                + space.units(field, (now + 1) % switching.phases.len() as u32);
             self.moves.push((next, weight / switching.phases[now as usize].duration));
         }
         for (place, (member, rates)) in part.members.iter().zip(rates).enumerate() {
@@ -110,7 +111,9 @@ impl Listing<'_> {
                 weight * member.switches[clock].map_or(steady[clock], switched)
             });
             let room = space.limits[place].highest() - space.level(state, place);
-            for_each_size(member.arrivals, room, |units, chance| self.raise(state, place, units, raising * chance));
+            for_each_size(member.arrivals, room, |units, chance| {
+                self.raise(state, place, units, raising * chance)
+            });
             self.raise(state, place, 1.0, weight * member.inflow);
             self.lower(state, place, lowering, &member.lowering);
             member.streams.iter().for_each(|(rate, how)| self.lower(state, place, weight * rate, how));
@@ -118,7 +121,11 @@ impl Listing<'_> {
             let share = self.share(state, place);
             if share > 0.0 {
                 self.tallies[place].q += weight * share;
-                let level = if space.limits[place] == Limit::Saturated { u32::MAX } else { space.level(state, place) };
+                let level = if space.limits[place] == Limit::Saturated {
+                    u32::MAX
+                } else {
+                    space.level(state, place)
+                };
                 self.fire(state, place, firing * share * member.servers.busy(level.into()) as f64);
             }
         }
@@ -161,7 +168,8 @@ impl Listing<'_> {
         let (space, limit) = (self.rules.space, self.rules.space.limits[place]);
         let taken = units.min(f64::from(limit.highest() - space.level(state, place)));
         let overflows = taken < units && limit.is_ceiling() && self.rules.at_ceiling == AtCeiling::Overflows;
-        let next = if overflows { OVERFLOW + place as State } else { state + space.units(place, taken as u32) };
+        let next =
+            if overflows { OVERFLOW + place as State } else { state + space.units(place, taken as u32) };
         self.tallies[place].arriving += rate * units;
         self.tallies[place].lost += rate * (units - taken);
         self.moves.push((next, rate));

@@ -38,7 +38,8 @@ impl Limit {
     /// The limits to try first, given a ceiling for each member. Those of the phases follow the members'.
     pub(super) fn first(part: &Part, ceiling: impl Fn(usize) -> u32) -> Vec<Self> {
         let members = || part.members.iter().enumerate();
-        let phases = || part.switches.iter().map(|switching| Self::Capacity(switching.phases.len() as u32 - 1));
+        let phases =
+            || part.switches.iter().map(|switching| Self::Capacity(switching.phases.len() as u32 - 1));
         let small = Self::full_size(part) <= SMALL;
         members()
             .map(|(place, member)| Self::new(if small { u32::MAX } else { ceiling(place) }, member.capacity))

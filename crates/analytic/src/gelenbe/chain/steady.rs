@@ -72,7 +72,8 @@ impl ExactLaw {
     ) -> Result<Self, Error> {
         let mut search = |limits, requests| {
             let set_aside = vec![0; start.len()];
-            let mut search = Search { part, rates, start, tolerance, requests, limits, set_aside, best: None };
+            let mut search =
+                Search { part, rates, start, tolerance, requests, limits, set_aside, best: None };
             search.run(work).or_else(|error| search.best.filter(|law| law.error <= USELESS).ok_or(error))
         };
         let answers = |law: &Self| {
@@ -111,7 +112,12 @@ impl ExactLaw {
 
     /// What this law says to `requests` that it was not made for. A share is then known only to within the error
     /// of q, and a share that lies beyond a ceiling not at all.
-    fn rough_answers(&self, part: &Part, rates: &[Rates], requests: &[(usize, Request)]) -> Vec<(usize, Request, Mean)> {
+    fn rough_answers(
+        &self,
+        part: &Part,
+        rates: &[Rates],
+        requests: &[(usize, Request)],
+    ) -> Vec<(usize, Request, Mean)> {
         let rules = Rules { part, space: &self.space, rates, at_ceiling: AtCeiling::Lost };
         let values = Measures::new(rules, &self.states, &self.law, requests, true).answers;
         let answer = |(&(place, request), value): (&(usize, Request), f64)| {
@@ -163,7 +169,8 @@ impl Search<'_> {
             };
             let cut = (0..self.limits.len()).filter(|&member| self.limits[member].is_ceiling());
             let tails: Vec<Tail> = cut.map(tail).collect();
-            let (means, truncation) = (law.measures.means(), tails.iter().map(|tail| tail.error).sum::<f64>());
+            let (means, truncation) =
+                (law.measures.means(), tails.iter().map(|tail| tail.error).sum::<f64>());
             if truncation == 0.0 {
                 return Ok(law);
             }
@@ -196,7 +203,9 @@ impl Search<'_> {
                 let goal = match truncation <= self.tolerance {
                     false => self.tolerance,
                     true if states <= CHEAP_STATES => (truncation / 10.0).min(f64::EPSILON),
-                    true if change.is_some() && !self.requests.is_empty() => truncation * (self.tolerance / unsettled).min(0.1),
+                    true if change.is_some() && !self.requests.is_empty() => {
+                        truncation * (self.tolerance / unsettled).min(0.1)
+                    }
                     true => truncation / 10.0,
                 };
                 self.raise_ceilings(&tails, goal, room)?;
@@ -209,7 +218,8 @@ impl Search<'_> {
         let space = Space::new(self.limits.clone())?;
         let rules = Rules { part: self.part, space: &space, rates: self.rates, at_ceiling: AtCeiling::Lost };
         let (chain, states) = rules.explore(self.start, work)?;
-        let measure = |law: &[f64], with_tallies| Measures::new(rules, &states, law, self.requests, with_tallies);
+        let measure =
+            |law: &[f64], with_tallies| Measures::new(rules, &states, law, self.requests, with_tallies);
         let with_tallies = Measures::need_tallies(rules, self.requests);
         let found = chain.stationary(&[1.0], &|law| measure(law, with_tallies).means(), work)?;
         Ok(ExactLaw {
@@ -231,7 +241,8 @@ impl Search<'_> {
         let untested = |tail: &&Tail| {
             // With countless servers or in a group, what a member does depends on its level however high that is.
             let member = &self.part.members[tail.member];
-            let unbounded = member.capacity.is_none() && member.servers != Servers::Infinite && member.group.is_empty();
+            let unbounded =
+                member.capacity.is_none() && member.servers != Servers::Infinite && member.group.is_empty();
             unbounded && self.limits[tail.member].highest() > self.set_aside[tail.member]
         };
         let crowded = tails.iter().filter(|tail| tail.ratio > FLAT_TAIL).filter(untested);

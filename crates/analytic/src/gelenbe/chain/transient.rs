@@ -76,10 +76,17 @@ pub(in crate::gelenbe) fn require_times(times: &[f64]) -> Result<(), Error> {
 }
 
 /// Each member's forecasts at the `times`.
-fn solve(part: &Part, times: &[f64], tails: &[(usize, Request)], work: &mut Work) -> Result<Forecasts, Error> {
+fn solve(
+    part: &Part,
+    times: &[f64],
+    tails: &[(usize, Request)],
+    work: &mut Work,
+) -> Result<Forecasts, Error> {
     let start = part.initial();
     let mut precision = Precision {
-        limits: Limit::first(part, |member| start[member].max(part.highest_asked(member, tails)).saturating_add(HEADROOM)),
+        limits: Limit::first(part, |member| {
+            start[member].max(part.highest_asked(member, tails)).saturating_add(HEADROOM)
+        }),
         tolerance: Transient::TOLERANCE,
     };
     let mut best = None;
@@ -207,10 +214,16 @@ impl<'a> Course<'a> {
     }
 
     /// Each member's forecast for now. Where a mean is not accurate, `needed` is made finer.
-    fn forecasts(&self, tails: &[(usize, Request)], needed: &mut Precision, work: &mut Work) -> Result<Vec<Forecast>, Error> {
+    fn forecasts(
+        &self,
+        tails: &[(usize, Request)],
+        needed: &mut Precision,
+        work: &mut Work,
+    ) -> Result<Vec<Forecast>, Error> {
         let (states, overflow) = (self.states.len(), self.overflow());
         let rates = rates(self.part, |schedule| schedule.rate_at(self.time));
-        let rules = Rules { part: self.part, space: &self.space, rates: &rates, at_ceiling: AtCeiling::Overflows };
+        let rules =
+            Rules { part: self.part, space: &self.space, rates: &rates, at_ceiling: AtCeiling::Overflows };
         let with_tallies = Measures::need_tallies(rules, tails);
         work.spend(if with_tallies { Work::TRANSITION * states * self.part.members.len() } else { 0 })?;
         let measures = Measures::new(rules, &self.states, &self.now.law, tails, with_tallies);
@@ -221,7 +234,8 @@ impl<'a> Course<'a> {
             }
             self.raise_ceilings(ACCURACY / 2.0 * value / greatest, &mut needed.limits);
             let tolerance = self.now.tolerance_for(value / greatest);
-            needed.tolerance = tolerance.map_or(needed.tolerance, |tolerance| tolerance.min(needed.tolerance));
+            needed.tolerance =
+                tolerance.map_or(needed.tolerance, |tolerance| tolerance.min(needed.tolerance));
             Mean::new(value, self.now.error(value, greatest) + overflow * greatest / value)
         };
         let mut forecasts = Vec::new();
@@ -233,14 +247,17 @@ impl<'a> Course<'a> {
                 let q = mean(marginal.at_least(1), 1.0);
                 (q, q.times(rates[place].firing))
             } else {
-                let fastest = member.neuron.features().firing.range().map_or(member.neuron.rate, |range| range.1);
+                let fastest =
+                    member.neuron.features().firing.range().map_or(member.neuron.rate, |range| range.1);
                 let tally = &measures.tallies[place];
                 (mean(tally.q, 1.0), mean(tally.spikes, fastest * greatest.min(member.servers.count())))
             };
             let accurate = q.error.max(potential.error) <= ACCURACY;
-            let method = if accurate { Method::ExactChain { states } } else { Method::TruncatedChain { states } };
+            let method =
+                if accurate { Method::ExactChain { states } } else { Method::TruncatedChain { states } };
             let own = || tails.iter().zip(&measures.answers).filter(|(tail, _)| tail.0 == place);
-            let answer = |request| own().find(|(tail, _)| tail.1 == request).map(|(_, &value)| mean(value, 1.0));
+            let answer =
+                |request| own().find(|(tail, _)| tail.1 == request).map(|(_, &value)| mean(value, 1.0));
             let forecast = Forecast::new(method, member.neuron, q, Some(potential), firing_rate);
             forecasts.push(forecast.answering(own().map(|(tail, _)| tail.1), answer));
         }

@@ -29,7 +29,8 @@ impl Equation<'_> {
     /// Sets `slopes`, which is as long as `tails`, to their derivatives by the time.
     pub(super) fn slopes(&self, tails: &[f64], slopes: &mut [f64]) {
         let Features { batch, excitation_batch, servers, .. } = self.features;
-        let (arrives_singly, leaves_singly) = (*excitation_batch == Batch::Fixed(1), *batch == Batch::Fixed(1));
+        let (arrives_singly, leaves_singly) =
+            (*excitation_batch == Batch::Fixed(1), *batch == Batch::Fixed(1));
         let up = self.inside + if arrives_singly { self.outside } else { 0.0 };
         let down = self.firing + self.lowering * if leaves_singly { 1.0 } else { self.shares.triggered };
         let levels = tails.len() - 2;

@@ -90,7 +90,8 @@ impl<'a> Solver<'a> {
     pub(super) fn follow(mut self, times: &[f64]) -> Result<Vec<f64>, Error> {
         let mut values = Vec::with_capacity(times.len() * self.ends.len());
         let Some(&last) = times.last() else { return Ok(values) };
-        let shortest_period = self.clocks().filter_map(|clock| matches!(clock, Timing::Sine(_)).then(|| clock.period())?);
+        let shortest_period =
+            self.clocks().filter_map(|clock| matches!(clock, Timing::Sine(_)).then(|| clock.period())?);
         let longest_step = shortest_period.fold(f64::INFINITY, f64::min) / STEPS_PER_SINE;
         let (mut time, mut wanted) = (0.0, times.iter().peekable());
         while wanted.peek().is_some() {
@@ -139,7 +140,8 @@ impl<'a> Solver<'a> {
 
     /// Sets `next` and `ends` for one step. Schedules are read at the time `within`, where rounding is harmless.
     fn step(&mut self, time: f64, length: f64, within: f64) -> Result<Extremes, Error> {
-        let pass = OVERHEAD[0] + OVERHEAD[1] * self.everyone.len() + self.tails.len() + self.net.synapse_count();
+        let pass =
+            OVERHEAD[0] + OVERHEAD[1] * self.everyone.len() + self.tails.len() + self.net.synapse_count();
         self.work += STAGES.len() * pass;
         if self.work > MAX_WORK {
             return Err(too_large(MAX_WORK, Resource::Multiplications));
@@ -150,7 +152,11 @@ impl<'a> Solver<'a> {
         for (stage, (offset, _)) in STAGES.into_iter().enumerate() {
             for &index in &self.varying {
                 self.rates[index] = Rates::given(&self.net.neurons()[index], |clock| {
-                    clock.rate_at(if matches!(clock, Timing::Sine(_)) { time + offset * length } else { within })
+                    clock.rate_at(if matches!(clock, Timing::Sine(_)) {
+                        time + offset * length
+                    } else {
+                        within
+                    })
                 });
             }
             self.evaluate(stage, length, &mut seen);
@@ -171,11 +177,23 @@ impl<'a> Solver<'a> {
         let (weight, mut buffer) = (length * STAGES[stage].1, Vec::new());
         for (index, (neuron, span)) in neurons.iter().zip(self.starts.windows(2)).enumerate() {
             let (span, arrivals, own) = (span[0]..span[1], flow.arrivals(index), self.rates[index]);
-            let shares = if neuron.features.is_some() { flow.response(index, arrivals).shares } else { Shares::of(&[]) };
+            let shares = if neuron.features.is_some() {
+                flow.response(index, arrivals).shares
+            } else {
+                Shares::of(&[])
+            };
             let (inside, lowering) = (flow.pending[index][RAISE], arrivals[LOWER]);
-            let equation = Equation { features: neuron.features(), firing: own.firing, outside: own.raising, inside, lowering, shares };
+            let equation = Equation {
+                features: neuron.features(),
+                firing: own.firing,
+                outside: own.raising,
+                inside,
+                lowering,
+                shares,
+            };
             buffer.resize(buffer.len().max(span.len()), 0.0);
-            let (slopes, tails, next) = (&mut buffer[..span.len()], &self.tails[span.clone()], &mut self.next[span.clone()]);
+            let (slopes, tails, next) =
+                (&mut buffer[..span.len()], &self.tails[span.clone()], &mut self.next[span.clone()]);
             equation.slopes(&self.stage[span.clone()], slopes);
             seen.rate = seen.rate.max(equation.total_rate(span.len() - 2));
             crate::vector::add(next, weight, slopes);
@@ -183,12 +201,16 @@ impl<'a> Solver<'a> {
             let ends = self.ends[self.columns.starts[index]..].iter_mut().zip(self.columns.of(index));
             let Some((offset, _)) = STAGES.get(stage + 1) else {
                 // The last stage's slopes stand in for those at the end of the step.
-                ends.for_each(|(ends, &column)| (ends[2], ends[3]) = (sum(next, column), sum(slopes, column)));
+                ends.for_each(|(ends, &column)| {
+                    (ends[2], ends[3]) = (sum(next, column), sum(slopes, column))
+                });
                 seen.slope = slopes.iter().fold(seen.slope, |steepest, slope| steepest.max(slope.abs()));
                 continue;
             };
             if stage == 0 {
-                ends.for_each(|(ends, &column)| (ends[0], ends[1]) = (sum(tails, column), sum(slopes, column)));
+                ends.for_each(|(ends, &column)| {
+                    (ends[0], ends[1]) = (sum(tails, column), sum(slopes, column))
+                });
             }
             for ((staged, tail), slope) in self.stage[span].iter_mut().zip(tails).zip(slopes) {
                 *staged = tail + offset * length * *slope;
@@ -206,7 +228,11 @@ impl<'a> Solver<'a> {
             levels + if is_crowded { (HEADROOM * reach).max(levels / 4) } else { 0 }
         };
         let mut spans = self.starts.windows(2).map(|span| &self.tails[span[0]..span[1]]).enumerate();
-        if spans.any(|(neuron, tails)| needed(neuron, tails) + 2 > tails.len()) { self.resize(needed) } else { Ok(()) }
+        if spans.any(|(neuron, tails)| needed(neuron, tails) + 2 > tails.len()) {
+            self.resize(needed)
+        } else {
+            Ok(())
+        }
     }
 
     /// Gives each neuron the number of `levels` that its tails call for, as far as its capacity allows.
@@ -214,7 +240,8 @@ impl<'a> Solver<'a> {
         let mut starts = vec![0];
         self.stage.clear();
         for (neuron, span) in self.starts.windows(2).enumerate() {
-            let (tails, capacity) = (&self.tails[span[0]..span[1]], self.net.neurons()[neuron].features().capacity);
+            let (tails, capacity) =
+                (&self.tails[span[0]..span[1]], self.net.neurons()[neuron].features().capacity);
             let end = self.stage.len() + 2 + levels(neuron, tails).min(capacity.unwrap_or(u32::MAX) as usize);
             if end > MAX_LEVELS {
                 return Err(too_large(MAX_LEVELS, Resource::States));

@@ -118,7 +118,8 @@ fn a_closed_net_keeps_the_digits_of_a_rarely_visited_neuron() {
 fn a_closed_net_that_is_too_large_is_refused_for_both_causes() {
     let ring: Vec<_> = (0..200).map(|from| (from, (from + 1) % 200, 1.0, 0.0)).collect();
     // Breakdowns leave it no product form.
-    let breaking = Neuron::firing_at(1.0).initial(1).firing_timing(mixed::switching([(9.0, 1.0), (1.0, 0.0)]));
+    let breaking =
+        Neuron::firing_at(1.0).initial(1).firing_timing(mixed::switching([(9.0, 1.0), (1.0, 0.0)]));
     let refusal = predict(&net(vec![breaking; 200], &ring));
     assert!(
         matches!(refusal, Err(Error::ClosedWithoutChain { cause, .. }) if matches!(*cause, Error::TooLarge { .. }))

@@ -5,14 +5,20 @@ use spikewalk_model::{Quantity, Reading};
 use std::{f64::consts::TAU, sync::Arc};
 
 fn readings(net: &Network) -> Vec<Reading> {
-    let of = |neuron| Quantity::GELENBE.into_iter().chain([Quantity::Tail(2)]).map(move |quantity| Reading { quantity, neuron });
+    let of = |neuron| {
+        Quantity::GELENBE
+            .into_iter()
+            .chain([Quantity::Tail(2)])
+            .map(move |quantity| Reading { quantity, neuron })
+    };
     (0..net.neurons().len() as u32).flat_map(of).collect()
 }
 
 #[test]
 fn a_lone_neuron_follows_its_exact_chain() {
     let times = [0.0, 0.07, 0.9, 1.0, 1.3, 2.9, 8.0];
-    let steps = Timing::Varying(Arc::new(Schedule { steps: vec![(0.0, 0.2), (1.0, 3.0)], period: Some(1.5) }));
+    let steps =
+        Timing::Varying(Arc::new(Schedule { steps: vec![(0.0, 0.2), (1.0, 3.0)], period: Some(1.5) }));
     let plain = Neuron::new(1.0, 0.8, 0.4).initial(2);
     let lone = [
         plain.clone().polarity(Polarity::Negative),
@@ -28,8 +34,13 @@ fn a_lone_neuron_follows_its_exact_chain() {
         let master = MasterEquations::solve(&net, &times, &requests).unwrap();
         for (instant, exact) in transient_with(&net, &times, &requests).unwrap().iter().enumerate() {
             for reading in readings(&net) {
-                let (found, truth) = (master.mean(instant, reading).unwrap(), exact.mean(&net, reading).unwrap().value);
-                assert!((found - truth).abs() < 1e-3, "{:?} at {instant}: {reading:?} is {found}, not {truth}", net.neurons());
+                let (found, truth) =
+                    (master.mean(instant, reading).unwrap(), exact.mean(&net, reading).unwrap().value);
+                assert!(
+                    (found - truth).abs() < 1e-3,
+                    "{:?} at {instant}: {reading:?} is {found}, not {truth}",
+                    net.neurons()
+                );
             }
         }
     }

@@ -12,12 +12,15 @@ pub(super) fn quantities() -> impl Iterator<Item = Quantity> {
 /// The prediction that holds these quantities of every neuron, and the tails among them of every group.
 pub(super) fn predict_all(net: &Network, quantities: impl Iterator<Item = Quantity>) -> Prediction {
     let subjects = (net.neurons().len() + net.groups().len()) as u32;
-    let readings = quantities.flat_map(|quantity| (0..subjects).map(move |neuron| Reading { quantity, neuron }));
+    let readings =
+        quantities.flat_map(|quantity| (0..subjects).map(move |neuron| Reading { quantity, neuron }));
     predict_with(net, &Requests::new(net, readings)).unwrap()
 }
 
 pub(super) fn switching(phases: [(f64, f64); 2]) -> Timing {
-    Timing::Switching(Arc::new(Switching { phases: phases.map(|(duration, rate)| Phase { duration, rate }).into() }))
+    Timing::Switching(Arc::new(Switching {
+        phases: phases.map(|(duration, rate)| Phase { duration, rate }).into(),
+    }))
 }
 
 /// Gives the neurons of a random net servers, a group or triggers by sender. With `any`, they may also get what
@@ -30,7 +33,9 @@ pub(super) fn mixed_parts(seed: u64, count: u32, drive: f64, any: bool) -> (Vec<
         let (positive, rates) = (neuron.polarity == Polarity::Positive, (neuron.rate, neuron.excitation));
         let features = neuron.features_mut();
         match rng.random_range(0..if any { 10 } else { 6 }) {
-            0 | 1 => features.triggers_by = (0..count).step_by(2).map(|sender| (sender, vec![trigger])).collect(),
+            0 | 1 => {
+                features.triggers_by = (0..count).step_by(2).map(|sender| (sender, vec![trigger])).collect()
+            }
             2 | 3 if positive => *features = Features { group: Some("cell".into()), ..Features::default() },
             4 | 5 => {
                 let servers = if rng.random_bool(0.5) { Servers::Finite(3) } else { Servers::Infinite };
@@ -46,7 +51,9 @@ pub(super) fn mixed_parts(seed: u64, count: u32, drive: f64, any: bool) -> (Vec<
                 }
             }
             6 => (features.capacity, features.servers) = (Some(3), Servers::Finite(rng.random_range(1..3))),
-            7 if positive => (features.excitation_batch, features.capacity) = (Batch::Geometric { p: 0.6 }, Some(5)),
+            7 if positive => {
+                (features.excitation_batch, features.capacity) = (Batch::Geometric { p: 0.6 }, Some(5))
+            }
             8 => features.excitation = switching([(2.0, 0.0), (1.0, 2.0 * rates.1)]),
             9 => features.firing = switching([(3.0, rates.0), (0.2, 0.0)]),
             _ => {}
@@ -72,7 +79,9 @@ fn every_exact_value_matches_the_chain_of_the_whole_net() {
             assert!(is_near && found.error < 1e-7, "seed {seed}: {reading:?} is {found:?}, not {truth}");
         };
         for (neuron, forecast) in (0..).zip(&prediction.neurons) {
-            quantities().for_each(|quantity| check(Reading { quantity, neuron }, law.mean(neuron as usize, quantity).unwrap()));
+            quantities().for_each(|quantity| {
+                check(Reading { quantity, neuron }, law.mean(neuron as usize, quantity).unwrap())
+            });
             *(if forecast.method == Method::ProductForm { &mut by_product } else { &mut by_chain }) += 1;
         }
         for (neuron, group) in (count..).zip(net.groups()) {
@@ -93,7 +102,8 @@ fn large_mixed_nets_balance_their_units() {
         for forecast in predict_all(&net, Quantity::FLOWS.into_iter()).neurons {
             let [arriving, _, removed, loss] = Quantity::FLOWS.map(|flow| forecast.mean(flow).unwrap().value);
             let surplus = arriving * (1.0 - loss) - removed - forecast.firing_rate.value;
-            let balances = if forecast.saturated() { surplus > -1e-9 } else { surplus.abs() <= 1e-6 * arriving };
+            let balances =
+                if forecast.saturated() { surplus > -1e-9 } else { surplus.abs() <= 1e-6 * arriving };
             assert!(balances, "seed {seed}: {forecast:?}");
         }
     }
@@ -119,7 +129,11 @@ fn random_closed_nets_match_their_chains() {
         for (neuron, forecast) in prediction.neurons.iter().enumerate() {
             assert_eq!(forecast.method, Method::GordonNewell);
             for quantity in quantities() {
-                assert_near(&[forecast.mean(quantity).unwrap().value], &[law.mean(neuron, quantity).unwrap()], 1e-11);
+                assert_near(
+                    &[forecast.mean(quantity).unwrap().value],
+                    &[law.mean(neuron, quantity).unwrap()],
+                    1e-11,
+                );
             }
         }
     }

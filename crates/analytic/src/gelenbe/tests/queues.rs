@@ -32,7 +32,8 @@ fn ring(count: u32) -> Vec<Wire> {
 fn a_rare_loss_keeps_its_digits() {
     let buffers = net([queue(0.9).capacity(390), queue(0.0).capacity(390)], &[(0, 1, 1.0, 0.0)]);
     let loss = spikewalk_model::Reading { quantity: Loss, neuron: 0 };
-    let found = predict_with(&buffers, &Requests::new(&buffers, [loss])).unwrap().mean(&buffers, loss).unwrap();
+    let found =
+        predict_with(&buffers, &Requests::new(&buffers, [loss])).unwrap().mean(&buffers, loss).unwrap();
     assert_near(&[found.value], &[0.1 * 0.9f64.powi(390)], 1e-12);
     assert_near(&[found.value], &[1.43e-19], 5e-3);
 }
@@ -49,7 +50,11 @@ fn a_rare_tail_behind_a_bottleneck_keeps_its_digits() {
 #[test]
 fn servers_give_the_formulas_of_erlang() {
     let three = queue(2.0).servers(Servers::Finite(3));
-    assert_near(&lone(three.clone(), [Q, Potential, FiringRate, Tail(3)]), &[8.0 / 9.0, 26.0 / 9.0, 2.0, 4.0 / 9.0], 1e-14);
+    assert_near(
+        &lone(three.clone(), [Q, Potential, FiringRate, Tail(3)]),
+        &[8.0 / 9.0, 26.0 / 9.0, 2.0, 4.0 / 9.0],
+        1e-14,
+    );
     let fixed = Timing::Renewal(Shape::Fixed);
     assert_near(&lone(three.capacity(3).firing_timing(fixed.clone()), [Loss]), &[4.0 / 19.0], 1e-14);
     let countless = |load| queue(load).servers(Servers::Infinite).firing_timing(fixed.clone());
@@ -64,7 +69,9 @@ fn an_overloaded_group_shares_out_its_growth() {
     // With G = 1 the shares are 1/(1 + 1) and 2/(3 + 1).
     let cell = net([queue(1.0).group("cell"), Neuron::new(3.0, 2.0, 0.0).group("cell")], &[]);
     let prediction = predict(&cell).unwrap();
-    assert!(prediction.neurons.iter().all(|member| member.saturated() && (member.q.value - 0.5).abs() < 1e-14));
+    assert!(
+        prediction.neurons.iter().all(|member| member.saturated() && (member.q.value - 0.5).abs() < 1e-14)
+    );
 }
 
 #[test]
@@ -94,15 +101,25 @@ fn embedded_chains_match_published_values() {
 #[test]
 fn every_shape_of_interval_gives_the_known_means() {
     let shapes = [Shape::Uniform { spread: 1.0 }, Shape::Gamma { shape: 0.3 }, Shape::Gamma { shape: 1e6 }];
-    for shape in shapes.into_iter().chain([Shape::Lognormal { sigma: 0.4 }, Shape::Weibull { shape: 0.8 }, Shape::Weibull { shape: 50.0 }]) {
+    for shape in shapes.into_iter().chain([
+        Shape::Lognormal { sigma: 0.4 },
+        Shape::Weibull { shape: 0.8 },
+        Shape::Weibull { shape: 50.0 },
+    ]) {
         // A roomy queue has the Pollaczek–Khinchine mean, and one with a single place loses ρ/(1 + ρ).
         let neuron = queue(0.5).firing_timing(Timing::Renewal(shape));
-        assert_near(&lone(neuron.clone().capacity(300), [Potential]), &lone(neuron.clone(), [Potential]), 1e-10);
+        assert_near(
+            &lone(neuron.clone().capacity(300), [Potential]),
+            &lone(neuron.clone(), [Potential]),
+            1e-10,
+        );
         assert_near(&lone(neuron.capacity(1), [Loss]), &[1.0 / 3.0], 1e-12);
     }
     // These shapes are exponential under another name.
     for timing in [Shape::Gamma { shape: 1.0 }, Shape::Weibull { shape: 1.0 }].map(Timing::Renewal) {
-        for (neuron, wanted) in [queue(0.3), queue(2.5)].map(|neuron| (neuron.capacity(200), [Potential, Loss, Tail(70)])) {
+        for (neuron, wanted) in
+            [queue(0.3), queue(2.5)].map(|neuron| (neuron.capacity(200), [Potential, Loss, Tail(70)]))
+        {
             let truth = lone(neuron.clone(), wanted);
             assert_near(&lone(neuron.clone().firing_timing(timing.clone()), wanted), &truth, 1e-10);
             assert_near(&lone(neuron.excitation_timing(timing.clone()), wanted), &truth, 1e-10);
@@ -127,8 +144,13 @@ fn closed_nets_match_their_closed_forms() {
 #[test]
 fn a_large_closed_net_with_servers_keeps_its_units_and_its_flow() {
     let station = |place: u32| {
-        let servers = if place.is_multiple_of(10) { Servers::Infinite } else { Servers::Finite(1 + place % 7 * 5) };
-        let rate = if servers == Servers::Infinite { 0.002 } else { (1.0 + f64::from(place) / 99.0) / servers.count() };
+        let servers =
+            if place.is_multiple_of(10) { Servers::Infinite } else { Servers::Finite(1 + place % 7 * 5) };
+        let rate = if servers == Servers::Infinite {
+            0.002
+        } else {
+            (1.0 + f64::from(place) / 99.0) / servers.count()
+        };
         Neuron::firing_at(rate).servers(servers).initial(100)
     };
     let prediction = predict(&net((0..100).map(station).collect::<Vec<_>>(), &ring(100))).unwrap();
