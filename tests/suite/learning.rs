@@ -89,3 +89,40 @@ fn a_table_without_a_header_loses_no_row() {
         "{answers}"
     );
 }
+
+#[test]
+fn probabilities_are_the_softmax_of_the_outputs() {
+    let folder = folder();
+    // The outputs are x/2 and 0.25, and a missing x is the scenario's own 0.5.
+    let net = r#"
+        model = "gelenbe"
+        parameters = { x = 0.5 }
+        neurons = [{ name = "a", rate = 2, excitation = "x" }, { name = "b", rate = 4, excitation = 1 }]
+        outputs = [{ name = "size=10", value = "q(a)" }, { name = "size=2", value = "q(b)" }]
+    "#;
+    std::fs::write(folder.path().join("net.toml"), net).unwrap();
+    std::fs::write(folder.path().join("new.csv"), "x,size\n0.58,10\n0.1,NA\n?,3\n2.5,10\n").unwrap();
+    let answers = json(&folder, "predict net.toml --data new.csv --probabilities");
+    let rows = answers["results"].as_array().unwrap();
+    // The last row saturates `a`, so its q is 1.
+    for (row, lead) in rows.iter().zip([0.04_f64, -0.2, 0.0, 0.75]) {
+        let [p, other] = ["p(size=10)", "p(size=2)"].map(|key| row[key].as_f64().unwrap());
+        assert!(
+            (p - 1.0 / (1.0 + (-lead / 0.04).exp())).abs() < 1e-12 && (p + other - 1.0).abs() < 1e-15,
+            "{row}"
+        );
+    }
+    assert!(rows[0]["theory"] == 10 && rows[1]["theory"] == 2 && rows[1]["actual"].is_null(), "{answers}");
+    assert!(rows[2]["actual"] == 3 && rows[2]["note"] == "x is missing", "{answers}");
+    assert!(answers["notes"][0].as_str().unwrap().starts_with("1 missing cell "), "{answers}");
+}
+
+#[test]
+fn a_trained_net_validates_as_spikes() {
+    let folder = folder();
+    json(&folder, "train --data data.csv --target area --ignore id --hidden 6 -o net.toml");
+    assert_eq!(
+        json(&folder, "validate net.toml --set height=12 --seed 1 --precision 0.02")["verdict"],
+        "agree"
+    );
+}

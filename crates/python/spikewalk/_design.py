@@ -100,7 +100,15 @@ def train(data: Table | Path, scenario: Scenario | None = None, **options: Unpac
     The keywords are the flags of `spikewalk train`, and `test` is a table like `data`. The scores are in
     the net's `summary`, each of whose notes is a warning.
     """
-    rest: dict[str, Any] = dict(options)
+    net = learn(data, scenario, options)
+    for note in net.summary.notes:
+        warnings.warn(note, stacklevel=2)
+    return net
+
+
+def learn(data: Table | Path, scenario: Scenario | None, options: Mapping[str, Any]) -> Design:
+    """`train`, without the warnings."""
+    rest = dict(options)
     rest |= {key: names(rest.get(key)) for key in ("target", "ignore")}
     rest |= {key: several(rest.get(key)) for key in ("hidden", "test_rows")}
     test = rest.pop("test", None)
@@ -113,10 +121,7 @@ def train(data: Table | Path, scenario: Scenario | None = None, **options: Unpac
         _tables.data(data, "data", is_unused),
         None if test is None else _tables.data(test, "test", is_unused),
     )
-    net = _design(partial(_native.train, native, *tables), rest, [*_tables.files(data, test), *files])
-    for note in net.summary.notes:
-        warnings.warn(note, stacklevel=2)
-    return net
+    return _design(partial(_native.train, native, *tables), rest, [*_tables.files(data, test), *files])
 
 
 def compile(formula: str | None = None, **options: object) -> Design:

@@ -51,7 +51,9 @@ class Training(TypedDict, total=False):
     ignore: Names
     hidden: Iterable[int] | int
     classes: bool
+    header: bool | None
     holdout: float | None
+    validation: float | None
     test: Any
     test_rows: Iterable[int] | None
     max_load: float | None

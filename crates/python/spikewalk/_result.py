@@ -3,7 +3,7 @@
 import json
 import os
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -112,8 +112,14 @@ class Result:
 
         for note in self._facts.get("notes", ()):
             warnings.warn(note, stacklevel=2)
-        columns = {name: _column(dtype, cells, words) for name, dtype, cells, words in self._answer.columns()}
-        return pandas.DataFrame(columns, copy=False)
+        return pandas.DataFrame(self._columns(lambda name: True), copy=False)
+
+    def _columns(self, is_wanted: Callable[[str], bool]) -> dict[str, Any]:
+        return {
+            name: _column(dtype, cells, words)
+            for name, dtype, cells, words in self._answer.columns()
+            if is_wanted(name)
+        }
 
     def to_dict(self) -> dict[str, Any]:
         """All that `--format json` gives."""
@@ -157,7 +163,7 @@ class Result:
 
 
 def _column(dtype: str, cells: bytearray, words: list[str]) -> Any:
-    """A column of a data frame. In a `str` or `bool` column a cell is an index into `words`, or -1."""
+    """A column of a data frame. Unless it holds numbers, a cell is an index into `words`, or -1."""
     import numpy
     import pandas
 
@@ -165,5 +171,8 @@ def _column(dtype: str, cells: bytearray, words: list[str]) -> Any:
         return numpy.frombuffer(cells, dtype=dtype)
     indices = numpy.frombuffer(cells, dtype="int64")
     if dtype == "bool":
-        return numpy.array([*(word == "true" for word in words), False])[indices]
+        flags = pandas.array([*(word == "true" for word in words), None], dtype="boolean")[indices]
+        return flags if flags.isna().any() else flags.to_numpy(dtype=bool)
+    if dtype == "object":
+        return numpy.array([*map(json.loads, words), None], dtype=object)[indices]
     return pandas.Series(numpy.array([*words, None], dtype=object)[indices], dtype=str)

@@ -171,10 +171,24 @@ class Scenario:
 
         return train(data, self, **options)
 
-    def predict(self, data: Table | Path, *, spikes: bool = False, **options: Unpack[Settings]) -> Result:
-        """Give the outputs for each row of a table, from theory, and with `spikes` from simulation too."""
-        table = _tables.data(data, "data", is_unused=lambda column: column not in self.parameters)
-        return self._do(self._native.predict, options, table, spikes, inputs=_tables.files(data))
+    def predict(
+        self,
+        data: Table | Path,
+        *,
+        spikes: bool = False,
+        probabilities: bool = False,
+        header: bool | None = None,
+        **options: Unpack[Settings],
+    ) -> Result:
+        """Give the outputs for each row of a table, from theory, and with `spikes` from simulation too.
+
+        `probabilities` adds a column for each class. `header=False` reads a file whose columns have no names.
+        """
+        parameters = self.parameters
+        table = _tables.data(data, "data", is_unused=lambda column: column not in parameters)
+        return self._do(
+            self._native.predict, options, table, header, spikes, probabilities, inputs=_tables.files(data)
+        )
 
     def to_toml(self) -> str:
         """The text of a scenario file, with every table inline."""

@@ -120,18 +120,23 @@ impl Scenario {
         })
     }
 
+    #[expect(clippy::too_many_arguments, reason = "they are the keywords of the method in Python")]
     fn predict(
         &self,
         py: Python,
         set: Overrides,
         options: &str,
         data: &Bound<PyAny>,
+        header: Option<bool>,
         spikes: bool,
+        probabilities: bool,
     ) -> PyResult<Answer> {
-        let options = PredictOptions { spikes, set, settings: options::settings(options)? };
+        let options = PredictOptions { spikes, probabilities, set, settings: options::settings(options)? };
         let (scenario, data) = (self.0.clone(), Data::new("data", data)?);
         Answer::of(py, options.settings.threads, move |control| {
-            let data = data.or_read(|path| spikewalk::train::read_data(path, Some(&scenario), &[]))?;
+            let data = data.or_read(|path| {
+                spikewalk::train::read_data_with(path, Some(&scenario), &[], header.into())
+            })?;
             Ok(Answer::new(spikewalk::predict(&scenario, &data, &options, control)?, Report::of_predictions))
         })
     }

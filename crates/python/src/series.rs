@@ -9,6 +9,8 @@ const TEXT_COLUMNS: [&str; 8] =
     ["name", "quantity", "statistic", "parameter", "event", "note", "verdict", "remark"];
 /// The columns that hold "true" or "false".
 const FLAG_COLUMNS: [&str; 1] = ["recurrent"];
+/// The columns of `predict` that hold each target in its own type: numbers, text, or "true" and "false".
+const TARGET_COLUMNS: [&str; 3] = ["actual", "theory", "estimate"];
 
 /// What a column holds. It takes the last of these that any of its cells needs.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -18,6 +20,8 @@ enum Kind {
     Number,
     /// Each cell is an index into the words, or −1 if it is empty.
     Text,
+    /// Text beside numbers that are to stay numbers. It is coded like text, and each word is JSON.
+    Mixed,
 }
 
 /// One column, at eight bytes a cell.
@@ -34,11 +38,13 @@ struct Needs {
     /// The last kind that a filled cell needs; `None` if no cell is filled.
     filled: Option<Kind>,
     has_gaps: bool,
+    has_numbers: bool,
 }
 
 impl Needs {
     fn see(&mut self, cell: Cell) {
         self.has_gaps |= cell == Cell::Empty;
+        self.has_numbers |= matches!(cell, Cell::Whole(_) | Cell::Number(_));
         self.filled = self.filled.max(match cell {
             Cell::Empty => None,
             Cell::Whole(_) => Some(Kind::Whole),
@@ -52,6 +58,7 @@ impl Needs {
             None if TEXT_COLUMNS.contains(&column) => Kind::Text,
             None => Kind::Number,
             Some(Kind::Whole) if self.has_gaps => Kind::Number,
+            Some(Kind::Text) if self.has_numbers && TARGET_COLUMNS.contains(&column) => Kind::Mixed,
             Some(kind) => kind,
         }
     }
@@ -81,10 +88,11 @@ impl Series {
     fn push(&mut self, cell: Cell) {
         let mut code = |word: &str| i64::from(self.words.insert(word).unwrap_or_else(|known| known));
         self.cells.push(match (self.kind, cell) {
+            (Kind::Text | Kind::Mixed, Cell::Empty) => (-1i64).to_ne_bytes(),
+            (Kind::Mixed, _) => code(&serde_json::json!(cell).to_string()).to_ne_bytes(),
             (_, Cell::Text(text)) => code(text).to_ne_bytes(),
             (Kind::Text, Cell::Whole(whole)) => code(&whole.to_string()).to_ne_bytes(),
             (Kind::Text, Cell::Number(number)) => code(&number.to_string()).to_ne_bytes(),
-            (Kind::Text, Cell::Empty) => (-1i64).to_ne_bytes(),
             (Kind::Whole, Cell::Whole(whole)) => whole.to_ne_bytes(),
             (_, Cell::Whole(whole)) => (whole as f64).to_ne_bytes(),
             (_, Cell::Number(number)) => number.to_ne_bytes(),
@@ -94,13 +102,14 @@ impl Series {
 
     /// The name, the type in pandas, the cells and the words. A `bool` column is coded like a `str` one.
     pub(crate) fn into_python(self, py: Python<'_>) -> PyResult<Bound<'_, PyAny>> {
-        let is_flag = FLAG_COLUMNS.contains(&self.name.as_str())
+        let is_flag = FLAG_COLUMNS.iter().chain(&TARGET_COLUMNS).any(|name| *name == self.name)
             && self.words.iter().all(|word| ["true", "false"].contains(&word));
         let dtype = match self.kind {
             Kind::Whole => "int64",
             Kind::Number => "float64",
             Kind::Text if is_flag => "bool",
             Kind::Text => "str",
+            Kind::Mixed => "object",
         };
         let (cells, words) =
             (PyByteArray::new(py, self.cells.as_flattened()), PyList::new(py, self.words.iter())?);

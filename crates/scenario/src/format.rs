@@ -230,6 +230,16 @@ const COLUMN: &[Key] = &[
     optional("label", Kind::Text, "Makes the parameter 1 where the column holds this label, and else 0."),
     optional("low", NUMBER, "The lowest value that the net was trained on."),
     optional("high", NUMBER, "The highest."),
+    optional(
+        "missing",
+        NUMBER,
+        "The parameter's value where the cell is missing. Default: its own; 0 with a `label`.",
+    ),
+    optional(
+        "present",
+        NUMBER,
+        "The parameter's value where the cell is not missing, whatever the cell holds.",
+    ),
 ];
 const WIRING: &[Key] = &[
     optional(

@@ -26,7 +26,7 @@ pub(crate) struct Parameters {
     pub(crate) names: Names,
     formulas: Vec<Bound>,
     /// Each parameter comes after those that it depends on.
-    order: Vec<usize>,
+    pub(crate) order: Vec<usize>,
     limits: Vec<(usize, RangeInclusive<f64>)>,
 }
 

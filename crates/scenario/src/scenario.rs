@@ -130,6 +130,11 @@ impl Scenario {
         self.parameters.dependencies(overrides, self.plan.parameters_read(), &self.document)
     }
 
+    /// The parameters' names, each after those that its formula uses.
+    pub fn parameters_in_order(&self) -> impl Iterator<Item = &str> {
+        self.parameters.order.iter().map(|&index| &self.parameters.names[index])
+    }
+
     /// Checks that `name` is a parameter.
     ///
     /// # Errors

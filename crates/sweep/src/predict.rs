@@ -8,7 +8,7 @@ use crate::{Control, Error, Progress, Scenario, Settings};
 use answer::{Answer, Job};
 use rayon::prelude::*;
 use spikewalk_study::{fresh_seed, threads::with_threads};
-use spikewalk_synthesis::train::{Data, Schema, Score, Target};
+use spikewalk_synthesis::train::{Data, Feedforward, Schema, Score, Target};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// How to evaluate a net on a table.
@@ -17,6 +17,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 pub struct PredictOptions {
     /// Whether to simulate each row as well as solve it.
     pub spikes: bool,
+    /// Whether to give the probability of each class.
+    pub probabilities: bool,
     /// Parameters to override on every row.
     pub set: Vec<(String, f64)>,
     /// How to simulate, and on how many threads.
@@ -50,6 +52,7 @@ pub struct Predictions {
     targets: Vec<Target>,
     /// For each target: its classes, and after them any other labels in its column.
     labels: Vec<Vec<String>>,
+    has_probabilities: bool,
     /// By row, and then by target.
     answers: Vec<Answer>,
 }
@@ -69,12 +72,16 @@ pub fn predict(
     let data = Data::read(&schema, data)?;
     let seed = options.settings.seed.or(scenario.settings.seed).unwrap_or_else(fresh_seed);
     let settings = Settings { seed: Some(seed), ..options.settings.clone() };
+    // A simulation takes so much longer than the general solver that the shortcut would gain nothing.
+    let feedforward = if options.spikes { None } else { Feedforward::new(scenario, &schema, &options.set)? };
     let job = Job {
         scenario,
         data: &data,
         targets: &schema.targets,
+        feedforward: feedforward.as_ref(),
         set: &options.set,
         spikes: options.spikes,
+        probabilities: options.probabilities,
         settings: &settings,
     };
     let (answers, interrupted) = with_threads(settings.threads, || answer_all(&job, control))?;
@@ -91,13 +98,14 @@ pub fn predict(
         interrupted,
         targets: schema.targets.clone(),
         labels: targets.map(|target| data.labels(target).to_vec()).collect(),
+        has_probabilities: options.probabilities,
         answers,
     })
 }
 
 /// The answers for all the rows, and whether an interrupt left some of them out.
 fn answer_all(job: &Job, control: Control) -> Result<(Vec<Answer>, bool), Error> {
-    let (rows, step, done) = (job.data.rows(), 1, AtomicUsize::new(0));
+    let (rows, step, done) = (job.data.rows(), job.rows_per_task(), AtomicUsize::new(0));
     let task = |start: usize| {
         control.interrupt.check()?;
         let own = start..rows.min(start + step);
@@ -129,6 +137,9 @@ fn check(scenario: &Scenario, schema: &Schema, data: &Table, options: &PredictOp
         refuse("the table has no rows", "add some below its header")
     } else if options.settings.at.is_some() {
         Err(Error::bad_setting("`predict` gives steady states", Remedy::adjust("leave out", "at")))
+    } else if options.probabilities && !schema.targets.iter().any(Target::has_classes) {
+        let cause = "only classes have probabilities, and this net gives numbers";
+        Err(Error::bad_setting(cause, Remedy::adjust("leave out", "probabilities")))
     } else {
         Ok(())
     }

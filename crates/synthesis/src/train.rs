@@ -18,6 +18,7 @@
 mod cells;
 mod data;
 mod error;
+mod feedforward;
 mod general;
 mod layered;
 mod learnt;
@@ -33,6 +34,7 @@ mod tests;
 
 pub use data::{Caveat, Data};
 pub use error::Error;
+pub use feedforward::{Block, Feedforward};
 pub use options::Options;
 pub use schema::Schema;
 pub use score::{Fitted, Score};

@@ -59,6 +59,11 @@ impl Document {
         self.tables.get(name).unwrap_or(&EMPTY)
     }
 
+    /// Every part that it has, by name.
+    pub fn tables(&self) -> impl Iterator<Item = (&str, &Table)> {
+        self.tables.iter().map(|(name, table)| (name.as_str(), table))
+    }
+
     /// A part to fill or replace.
     pub fn table_mut(&mut self, name: &str) -> &mut Table {
         self.tables.entry(name.into()).or_default()

@@ -66,6 +66,14 @@ impl Column {
         self.numbers.get(..rows).filter(|numbers| numbers.iter().all(|number| number.to_bits() != NO_NUMBER))
     }
 
+    /// The numbers, if each of the first `rows` rows holds a finite one.
+    pub fn finite_numbers(&self, rows: usize) -> Option<&[f64]> {
+        // The mark of a row without a number is a NaN. Not stopping at the first one lets the scan use vectors.
+        self.numbers
+            .get(..rows)
+            .filter(|numbers| numbers.iter().filter(|number| number.is_finite()).count() == rows)
+    }
+
     /// The text in a row, if it holds one.
     pub fn text(&self, row: usize) -> Option<&str> {
         self.word(row).map(|word| self.spelling(word))

@@ -21,6 +21,9 @@ pub(super) struct Args {
     /// Simulate each row, as well as solve it
     #[arg(long)]
     spikes: bool,
+    /// Add a column for the probability of each class
+    #[arg(long)]
+    probabilities: bool,
     #[command(flatten)]
     settings: Settings,
     #[command(flatten)]
@@ -33,7 +36,12 @@ impl Args {
         let data = read_data_with(&self.data, Some(&scenario), &[], self.header.into())?;
         let inputs = [scenario.files(), &[self.data]].concat();
         let delivery = self.output.open(&inputs)?;
-        let options = PredictOptions { spikes: self.spikes, set: self.source.set, settings: self.settings };
+        let options = PredictOptions {
+            spikes: self.spikes,
+            probabilities: self.probabilities,
+            set: self.source.set,
+            settings: self.settings,
+        };
         let answers = labelled("predicting", |control| crate::predict(&scenario, &data, &options, control))?;
         delivery.send(&answers, &answers.remarks(), || {
             Report::of_predictions(&answers).about(self.source.scenario.display())

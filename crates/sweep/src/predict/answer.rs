@@ -1,7 +1,7 @@
-//! The answers for some rows of a table: by a study of each row.
+//! The answers for some rows of a table: by the shortcut for feedforward nets, or by a study of each row.
 
 use crate::{Control, Error, Instance, Mode, Outcome, Quantity, RefusalKind, Scenario, Settings, Study};
-use spikewalk_synthesis::train::{Caveat, Data, Target};
+use spikewalk_synthesis::train::{Caveat, Data, Feedforward, Target};
 use std::ops::Range;
 
 /// One target on one row. A value is a number, or for classes an index into the target's labels.
@@ -12,6 +12,8 @@ pub(super) struct Answer {
     pub(super) theory: Option<f64>,
     pub(super) estimate: Option<f64>,
     pub(super) interval: Option<(f64, f64)>,
+    /// One for each class, if they were asked for.
+    pub(super) probabilities: Option<Vec<f64>>,
     pub(super) note: Option<String>,
 }
 
@@ -58,17 +60,29 @@ pub(super) struct Job<'a> {
     pub(super) scenario: &'a Scenario,
     pub(super) data: &'a Data<'a>,
     pub(super) targets: &'a [Target],
+    /// The shortcut, if the net allows it.
+    pub(super) feedforward: Option<&'a Feedforward>,
     pub(super) set: &'a [(String, f64)],
     pub(super) spikes: bool,
+    pub(super) probabilities: bool,
     pub(super) settings: &'a Settings,
 }
 
 impl Job<'_> {
+    /// How many rows [`Self::answer`] should be given at a time.
+    pub(super) fn rows_per_task(&self) -> usize {
+        if self.feedforward.is_some() { Feedforward::ROWS } else { 1 }
+    }
+
     /// The answers by row, and then by target.
     pub(super) fn answer(&self, rows: Range<usize>, control: Control) -> Result<Vec<Answer>, Error> {
+        let block = self.feedforward.map(|net| net.evaluate(self.data, rows.clone()));
         let mut answers = Vec::with_capacity(rows.len() * self.targets.len());
-        for (row, caveat) in rows.clone().zip(self.data.caveats(rows)) {
-            let outputs = self.study_row(row, control)?;
+        for (index, (row, caveat)) in rows.clone().zip(self.data.caveats(rows)).enumerate() {
+            let outputs = match block.as_ref().and_then(|block| block.outputs(index)) {
+                Some(values) => Outputs { theory: values.map(Some).collect(), ..Outputs::default() },
+                None => self.study_row(row, control)?,
+            };
             answers.extend(
                 (0..self.targets.len()).map(|target| self.answer_target(target, row, &outputs, caveat)),
             );
@@ -89,12 +103,14 @@ impl Job<'_> {
         ];
         let doubts = doubts.into_iter().filter(|(applies, _)| *applies).map(|(_, words)| words.to_owned());
         let notes = doubts.chain(caveat.map(|caveat| caveat.to_string()));
+        let value = |output| if theory.is_some() { outputs.theory(output) } else { outputs.estimate(output) };
         Answer {
             row,
             actual: self.data.actual(index, row),
             theory,
             estimate,
             interval: outputs.interval(target.outputs[0]).filter(|_| !target.has_classes()),
+            probabilities: self.probabilities.then(|| target.probabilities(value)).flatten(),
             note: notes.reduce(|all, next| all + "; " + &next),
         }
     }

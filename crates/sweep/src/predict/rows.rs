@@ -28,31 +28,54 @@ impl Predictions {
         scores.chain(self.seed.map(|seed| format!("seed: {seed}"))).chain(notes).collect()
     }
 
-    /// The names of the columns.
+    /// The names of the columns. The probability of a class is named like `p(kind=oat)`.
     pub fn columns(&self) -> Vec<String> {
-        ["row", "name", "actual", "theory", "estimate", "low", "high", "note"].map(String::from).into()
+        let fixed = ["row", "name", "actual", "theory", "estimate", "low", "high", "note"].map(String::from);
+        let probabilities = self.probability_columns().map(|(target, class)| {
+            format!("p({}={})", self.targets[target].column, self.targets[target].classes[class])
+        });
+        fixed.into_iter().chain(probabilities).collect()
+    }
+
+    /// The index of the target and of the class for each column of probabilities.
+    fn probability_columns(&self) -> impl Iterator<Item = (usize, usize)> {
+        let targets = self.targets.iter().enumerate().filter(|_| self.has_probabilities);
+        targets.flat_map(|(index, target)| (0..target.classes.len()).map(move |class| (index, class)))
+    }
+
+    /// A target's value as its column would hold it: a number, or a label in its own type.
+    fn cell(&self, target: usize, value: Option<f64>) -> Cell<'_> {
+        let Some(index) = value.filter(|_| self.targets[target].has_classes()) else { return value.into() };
+        let label = &self.labels[target][index as usize];
+        let number = || match self.targets[target].class_numbers.get(index as usize) {
+            Some(&number) => Some(number),
+            None => label.parse().ok().filter(|_| !self.targets[target].class_numbers.is_empty()),
+        };
+        match number().filter(|number: &f64| number.is_finite()) {
+            Some(number) if number as i64 as f64 == number => Cell::Whole(number as i64),
+            Some(number) => Cell::Number(number),
+            None => Cell::Text(label),
+        }
     }
 
     /// The rows, each with one cell for each column.
     pub fn cells(&self) -> impl Iterator<Item = impl IntoIterator<Item = Cell<'_>>> {
-        self.answers.iter().zip(self.targets.iter().zip(&self.labels).cycle()).map(
-            |(answer, (target, labels))| {
-                let class = |value: f64| labels.get(value as usize);
-                let cell = |value: Option<f64>| {
-                    value.and_then(class).map_or(value.into(), |class| Cell::Text(class))
-                };
-                [
-                    Cell::Whole(answer.row as i64),
-                    Cell::Text(&target.column),
-                    cell(answer.actual),
-                    cell(answer.theory),
-                    cell(answer.estimate),
-                    answer.interval.map(|interval| interval.0).into(),
-                    answer.interval.map(|interval| interval.1).into(),
-                    answer.note.as_deref().map_or(Cell::Empty, Cell::Text),
-                ]
-            },
-        )
+        self.answers.iter().zip((0..self.targets.len()).cycle()).map(move |(answer, target)| {
+            let fixed = [
+                Cell::Whole(answer.row as i64),
+                Cell::Text(&self.targets[target].column),
+                self.cell(target, answer.actual),
+                self.cell(target, answer.theory),
+                self.cell(target, answer.estimate),
+                answer.interval.map(|(low, _)| low).into(),
+                answer.interval.map(|(_, high)| high).into(),
+                answer.note.as_deref().map_or(Cell::Empty, Cell::Text),
+            ];
+            let probabilities = self.probability_columns().map(move |(owner, class)| {
+                answer.probabilities.as_ref().filter(|_| owner == target).map(|own| own[class]).into()
+            });
+            fixed.into_iter().chain(probabilities)
+        })
     }
 }
 

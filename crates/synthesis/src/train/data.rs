@@ -50,12 +50,15 @@ impl<'a> Column<'a> {
 pub enum Caveat<'a> {
     /// The row's cell in this column is unlike any that the net was trained on.
     Unfamiliar(&'a str),
+    /// The row's cell in this column is missing.
+    Missing(&'a str),
 }
 
 impl fmt::Display for Caveat<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Unfamiliar(column) => write!(f, "{column} is beyond the training data"),
+            Self::Missing(column) => write!(f, "{column} is missing"),
         }
     }
 }
@@ -118,12 +121,15 @@ impl<'a> Data<'a> {
 
     /// Writes the values of one input's parameter on some rows to `values`.
     pub(super) fn parameter(&self, input: usize, rows: Range<usize>, values: &mut [f64]) {
-        let (Input { coding, .. }, label) = (&self.schema.inputs[input], self.sources[input].1 as f64);
+        let (Input { coding, missing, .. }, label) =
+            (&self.schema.inputs[input], self.sources[input].1 as f64);
         for (value, &cell) in values.iter_mut().zip(&self.cells(input)[rows]) {
-            *value = match *coding {
+            let present = match *coding {
                 Coding::Number { .. } => cell,
                 Coding::Label(_) => f64::from(cell == label),
+                Coding::Present(constant) => constant,
             };
+            *value = if cell.is_nan() { *missing } else { present };
         }
     }
 
@@ -177,23 +183,28 @@ impl<'a> Data<'a> {
             let [low, high] = match input.coding {
                 Coding::Number { range } => range.unwrap_or([f64::MIN, f64::MAX]),
                 Coding::Label(_) => [0.0, *known as f64 - 1.0],
+                Coding::Present(_) => continue,
             };
             let (values, is_familiar) =
                 (&cells.values[rows.clone()], |cell: f64| (low <= cell) & (cell <= high));
-            // A scan without branches settles the usual case several times as fast.
-            if values.iter().fold(true, |all, &cell| all & is_familiar(cell)) {
+            // Counting needs no branches, so it settles the usual case several times as fast as a search.
+            if values.iter().filter(|&&cell| is_familiar(cell)).count() == values.len() {
                 continue;
             }
-            for (caveat, _) in caveats.iter_mut().zip(values).filter(|(_, cell)| !is_familiar(**cell)) {
-                caveat.get_or_insert(Caveat::Unfamiliar(name));
+            for (caveat, cell) in caveats.iter_mut().zip(values).filter(|(_, cell)| !is_familiar(**cell)) {
+                caveat.get_or_insert(if cell.is_nan() {
+                    Caveat::Missing(name)
+                } else {
+                    Caveat::Unfamiliar(name)
+                });
             }
         }
         caveats
     }
 
-    /// What a user must know about these rows: the labels that the net never saw.
+    /// What a user must know about these rows: their missing inputs, and the labels that the net never saw.
     pub fn notes(&self, rows: &[usize]) -> Vec<String> {
-        let mut notes = Vec::new();
+        let mut notes = Vec::from_iter(self.missing_inputs(rows));
         let inputs = self.columns.iter().map(|column| (column, "which drive no input neuron"));
         let targets = self.targets.iter().flatten().map(|column| (column, "which count as wrong answers"));
         for (column, effect) in inputs.chain(targets) {
@@ -208,6 +219,19 @@ impl<'a> Data<'a> {
             }
         }
         notes
+    }
+
+    fn missing_inputs(&self, rows: &[usize]) -> Option<String> {
+        let gaps =
+            self.columns.iter().filter(|column| column.cells.has_gaps).map(|column| {
+                (column.name, rows.iter().filter(|&&row| column.cells.get(row).is_none()).count())
+            });
+        let gaps: Vec<_> = gaps.filter(|&(_, count)| count > 0).collect();
+        let places = list(gaps.iter().map(|(name, count)| format!("{count} in {name:?}")))?;
+        let total = counted(gaps.iter().map(|(_, count)| count).sum(), "missing cell");
+        Some(format!(
+            "{total} ({places}): a missing number is filled in, and a missing label matches no label"
+        ))
     }
 }
 

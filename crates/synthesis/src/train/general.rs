@@ -17,13 +17,12 @@ use super::{
     learnt::{Job, Learnt},
     options::Options,
     schema::{Coding, Input, Schema},
-    score::Rows,
+    score::{Rows, median},
 };
 use loss::Loss;
 use rand_chacha::ChaCha8Rng;
 use spikewalk_scenario::{self as scenario, Scenario, Table, near_miss};
 use weights::Wiring;
-pub(super) use weights::random_shares;
 
 /// The scenario's schema with only the targets to learn. `notes` is told of the columns that play no part.
 pub(super) fn schema(
@@ -55,16 +54,18 @@ pub(super) fn schema(
     Ok(schema)
 }
 
-/// The same schema, in which each number has the range that it has on the training rows.
+/// The same schema, in which each number has the range that it has on the training rows, and their median
+/// in place of a missing cell.
 pub(super) fn fitted_to(Rows { data, rows }: Rows) -> Schema {
     let mut schema = data.schema.clone();
-    for (index, Input { coding, .. }) in schema.inputs.iter_mut().enumerate() {
+    for (index, Input { coding, missing, .. }) in schema.inputs.iter_mut().enumerate() {
         let cells = rows.iter().map(|&row| data.cells(index)[row]);
         let present: Vec<_> = cells.filter(|cell| !cell.is_nan()).collect();
         if let Coding::Number { range } = coding
             && !present.is_empty()
         {
             *range = Some([f64::min, f64::max].map(|end| present.iter().copied().fold(f64::NAN, end)));
+            *missing = median(present);
         }
     }
     schema

@@ -14,7 +14,8 @@ pub struct Options {
     /// The column to learn; repeatable (default: those named like the scenario's outputs)
     #[cfg_attr(feature = "clap", arg(long, value_name = "COLUMN"))]
     pub target: Vec<String>,
-    /// Without a scenario: the sizes of the hidden layers, such as 8,4, or 0 for none (default: 8)
+    /// Without a scenario: the sizes of the hidden layers, such as 8,4, or 0 for none (default: one, whose
+    /// width suits the table)
     #[cfg_attr(feature = "clap", arg(long, value_name = "SIZES", value_delimiter = ','))]
     pub hidden: Vec<usize>,
     /// Without a scenario: read a target's numbers as the labels of classes
@@ -32,13 +33,18 @@ pub struct Options {
     /// The rows to hold out, counted from 0, in place of a random share.
     #[cfg_attr(feature = "clap", arg(skip))]
     pub test_rows: Vec<usize>,
+    /// Without a scenario: the share of the training rows by which a trial is judged, or 0 to fit all of
+    /// them as closely as possible (default: 0.2, or 0 for under 20 rows)
+    #[cfg_attr(feature = "clap", arg(long, value_name = "SHARE"))]
+    pub validation: Option<f64>,
     /// The highest load of any neuron on a training row (default: 0.9)
     #[cfg_attr(feature = "clap", arg(long, value_name = "Q"))]
     pub max_load: Option<f64>,
-    /// The most steps of the search from each start, in all (default: 1400, or 300 for classes)
+    /// The most steps of the search from each start, in all (default: 400; for a scenario 1400, or 300
+    /// for classes)
     #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
     pub iterations: Option<usize>,
-    /// The number of starts, of which the best is kept (default: up to 8, fewer for a big job)
+    /// The number of starts, of which the best is kept (default: 1; for a scenario up to 8)
     #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
     pub starts: Option<usize>,
     /// The seed of the split and the starting weights (default: 0)
@@ -75,13 +81,20 @@ impl Options {
             ("holdout", self.holdout.is_some()),
         ];
         let counts = [("iterations", self.iterations == Some(0)), ("starts", self.starts == Some(0))];
-        let layered_only = [("classes", self.classes), ("hidden", !self.hidden.is_empty())];
+        let layered_only = [
+            ("classes", self.classes),
+            ("hidden", !self.hidden.is_empty()),
+            ("validation", self.validation.is_some()),
+        ];
 
         if let Some(second) = first_of(&splits, 1) {
             refuse("the held-out rows are given in two ways", Remedy::adjust("leave out", second))
         } else if self.holdout.is_some_and(|share| !(0.0..1.0).contains(&share)) {
             let how = "give a number from 0 to below 1, such as 0.2, for";
             refuse("the share of rows to hold out is impossible", Remedy::adjust(how, "holdout"))
+        } else if self.validation.is_some_and(|share| !(0.0..=0.5).contains(&share)) {
+            let how = "give a number from 0 to 0.5 for";
+            refuse("the share of rows to validate on is out of range", Remedy::adjust(how, "validation"))
         } else if !(0.1..=0.99).contains(&self.load_cap()) {
             let how = "give a number from 0.1 to 0.99 for";
             refuse("the highest load is out of range", Remedy::adjust(how, "max_load"))
@@ -89,7 +102,7 @@ impl Options {
             refuse("training needs a start and a step", Remedy::adjust("give at least 1 for", zero))
         } else if let Some(option) = first_of(&layered_only, 0).filter(|_| has_scenario) {
             let how = "leave out either the scenario or";
-            refuse("the scenario already says what the net is", Remedy::adjust(how, option))
+            refuse("this option is for a net that is built from the table alone", Remedy::adjust(how, option))
         } else if !has_scenario && self.target.is_empty() {
             refuse(
                 "there is nothing to learn",

@@ -10,6 +10,8 @@ pub(super) enum Coding {
     Number { range: Option<[f64; 2]> },
     /// 1 if the cell holds this label, and else 0.
     Label(String),
+    /// This value, whatever the cell holds. Such a parameter only tells whether the cell is missing.
+    Present(f64),
 }
 
 /// A parameter that a column sets: one row of a scenario's `[[columns]]`.
@@ -18,6 +20,8 @@ pub(super) struct Input {
     pub(super) parameter: String,
     pub(super) column: String,
     pub(super) coding: Coding,
+    /// The parameter's value where the cell is missing.
+    pub(super) missing: f64,
 }
 
 impl Input {
@@ -25,10 +29,20 @@ impl Input {
         let parameter = text(declared, row, "parameter").unwrap_or_default();
         scenario.check_parameter(&parameter)?;
         let number = |key| declared.number(row, key);
-        let range = number("low")?.zip(number("high")?).map(Into::into);
-        let coding = text(declared, row, "label").map_or(Coding::Number { range }, Coding::Label);
+        let (coding, missing) = match (text(declared, row, "label"), number("present")?) {
+            (Some(label), None) => (Coding::Label(label), Some(0.0)),
+            (None, Some(value)) => (Coding::Present(value), None),
+            (None, None) => {
+                (Coding::Number { range: number("low")?.zip(number("high")?).map(Into::into) }, None)
+            }
+            (Some(_), Some(_)) => {
+                return Err(declared.error(row, "present", "`present` contradicts `label`", "keep one"));
+            }
+        };
+        let own_value = || scenario.parameters().find(|(name, _)| *name == parameter).map(|(_, value)| value);
+        let missing = number("missing")?.or(missing).or_else(own_value).unwrap_or_default();
         let column = text(declared, row, "column").unwrap_or_else(|| parameter.clone());
-        Ok(Self { parameter, column, coding })
+        Ok(Self { parameter, column, coding, missing })
     }
 
     /// Adds its row to a scenario's `[[columns]]`.
@@ -41,6 +55,10 @@ impl Input {
                 cells.extend([("low", low.into()), ("high", high.into())])
             }
             Coding::Label(label) => cells.push(("label", label.as_str().into())),
+            &Coding::Present(value) => cells.push(("present", value.into())),
+        }
+        if !matches!(self.coding, Coding::Label(_)) || self.missing != 0.0 {
+            cells.push(("missing", self.missing.into()));
         }
         columns.push(cells);
     }
@@ -64,10 +82,10 @@ impl Schema {
         let declared = scenario.document().table("columns");
         let mut inputs: Vec<_> =
             (0..declared.rows()).map(|row| Input::read(scenario, declared, row)).collect::<Result<_, _>>()?;
-        for (name, _) in scenario.parameters().filter(|(name, _)| header.contains(name)) {
+        for (name, missing) in scenario.parameters().filter(|(name, _)| header.contains(name)) {
             if inputs.iter().all(|input| input.parameter != name && input.column != name) {
                 let coding = Coding::Number { range: None };
-                inputs.push(Input { parameter: name.into(), column: name.into(), coding });
+                inputs.push(Input { parameter: name.into(), column: name.into(), coding, missing });
             }
         }
         let outputs = scenario.document().table("outputs");

@@ -65,6 +65,12 @@ pub(super) fn variance(values: impl ExactSizeIterator<Item = f64> + Clone) -> Op
         .filter(|&variance| variance > 0.0)
 }
 
+/// The median of some values, of which there must be at least one. Of two in the middle it is the higher.
+pub(super) fn median(mut values: Vec<f64>) -> f64 {
+    let middle = values.len() / 2;
+    *values.select_nth_unstable_by(middle, f64::total_cmp).1
+}
+
 /// Some rows of a table, all of which have every target.
 #[derive(Clone, Copy)]
 pub(super) struct Rows<'a> {

@@ -82,6 +82,14 @@ impl Target {
         }
         Some(if self.has_classes() { winner as f64 } else { highest })
     }
+
+    /// The probability of each class. `None` for a number, or if any of its outputs has no value.
+    pub fn probabilities(&self, value_of: impl Fn(usize) -> Option<f64>) -> Option<Vec<f64>> {
+        let logits = self.outputs.iter().map(|&output| Some(value_of(output)? / TEMPERATURE));
+        let mut values: Vec<_> = logits.collect::<Option<_>>().filter(|_| self.has_classes())?;
+        softmax(&mut values);
+        Some(values)
+    }
 }
 
 /// Replaces logits by the probabilities that they stand for, and returns ln Σ exp(logit).

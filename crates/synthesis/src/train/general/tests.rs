@@ -170,3 +170,19 @@ fn faults_name_their_place() {
         assert!(error.contains(expected), "{error}");
     }
 }
+
+#[test]
+fn a_missing_input_is_the_median_of_the_training_rows() {
+    let learn = |cell: &str| {
+        let data =
+            table(&format!("x,z,y\n0.1,0.5,false\n0.2,0.6,false\n0.9,0.5,true\n{cell},0.1,true\n0.7,0.7,\n"));
+        trained(
+            Some(&classifier()),
+            &data,
+            &Options { iterations: Some(10), starts: Some(1), ..learning("y") },
+        )
+    };
+    let (gapped, filled) = (learn("NA"), learn("0.2"));
+    assert_eq!(gapped.document.to_toml(), filled.document.to_toml());
+    assert_eq!((gapped.targets[0].training.rows, gapped.notes.len()), (4, 2), "{:?}", gapped.notes);
+}

@@ -45,7 +45,7 @@ pub(super) struct Wiring {
 
 /// Random probabilities that a spike raises, and that it lowers, each of so many targets. Together they
 /// come to [`SENT_ON`]. Raising is 1.7 times as likely, so that the targets are not silent from the start.
-pub(in crate::train) fn random_shares(targets: usize, rng: &mut ChaCha8Rng) -> Vec<[f64; 2]> {
+pub(super) fn random_shares(targets: usize, rng: &mut ChaCha8Rng) -> Vec<[f64; 2]> {
     let draws: Vec<_> =
         (0..targets).map(|_| [1.7, 1.0].map(|mean| mean * (0.01 + rng.random::<f64>().powi(2)))).collect();
     let total: f64 = draws.iter().flatten().sum();

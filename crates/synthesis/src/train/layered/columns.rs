@@ -3,10 +3,11 @@
 
 use crate::spelling::identifier;
 use crate::train::{
-    cells::{Cells, number_in},
+    cells::{Cells, is_missing_mark, number_in},
     error::{Error, refuse},
     options::Options,
     schema::{Coding, Input, Schema},
+    score::median,
     target::Target,
 };
 use spikewalk_model::{Names, formula::is_identifier};
@@ -25,7 +26,7 @@ struct Column<'a> {
     table: &'a Table,
     name: &'a str,
     cells: Cells<'a>,
-    /// How many of its cells hold text, and how many a number.
+    /// How many of its cells hold text, and how many a number. A mark such as `NA` is neither.
     texts: usize,
     numbers: usize,
 }
@@ -33,7 +34,8 @@ struct Column<'a> {
 impl<'a> Column<'a> {
     fn read(table: &'a Table, name: &'a str, as_labels: bool) -> Result<Self, Error> {
         let (column, rows) = (table.require(name)?, 0..table.rows());
-        let texts = rows.clone().filter_map(|row| column.text(row)).count();
+        let texts =
+            rows.clone().filter_map(|row| column.text(row)).filter(|text| !is_missing_mark(text)).count();
         let numbers = rows.filter_map(|row| column.number(row)).filter(|number| !number.is_nan()).count();
         let cells = if as_labels || texts > numbers {
             Cells::labels(table, name, &[])?
@@ -117,17 +119,26 @@ impl<'a> Column<'a> {
     /// The inputs that it gives: none if it is the same on all of these rows.
     fn inputs(&self, rows: &[usize], parameters: &mut Names) -> Result<Vec<Input>, Error> {
         let (name, present) = (self.name, self.present(rows));
-        let input = |parameter, coding| Input { parameter, column: name.into(), coding };
+        let input = |parameter, coding, missing| Input { parameter, column: name.into(), coding, missing };
         let mut inputs = Vec::new();
+        let has_gaps = (1..rows.len()).contains(&present.len());
         let [low, high] = [f64::min, f64::max].map(|end| present.iter().copied().fold(f64::NAN, end));
         if low < high && self.has_labels() {
             for label in self.labels(rows)? {
                 let parameter = unused_name(parameters, &format!("{name}_{label}"));
-                inputs.push(input(parameter, Coding::Label(label)));
+                inputs.push(input(parameter, Coding::Label(label), 0.0));
             }
         } else if low < high {
             let parameter = if is_identifier(name) { name.into() } else { unused_name(parameters, name) };
-            inputs.push(input(parameter, Coding::Number { range: Some([low, high]) }));
+            inputs.push(input(parameter, Coding::Number { range: Some([low, high]) }, median(present)));
+        }
+        // That a cell is missing often says something in itself.
+        if has_gaps {
+            inputs.push(input(
+                unused_name(parameters, &format!("{name}_missing")),
+                Coding::Present(0.0),
+                1.0,
+            ));
         }
         Ok(inputs)
     }
@@ -193,10 +204,6 @@ impl Layout {
         for name in table.header() {
             let is_target = options.target.iter().any(|target| target == name);
             if !is_target && options.ignore.iter().any(|ignored| ignored == name) {
-                continue;
-            }
-            if !is_target && table.require(name)?.cells().all(|cell| cell == Cell::Empty) {
-                constant.push(format!("{name:?}"));
                 continue;
             }
             let column = Column::read(table, name, is_target && options.classes)?;
