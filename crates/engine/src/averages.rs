@@ -128,6 +128,9 @@ impl<'a> Averages<'a> {
     /// Adds the members' shares and the tails that were asked for, with a weight.
     #[inline]
     pub(crate) fn sample(&mut self, potentials: &[i64], weight: f64) {
+        if self.sampled.is_empty() {
+            return;
+        }
         self.weights[2] += weight;
         let (shares, tails) = self.sampled.split_at_mut(self.probes.members.len());
         for (sum, &[member, group]) in shares.iter_mut().zip(&self.probes.members) {

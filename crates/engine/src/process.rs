@@ -73,6 +73,7 @@ impl Process {
         match &tables.rules {
             RuleSet::Plain => self.run_with(tables, &Plain, span, averages, observer, interrupt),
             RuleSet::Removals(rules) => self.run_with(tables, rules, span, averages, observer, interrupt),
+            RuleSet::Servers(rules) => self.run_with(tables, rules, span, averages, observer, interrupt),
             RuleSet::Full(rules) => self.run_with(tables, rules, span, averages, observer, interrupt),
         }
     }
@@ -119,14 +120,13 @@ impl Process {
         };
         // Stopping a timed stream loses its phase, which matters if the user may still inject units.
         let may_rest = (clocks.streams.is_empty() || averages.is_measuring()) && !averages.counts_flows();
-        let (net, readings) =
-            (may_rest.then_some(&tables.net), [world.clock.now, end, clocks.timebase.lap_end()]);
-        let timeline = Timeline::new(averages, snapshots, readings, count * (until - start), cadence);
+        let (may_rest, readings) = (may_rest.then_some(&tables.net), [world.clock.now, end, clocks.timebase.lap_end()]);
+        let timeline = &mut Timeline::new(averages, snapshots, readings, count * (until - start), cadence);
         if let Some(observer) = observer {
-            return Stretch::new(clocks, world, timeline, Watched::new(observer), net)
-                .run(rules, work, interrupt);
+            let audience = &mut Watched::new(observer);
+            return Stretch { clocks, world, timeline, audience, may_rest }.run(rules, work, interrupt);
         }
-        let mut stretch = Stretch::new(clocks, world, timeline, (), net);
+        let mut stretch = Stretch { clocks, world, timeline, audience: &mut (), may_rest };
         if let Some(uniform) = &tables.uniform {
             uniform.run_timed(rules, &mut stretch, (ticker, work), interrupt)?;
         }

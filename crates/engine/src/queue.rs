@@ -2,11 +2,12 @@
 //!
 //! Only excited neurons have a pending event, so a quiet net costs no more than its activity.
 
+mod alarms;
+
 use crate::{
     audience::Audience,
     averages::add_count,
     event::{Cause, Event, FlightId, Origin, Spike},
-    outside,
     signal::{Change, Rules, Sender, State},
     timed::{Clocks, FIRST_FLIGHT, First, Route, World},
     timeline::Timeline,
@@ -15,90 +16,60 @@ use crate::{
 use spikewalk_model::gelenbe::Network;
 use spikewalk_stats::{Effort, Generator, Halt, Interrupt};
 
-/// Steps between two checks of the interrupt and the budget.
-const POLL: u64 = 1 << 12;
-/// In a big net, a neuron is fetched this many events ahead.
-const AHEAD: usize = 8;
-
 /// A world while it runs through one stretch of time. The uniform engine uses it for all that involves
 /// the agenda.
-pub(crate) struct Stretch<'a, 'b, A> {
+pub(crate) struct Stretch<'a, 't, 'b, A> {
     pub(crate) clocks: &'a Clocks,
     pub(crate) world: &'a mut World,
-    pub(crate) timeline: Timeline<'a, 'b>,
-    audience: A,
+    pub(crate) timeline: &'a mut Timeline<'t, 'b>,
+    pub(crate) audience: &'a mut A,
     /// The net, if its outside streams may be stopped once they can no longer change anything.
-    may_rest: Option<&'a Network>,
+    pub(crate) may_rest: Option<&'a Network>,
 }
 
-impl<'a, 'b, A: Audience> Stretch<'a, 'b, A> {
-    pub(crate) fn new(
-        clocks: &'a Clocks,
-        world: &'a mut World,
-        timeline: Timeline<'a, 'b>,
-        audience: A,
-        may_rest: Option<&'a Network>,
-    ) -> Self {
-        Self { clocks, world, timeline, audience, may_rest }
+/// Takes steps until the next poll is due, and tells whether the stretch has more.
+///
+/// The parts of the stretch come as separate arguments, from which the compiler learns that they do not
+/// overlap, and so keeps their fields in registers. For the same reason no rare path takes the whole stretch.
+#[inline(never)]
+fn take_steps<A: Audience>(
+    clocks: &Clocks,
+    world: &mut World,
+    timeline: &mut Timeline<'_, '_>,
+    audience: &mut A,
+    rules: &impl Rules,
+    work: &mut Work,
+) -> Result<bool, Halt> {
+    let mut stretch = Stretch { clocks, world, timeline, audience, may_rest: None };
+    while work.effort.steps < work.next_poll && !stretch.audience.wants_to_stop() {
+        let Some(is_event) = stretch.step(rules)? else { return Ok(false) };
+        work.effort.steps += 1;
+        work.effort.events += u64::from(is_event);
     }
+    Ok(true)
+}
 
+impl<A: Audience> Stretch<'_, '_, '_, A> {
     /// Runs to the end of the stretch, unless the audience stops it first, and tells whether it got there.
-    #[inline(never)]
-    pub(crate) fn run(
-        &mut self,
-        rules: &impl Rules,
-        work: &mut Work,
-        interrupt: &Interrupt,
-    ) -> Result<bool, Halt> {
-        loop {
-            self.poll(work, interrupt)?;
+    pub(crate) fn run(&mut self, rules: &impl Rules, work: &mut Work, interrupt: &Interrupt) -> Result<bool, Halt> {
+        while !self.audience.wants_to_stop() {
             // The checks come at the same steps however the run is cut into stretches.
-            let (mut effort, mut outcome) = (work.effort, Ok(Some(true)));
-            while effort.steps < work.next_poll && !self.audience.wants_to_stop() {
-                match self.step(rules) {
-                    Ok(Some(is_event)) => {
-                        effort =
-                            Effort { steps: effort.steps + 1, events: effort.events + u64::from(is_event) }
-                    }
-                    ended => {
-                        outcome = ended;
-                        break;
-                    }
-                }
-            }
-            work.effort = effort;
-            if outcome?.is_none() {
+            self.poll(work, interrupt)?;
+            if !take_steps(self.clocks, self.world, self.timeline, self.audience, rules, work)? {
                 self.timeline.close(&self.world.potentials);
                 self.world.clock.move_to_end(self.timeline.end);
                 return Ok(true);
             }
-            if self.audience.wants_to_stop() {
-                return Ok(false);
-            }
         }
+        Ok(false)
     }
 
     /// Does the checks and the upkeep that are due once in a few thousand steps. Returns `false` if it has
     /// found that no potential can ever change again.
     #[inline(always)]
     pub(crate) fn poll(&mut self, work: &mut Work, interrupt: &Interrupt) -> Result<bool, Halt> {
-        if work.effort.steps < work.next_poll { Ok(true) } else { self.poll_now(work, interrupt) }
-    }
-
-    #[inline(never)]
-    fn poll_now(&mut self, work: &mut Work, interrupt: &Interrupt) -> Result<bool, Halt> {
-        work.check(interrupt)?;
-        self.world.check_memory()?;
-        self.world.review_agenda(self.clocks);
-        work.next_poll = (work.effort.steps / POLL + 1) * POLL;
-        // Checking for rest may visit every neuron, so it is done once in as many steps.
-        let is_at_rest = (work.effort.steps / POLL).is_multiple_of(1 + self.world.neurons as u64 / POLL)
-            && self.world.in_flight() == 0
-            && self.may_rest.is_some_and(|net| outside::is_at_rest(net, &self.world.potentials));
-        if is_at_rest {
-            self.world.stop_streams(self.clocks);
-        }
-        Ok(!is_at_rest)
+        let is_due = work.effort.steps >= work.next_poll;
+        if is_due { alarms::poll(self.clocks, self.world, self.may_rest, work, interrupt) } else { Ok(true) }
     }
 
     /// The time up to which the uniform engine can take steps without regard to the agenda or the timeline.
@@ -116,11 +87,13 @@ impl<'a, 'b, A: Audience> Stretch<'a, 'b, A> {
         // Each stop counts as a step, so that a run of stops alone still comes to its checks.
         work.effort.steps += 1;
         if self.world.first(self.clocks, time).time() <= time {
-            work.effort.events += u64::from(self.step(rules)? == Some(true));
+            let mut one = Work { effort: Effort::default(), next_poll: 1, ..*work };
+            take_steps(self.clocks, self.world, self.timeline, self.audience, rules, &mut one)?;
+            work.effort.events += one.effort.events;
         } else {
             self.timeline.pass(time.next_up(), &self.world.potentials);
             if time >= self.timeline.lap_end {
-                self.set_back()?;
+                alarms::set_back(self.clocks, self.world, self.timeline)?;
             }
         }
         Ok(true)
@@ -151,10 +124,10 @@ impl<'a, 'b, A: Audience> Stretch<'a, 'b, A> {
             let time = f64::from_bits(arrival.bits.min(first.bits));
             if time > self.timeline.alarm {
                 // Setting the clock back moves the events, so they are looked up again.
-                if self.move_past_alarm(time)? { continue } else { return Ok(None) }
+                if alarms::pass(self.clocks, self.world, self.timeline, time)? { continue } else { return Ok(None) }
             }
             if self.clocks.is_big() {
-                self.prefetch();
+                alarms::prefetch(self.clocks, self.world, self.timeline.averages);
             }
             if first.bits <= arrival.bits {
                 self.world.clock.now = first.time();
@@ -199,43 +172,6 @@ impl<'a, 'b, A: Audience> Stretch<'a, 'b, A> {
         }
     }
 
-    /// Takes the snapshots and sets the clock back, as far as that is due before an event at this time.
-    /// Returns `false` if the time is past the end of the stretch.
-    #[inline(never)]
-    fn move_past_alarm(&mut self, time: f64) -> Result<bool, Halt> {
-        if time > self.timeline.end || time == f64::INFINITY {
-            return Ok(false);
-        }
-        self.world.clock.now = time;
-        self.timeline.pass(time, &self.world.potentials);
-        if time > self.timeline.lap_end {
-            self.set_back()?;
-        }
-        Ok(true)
-    }
-
-    fn set_back(&mut self) -> Result<(), Halt> {
-        let now = self.world.clock.now;
-        let shift = self.world.set_back(self.clocks)?;
-        self.timeline.set_back(now, shift, &self.world.potentials);
-        Ok(())
-    }
-
-    /// Starts to load what the calendar's and the pool's events will soon need.
-    #[inline(never)]
-    fn prefetch(&self) {
-        let Some(calendar) = &self.world.agenda.calendar else { return };
-        let (soon, last) =
-            (calendar.today[calendar.today.len().saturating_sub(AHEAD)], self.world.neurons - 1);
-        let targets = [soon.route, self.world.pool.peek(AHEAD / 2).route].map(|to| to.direct_signal().target);
-        // What is no neuron's index becomes the last one's, since a wild address is slow to refuse.
-        self.timeline.averages.prefetch_count(last.min(soon.rank as usize));
-        for neuron in [soon.rank as usize, targets[0], targets[1]].map(|neuron| neuron.min(last)) {
-            self.world.prefetch(self.clocks, neuron);
-            self.timeline.averages.prefetch(neuron);
-        }
-    }
-
     /// Fires a neuron, and launches its spike if the route has a delay.
     #[inline(always)]
     fn fire_along(&mut self, rules: &impl Rules, neuron: usize, route: Route) {
@@ -267,7 +203,7 @@ impl<'a, 'b, A: Audience> Stretch<'a, 'b, A> {
     }
 }
 
-impl<A: Audience> State for Stretch<'_, '_, A> {
+impl<A: Audience> State for Stretch<'_, '_, '_, A> {
     type Index = usize;
 
     #[inline(always)]

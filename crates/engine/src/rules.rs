@@ -6,7 +6,7 @@ use crate::{
     probes::Probes,
     signal::{Change, Rules, Sender, Signal, State, failures, moved_by},
 };
-use rand::{Rng, RngExt};
+use rand::RngExt;
 use spikewalk_model::gelenbe::{Batch, Effect, Extension, Features, Network, Trigger};
 use spikewalk_stats::Generator;
 use std::{collections::BTreeMap, hint::select_unpredictable};
@@ -14,46 +14,52 @@ use std::{collections::BTreeMap, hint::select_unpredictable};
 /// More than the cells that an engine keeps after the neurons and the groups.
 const SPARE_CELLS: usize = 64;
 
+/// The levels of [`General`] rules. Each covers those before it, and a net pays only for the level it needs.
+/// The first has batch removals, catastrophes, triggers and capacities, the second also servers that tick in
+/// the uniform engine's table, and the third groups, batch arrivals, triggers by sender and counted flows.
+const PLAIN: u8 = 0;
+const REMOVALS: u8 = 1;
+const SERVERS: u8 = 2;
+const FULL: u8 = 3;
+
 /// The cheapest rules that cover a net.
 #[derive(Debug)]
 pub(crate) enum RuleSet {
     /// Those of [`Plain`](crate::signal::Plain).
     Plain,
-    Removals(General<false>),
-    Full(General<true>),
+    Removals(General<REMOVALS>),
+    Servers(General<SERVERS>),
+    Full(General<FULL>),
 }
 
 impl RuleSet {
     /// `has_table` tells whether the Poisson servers tick in the uniform engine's table.
     pub(crate) fn new(net: &Network, probes: &Probes, has_table: bool) -> Self {
         use Extension::*;
-        let (mut removals, mut full) = (false, !probes.flows.is_empty());
-        for extension in net.extensions().iter() {
-            match extension {
-                BatchRemoval | Catastrophe | Triggers | Capacity => removals = true,
-                Group | SenderTriggers | BatchArrivals => full = true,
-                Servers => full |= has_table,
-                // These decide when signals come, not what they do.
-                RenewalFiring | RenewalArrivals | ReplayedArrivals | InterruptedFiring | Delays => {}
-                ScheduledRate | PeriodicRate | SwitchingRate | SineRate => {}
-            }
-        }
-        match (full, removals) {
-            (true, _) => Self::Full(General::new(net, probes, has_table)),
-            (false, true) => Self::Removals(General::new(net, probes, has_table)),
-            (false, false) => Self::Plain,
+        let levels = net.extensions().iter().map(|extension| match extension {
+            BatchRemoval | Catastrophe | Triggers | Capacity => REMOVALS,
+            Servers if has_table => SERVERS,
+            Group | SenderTriggers | BatchArrivals => FULL,
+            // These decide when signals come, not what they do.
+            Servers | RenewalFiring | RenewalArrivals | ReplayedArrivals | InterruptedFiring => PLAIN,
+            ScheduledRate | PeriodicRate | SwitchingRate | SineRate | Delays => PLAIN,
+        });
+        match levels.fold(if probes.flows.is_empty() { PLAIN } else { FULL }, u8::max) {
+            PLAIN => Self::Plain,
+            REMOVALS => Self::Removals(General::new(net, probes, has_table)),
+            SERVERS => Self::Servers(General::new(net, probes, has_table)),
+            _ => Self::Full(General::new(net, probes, has_table)),
         }
     }
 }
 
-/// Batch removals, catastrophes, triggers and capacities. With `FULL`, also servers, groups, batch
-/// arrivals, triggers by sender and the counting of flows, which other nets do not pay for.
+/// The rules of a net, at one of the levels above.
 #[derive(Debug)]
-pub(crate) struct General<const FULL: bool> {
+pub(crate) struct General<const LEVEL: u8> {
     neurons: usize,
     /// One for each cell of the potentials. Those that are no neuron's are plain.
     receivers: Vec<Receiver>,
-    /// Likewise, with `FULL`.
+    /// Likewise, from the level of servers up.
     details: Vec<Details>,
     responses: Vec<Response>,
     /// Where a lowering signal moves a unit; `None` if it removes a batch instead.
@@ -83,7 +89,7 @@ struct Response {
     triggers_by: BTreeMap<u32, Option<Choice>>,
 }
 
-/// A neuron's part in the full rules. An index that does not apply points at something harmless, with a
+/// A neuron's part in the rules for servers and above. An index that does not apply points at something harmless, with a
 /// weight of 0, so that no branch is needed.
 #[derive(Debug, Clone, Copy)]
 struct Details {
@@ -100,10 +106,10 @@ struct Details {
     flows: u32,
 }
 
-impl<const FULL: bool> General<FULL> {
+impl<const LEVEL: u8> General<LEVEL> {
     fn new(net: &Network, probes: &Probes, has_table: bool) -> Self {
         let (neurons, cells) = (net.neurons().len(), net.neurons().len() + net.groups().len() + SPARE_CELLS);
-        let details = (0..cells).take_while(|_| FULL).map(|cell| {
+        let details = (0..cells).take_while(|_| LEVEL >= SERVERS).map(|cell| {
             let neuron = net.neurons().get(cell);
             let group = neuron.and_then(|_| net.group_of(cell));
             let servers = neuron.filter(|_| has_table).and_then(servers_in_table).unwrap_or(1);
@@ -113,7 +119,7 @@ impl<const FULL: bool> General<FULL> {
                 is_member: group.is_some(),
                 total: group.map_or(cell, |group| probes.group_cell(group)) as u32,
                 counts_spikes: spikes.is_some(),
-                spikes: spikes.unwrap_or(0) as u32,
+                spikes: spikes.unwrap_or(cell % probes.spike_counts().max(1)) as u32,
                 counts_flows: flows.is_some(),
                 flows: flows.unwrap_or(0) as u32,
             }
@@ -177,7 +183,7 @@ impl<const FULL: bool> General<FULL> {
     fn set<S: State>(&self, state: &mut S, neuron: S::Index, potential: i64, change: Change) {
         let growth = potential - state.potential(neuron);
         state.set(neuron, potential, change);
-        if !FULL {
+        if LEVEL < FULL {
             return;
         }
         let details = &self.details[neuron.into()];
@@ -195,17 +201,21 @@ impl<const FULL: bool> General<FULL> {
         }
     }
 
-    /// Draws whether one of the neuron's own units is hit, among `servers` places and its group's other
-    /// units. The chance is resolved to 2⁻³².
+    /// Whether a draw among `servers` places and the units of the neuron's group hits one of its own units.
+    /// This is Lemire's method (2019) on 16 bits of `luck`, which makes it exact by a rare second draw.
     #[inline(always)]
-    fn is_hit<S: State>(&self, state: &mut S, neuron: S::Index, servers: impl Fn(&Details) -> i64) -> bool {
-        let details = &self.details[neuron.into()];
-        let mut places = servers(details);
-        if self.has_groups {
-            places += state.potential(state.index(details.total as usize)) * i64::from(details.is_member);
+    fn is_hit<S: State>(&self, state: &mut S, neuron: S::Index, servers: u16, luck: u16) -> bool {
+        let mut places = u64::from(servers);
+        if LEVEL == FULL && self.has_groups {
+            let details = &self.details[neuron.into()];
+            places += state.potential(state.index(details.total as usize)) as u64 * u64::from(details.is_member);
         }
-        let spot = u128::from(u64::from(state.generator().next_u32()) << 32 | 1 << 31);
-        (((spot * places as u64 as u128) >> 64) as i64) < state.potential(neuron)
+        let product = u64::from(luck).wrapping_mul(places);
+        let (mut place, rest) = (product >> 16, product & 0xffff);
+        if rest < places && rest < (1 << 16) % places {
+            place = draw_again(places, state.generator());
+        }
+        (place as i64) < state.potential(neuron)
     }
 
     /// Delivers a signal to a neuron that may do more with it than move one unit.
@@ -229,7 +239,7 @@ impl<const FULL: bool> General<FULL> {
                 Change::Signal { step, moved_to: None },
             );
         }
-        let by_sender = Some(sender.0).filter(|_| FULL).and_then(|by| response.triggers_by.get(&(by as u32)));
+        let by_sender = Some(sender.0).filter(|_| LEVEL == FULL).and_then(|by| response.triggers_by.get(&(by as u32)));
         let triggers = *by_sender.unwrap_or(&response.triggers);
         let moved_to = triggers.and_then(|choice| self.triggers.draw(choice, state.generator()));
         let size = if moved_to.is_some() { 1 } else { batch_size(&response.removed, state.generator()) };
@@ -241,11 +251,20 @@ impl<const FULL: bool> General<FULL> {
     }
 }
 
-impl<const FULL: bool> Rules for General<FULL> {
+impl<const LEVEL: u8> Rules for General<LEVEL> {
+    const LUCK_BYTES: usize = match LEVEL {
+        FULL => 4,
+        SERVERS => 2,
+        _ => 0,
+    };
+
     #[inline(always)]
     fn accepts<S: State>(&self, state: &mut S, neuron: S::Index) -> bool {
-        let is_sure = !FULL || self.details[neuron.into()].servers == 1;
-        is_sure || self.is_hit(state, neuron, |details| details.servers.into())
+        let servers = if LEVEL < SERVERS { 1 } else { self.details[neuron.into()].servers };
+        servers == 1 || {
+            let luck = state.luck() as u16;
+            self.is_hit(state, neuron, servers, luck)
+        }
     }
 
     #[inline(always)]
@@ -255,13 +274,13 @@ impl<const FULL: bool> Rules for General<FULL> {
 
     #[inline(always)]
     fn tick<S: State>(&self, state: &mut S, source: S::Index) -> bool {
-        if !FULL || !(self.has_servers || self.has_groups) {
+        if LEVEL < SERVERS || (LEVEL == FULL && !self.has_servers && !self.has_groups) {
             return state.fire(source);
         }
-        let fires = self.is_hit(state, source, |details| details.servers.into());
+        let (details, luck) = (&self.details[source.into()], state.luck() as u16);
+        let fires = self.is_hit(state, source, details.servers, luck);
         self.set(state, source, state.potential(source) - i64::from(fires), Change::Firing);
-        if self.has_servers {
-            let details = &self.details[source.into()];
+        if LEVEL == SERVERS || self.has_servers {
             state.count(details.spikes as usize, i64::from(fires & details.counts_spikes));
         }
         fires
@@ -271,17 +290,25 @@ impl<const FULL: bool> Rules for General<FULL> {
     fn deliver<S: State>(&self, state: &mut S, sender: Sender, signal: Signal<S::Index>, sent: bool) {
         let (Signal { target, step }, raises) = (signal, signal.raises());
         let (receiver, potential) = (&self.receivers[target.into()], state.potential(target));
-        if let Some(response) = receiver.responses[usize::from(FULL && raises)]
-            && sent & select_unpredictable(raises, FULL, potential > 0)
+        if let Some(response) = receiver.responses[usize::from(LEVEL == FULL && raises)]
+            && sent & select_unpredictable(raises, LEVEL == FULL, potential > 0)
         {
             return self.respond(state, sender, signal, &self.responses[response as usize]);
         }
         // A lowering signal to a member of a group hits any one of the group's units.
-        let hits = !(FULL && self.has_groups) || raises | self.is_hit(state, target, |_| 0);
+        let hits = !(LEVEL == FULL && self.has_groups) || {
+            let luck = (state.luck() >> 16) as u16;
+            raises | self.is_hit(state, target, 0, luck)
+        };
         let step = select_unpredictable(sent, step, 0);
         let moved = moved_by(potential, select_unpredictable(hits, step, 0), receiver.capacity);
         self.set(state, target, moved, Change::Signal { step, moved_to: None });
     }
+}
+
+#[cold]
+fn draw_again(places: u64, generator: &mut Generator) -> u64 {
+    generator.random_range(0..places)
 }
 
 fn batch_size(batch: &Batch, generator: &mut Generator) -> i64 {

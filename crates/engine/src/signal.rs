@@ -1,7 +1,7 @@
 //! What a spike does to a neuron. Every engine uses these rules, or the fuller ones in `rules`, and has
 //! none of its own.
 
-use rand::RngExt;
+use rand::{Rng, RngExt};
 use rand_distr::Exp1;
 use spikewalk_model::gelenbe::{Effect, Synapse};
 use spikewalk_stats::Generator;
@@ -70,6 +70,12 @@ pub(crate) trait State {
     /// Adds to the count at this place among the channels that count, if those are wanted.
     fn count(&mut self, place: usize, amount: i64);
 
+    /// Random bits for the present step: the low half for its tick, and the high half for its signal.
+    #[inline(always)]
+    fn luck(&mut self) -> u32 {
+        self.generator().next_u32()
+    }
+
     /// The replica's random stream.
     fn generator(&mut self) -> &mut Generator;
 
@@ -99,6 +105,9 @@ impl Sender {
 /// How neurons fire and take signals. Engines are compiled once for each implementation. A cell that is no
 /// neuron's counts as a plain neuron.
 pub(crate) trait Rules: Sync {
+    /// How many bytes of [`State::luck`] a step may use.
+    const LUCK_BYTES: usize = 0;
+
     /// Whether an excited neuron fires now that its clock has struck. One that shares the clock with idle
     /// servers, or with the rest of its group, may not.
     #[inline(always)]

@@ -94,7 +94,7 @@ impl Uniform {
     pub(crate) fn run_timed(
         &self,
         rules: &impl Rules,
-        stretch: &mut Stretch<'_, '_, ()>,
+        stretch: &mut Stretch<'_, '_, '_, ()>,
         (ticker, work): (&mut Ticker, &mut Work),
         interrupt: &Interrupt,
     ) -> Result<(), Halt> {

@@ -70,9 +70,12 @@ impl World {
     /// The route of a neuron's next spike. It was drawn ahead, so that waiting for the table holds nothing up.
     #[inline(always)]
     fn take_route(&mut self, clocks: &Clocks, neuron: usize) -> Route {
-        let mut draw = || clocks.routes.draw(clocks.neurons[neuron].routes, &mut self.clock.generator);
-        match std::mem::replace(&mut self.timers[neuron].route, draw()) {
-            Route::UNDRAWN => draw(),
+        let (choice, generator) = (clocks.neurons[neuron].routes, &mut self.clock.generator);
+        match std::mem::replace(&mut self.timers[neuron].route, clocks.routes.draw(choice, generator)) {
+            Route::UNDRAWN => {
+                std::hint::cold_path();
+                clocks.routes.draw(choice, generator)
+            }
             route => route,
         }
     }

@@ -11,6 +11,7 @@ use rand::RngExt;
 impl World {
     /// Does what a timed stream's event does at its source, and schedules its next. Returns the signal
     /// that it sends, which is none if the event was a change of phase.
+    #[inline(never)]
     pub(crate) fn renew_stream(&mut self, clocks: &Clocks, index: usize) -> Option<Signal> {
         let (stream, sent) = (&clocks.streams[index], self.streams[index].sent);
         let mut signal = stream.effect.map(|effect| Signal::new(stream.neuron, effect));

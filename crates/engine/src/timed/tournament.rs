@@ -68,7 +68,8 @@ impl<T: Copy + Default> Tournament<T> {
     /// The earliest event, and its payload. Its time is infinite if there is none.
     #[inline(always)]
     pub(super) fn first(&mut self) -> (Entry, T) {
-        if let Some(slot) = self.open.take() {
+        if let Some(slot) = self.open {
+            self.open = None;
             self.cancel(slot);
         }
         let entry = Entry { time: self.times[1], tag: self.tags[1] };

@@ -120,7 +120,7 @@ impl World {
     }
 
     /// Remembers who sends the next spike to be launched, if its target will ask.
-    #[inline(always)]
+    #[inline(never)]
     pub(crate) fn note_sender(&mut self, clocks: &Clocks, sender: usize, route: Route) {
         if clocks.asks_sender.get(route.direct_signal().target) == Some(&true) {
             self.senders.insert(FIRST_FLIGHT | self.launched, sender);
@@ -128,13 +128,14 @@ impl World {
     }
 
     /// The sender of the spike in flight of this rank, which is arriving.
-    #[inline(always)]
+    #[inline(never)]
     pub(crate) fn sender_of(&mut self, rank: u32) -> Sender {
         let noted = if self.senders.is_empty() { None } else { self.senders.remove(&rank) };
         noted.map_or(Sender::within(self.neurons), Sender)
     }
 
     /// Sends a spike along a delayed synapse. The caller counts it among the spikes in flight.
+    #[inline(never)]
     pub(crate) fn launch(&mut self, clocks: &Clocks, synapse: usize) -> FlightId {
         let Delayed { mean, pattern, route } = clocks.delayed[synapse];
         let (rank, due) = (FIRST_FLIGHT | self.launched, self.clock.next(clocks, mean, pattern));

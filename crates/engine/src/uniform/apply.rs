@@ -6,13 +6,15 @@ use crate::{
     memory,
     signal::{Change, Rules, Sender, State},
 };
-use rand::RngExt;
+use rand::{Rng, RngExt};
 use rand_distr::{Beta, Poisson};
 use spikewalk_stats::Generator;
 
 /// With more potentials than stay in the second-level cache, each is fetched so many steps ahead.
 const CACHED_POTENTIALS: usize = 1 << 15;
 const AHEAD: usize = 24;
+/// The steps whose random bits are drawn together.
+const LUCKY_STEPS: usize = 256;
 /// No stretch has more steps than this, which would take a century.
 pub(super) const MOST_STEPS: f64 = 1e18;
 
@@ -29,16 +31,19 @@ pub(super) fn share_passed(taken: u64, left: u64, generator: &mut Generator) -> 
 
 /// Applies steps to the potentials, and returns how many of them were events.
 #[inline(never)]
-pub(super) fn apply(
+pub(super) fn apply<R: Rules>(
     steps: Steps<'_>,
-    rules: &impl Rules,
+    rules: &R,
     potentials: &mut [i64],
     generator: &mut Generator,
     counts: &mut [f64],
 ) -> u64 {
     let big = potentials.len() > CACHED_POTENTIALS;
     steps.apply_to(potentials, |potentials, mut steps| {
-        let (mut state, mut events) = (Untimed { potentials, generator, counts }, steps.len() as u64);
+        let (mut state, mut events) = (Untimed { potentials, generator, counts, luck: 0 }, steps.len() as u64);
+        if R::LUCK_BYTES > 0 {
+            return state.take_with_luck(steps, rules);
+        }
         if big && steps.len() > AHEAD {
             for (step, later) in steps.iter().zip(&steps[AHEAD..]) {
                 memory::prefetch(state.potentials.get(later.source()));
@@ -61,9 +66,25 @@ pub(super) struct Untimed<'a, 'id> {
     pub(super) generator: &'a mut Generator,
     /// The channels that count, if they are wanted.
     pub(super) counts: &'a mut [f64],
+    /// The present step's [`State::luck`].
+    pub(super) luck: u32,
 }
 
 impl<'id> Untimed<'_, 'id> {
+    /// Takes steps whose rules need random bits, which are cheaper in bulk. Returns how many were events.
+    #[inline(always)]
+    fn take_with_luck<R: Rules>(&mut self, steps: &[CheckedStep<'id>], rules: &R) -> u64 {
+        let (mut bytes, mut events) = ([0; 4 * LUCKY_STEPS + 4], 0);
+        for steps in steps.chunks(LUCKY_STEPS) {
+            self.generator.fill_bytes(&mut bytes[..R::LUCK_BYTES * steps.len()]);
+            for (step, place) in steps.iter().zip(0..LUCKY_STEPS) {
+                self.luck = bytes[R::LUCK_BYTES * place..].first_chunk().map_or(0, |it| u32::from_le_bytes(*it));
+                events += u64::from(self.take(step, rules));
+            }
+        }
+        events
+    }
+
     /// Takes a step, and tells whether its source fired.
     #[inline(always)]
     fn take(&mut self, step: &CheckedStep<'id>, rules: &impl Rules) -> bool {
@@ -100,6 +121,11 @@ impl<'id> State for Untimed<'_, 'id> {
     #[inline(always)]
     fn count(&mut self, place: usize, amount: i64) {
         add_count(self.counts, place, amount);
+    }
+
+    #[inline(always)]
+    fn luck(&mut self) -> u32 {
+        self.luck
     }
 
     #[inline(always)]

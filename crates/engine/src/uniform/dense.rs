@@ -16,7 +16,7 @@ use spikewalk_stats::{Halt, Interrupt};
 pub(super) fn run(
     table: &Table,
     rules: &impl Rules,
-    stretch: &mut Stretch<'_, '_, ()>,
+    stretch: &mut Stretch<'_, '_, '_, ()>,
     (gap, work): (&mut usize, &mut Work),
     interrupt: &Interrupt,
 ) -> Result<(), Halt> {

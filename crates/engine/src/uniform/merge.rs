@@ -11,6 +11,7 @@ use crate::{
     timed::{Clocks, Pending, World},
     work::Work,
 };
+use rand::Rng;
 use std::hint::select_unpredictable;
 
 /// Scratch space for the spikes of one batch.
@@ -56,11 +57,10 @@ impl Merge {
 
     /// Returns how many signals were sent, and how many of those came from the calendar.
     #[inline(never)]
-    fn apply(
-        &self,
+    fn apply<R: Rules>(&self,
         ticks: &mut Ticks,
         (world, counts): (&mut World, &mut [f64]),
-        rules: &impl Rules,
+        rules: &R,
         limit: f64,
     ) -> [usize; 2] {
         let World { potentials, clock, agenda, .. } = world;
@@ -68,7 +68,7 @@ impl Merge {
         let (mut next, mut spike, mut sent_count, limit) = (ticks.next, spikes.len() - 1, 0, limit.to_bits());
         let outside = 4 * (self.outside + OWN_CELLS.len() - 1) as u32;
         Potentials::with(potentials, |potentials| {
-            let mut state = Untimed { potentials, generator: &mut clock.generator, counts };
+            let mut state = Untimed { potentials, generator: &mut clock.generator, counts, luck: 0 };
             loop {
                 let (tick_time, arrival) = (ticks.times[next].to_bits(), spikes[spike]);
                 let is_tick = tick_time < arrival.bits;
@@ -82,6 +82,9 @@ impl Merge {
                 let source = state.index(flags as usize / 4);
                 if flags & 2 != 0 && state.potential(source) > 0 {
                     break;
+                }
+                if R::LUCK_BYTES > 0 {
+                    state.luck = state.generator.next_u32();
                 }
                 let (sent, signal) =
                     (rules.tick(&mut state, source), Signal { target: state.index(target), step });

@@ -12,6 +12,9 @@ use spikewalk_model::gelenbe::{Batch, Extension, Network, Synapse, Timing};
 mod cost {
     /// An event on the queue engine.
     pub(super) const QUEUE_EVENT: f64 = 10.0;
+    /// A step in a net with servers, and in one with groups.
+    pub(super) const SERVER_STEP: f64 = 1.7;
+    pub(super) const GROUP_STEP: f64 = 2.5;
     /// Where times are found on demand: finding one, and stopping for a snapshot.
     pub(super) const FIND_TIME: f64 = 60.0;
     pub(super) const STOP: f64 = 25.0;
@@ -85,7 +88,7 @@ impl Plan {
     /// The same, with a `chosen` mode in place of the cheaper one if the net is not Markov.
     pub(crate) fn in_mode(net: &Network, total_rate: f64, chosen: Option<Mode>) -> Self {
         let (mode, needs_time, lookahead) = (Mode::Markov, Vec::new(), f64::INFINITY);
-        let break_even = total_rate / cost::QUEUE_EVENT;
+        let break_even = step_cost(net) * total_rate / cost::QUEUE_EVENT;
         let mut plan = Self { mode, needs_time, step_rate: total_rate, thins: false, lookahead, break_even };
         let holds_servers = || net.neurons().iter().all(|neuron| outside::servers_in_table(neuron).is_some());
         if net.extensions().iter().all(needs_no_time) && (net.has_plain_firing() || holds_servers()) {
@@ -109,7 +112,7 @@ impl Plan {
         // A table without any clock holds idle steps alone.
         plan.step_rate = if step_rate > 0.0 { step_rate } else { total_rate };
         // On the queue engine, the arrival of a delayed spike costs nearly as much as an event.
-        plan.break_even = sparse.min(dense) / cost::QUEUE_EVENT / (1.0 + rates.long_delays / total_rate);
+        plan.break_even = (sparse.min(dense) + (step_cost(net) - 1.0) * plan.step_rate) / cost::QUEUE_EVENT / (1.0 + rates.long_delays / total_rate);
         plan
     }
 
@@ -166,6 +169,15 @@ impl Plan {
     /// Whether the table holds an outside stream of this timing, at its peak rate.
     pub(crate) fn holds_stream(&self, timing: &Timing) -> bool {
         timing.is_poisson() || (self.mode == Mode::Dense && follows_time(timing))
+    }
+}
+
+/// The cost of a step that needs no time.
+fn step_cost(net: &Network) -> f64 {
+    match (net.groups().is_empty(), net.has_plain_firing()) {
+        (false, _) => cost::GROUP_STEP,
+        (true, false) => cost::SERVER_STEP,
+        (true, true) => 1.0,
     }
 }
 

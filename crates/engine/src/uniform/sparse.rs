@@ -20,7 +20,7 @@ const MOST_AHEAD: f64 = 8192.0;
 pub(super) fn run(
     table: &Table,
     rules: &impl Rules,
-    stretch: &mut Stretch<'_, '_, ()>,
+    stretch: &mut Stretch<'_, '_, '_, ()>,
     (gap, work): (&mut usize, &mut Work),
     interrupt: &Interrupt,
 ) -> Result<(), Halt> {
