@@ -59,7 +59,8 @@ pub(crate) struct General<const LEVEL: u8> {
     neurons: usize,
     /// One for each cell of the potentials. Those that are no neuron's are plain.
     receivers: Vec<Receiver>,
-    /// Likewise, from the level of servers up.
+    /// Likewise, at the levels that need them.
+    ticking: Vec<Ticking>,
     details: Vec<Details>,
     responses: Vec<Response>,
     /// Where a lowering signal moves a unit; `None` if it removes a batch instead.
@@ -68,6 +69,8 @@ pub(crate) struct General<const LEVEL: u8> {
     has_servers: bool,
     has_groups: bool,
     has_flows: bool,
+    /// Whether any receiver is not plain. If none is, they need not crowd the cache.
+    has_receivers: bool,
 }
 
 /// How one neuron takes signals.
@@ -77,6 +80,10 @@ struct Receiver {
     /// An index into the responses, for lowering signals and for raising ones. `None` where a signal just
     /// moves one unit.
     responses: [Option<u32>; 2],
+}
+
+impl Receiver {
+    const PLAIN: Self = Self { capacity: i64::MAX, responses: [None; 2] };
 }
 
 /// What a neuron does with signals that may move more than its own one unit.
@@ -89,19 +96,25 @@ struct Response {
     triggers_by: BTreeMap<u32, Option<Choice>>,
 }
 
-/// A neuron's part in the rules for servers and above. An index that does not apply points at something harmless, with a
-/// weight of 0, so that no branch is needed.
+/// What a neuron's ticks need. Here and in [`Details`], an index that does not apply points at something
+/// harmless and has a weight of 0, so that no branch is needed.
 #[derive(Debug, Clone, Copy)]
-struct Details {
-    /// A tick is the neuron's with the chance k/d, at most 1. The denominator d is its number of servers
-    /// in the table, or for a member of a group the group's total.
+struct Ticking {
+    /// A tick is the neuron's with the chance k/d, at most 1. The denominator d is this number of servers
+    /// in the table, or for a member of a group, which has 0 here, the group's total.
     servers: u16,
-    is_member: bool,
-    /// The cell that holds that total.
-    total: u32,
-    /// Places among the counts: that of its spikes, and the first of its four flows.
+    /// The place among the counts of its spikes.
     counts_spikes: bool,
     spikes: u32,
+}
+
+/// What only the full rules need of a neuron.
+#[derive(Debug, Clone, Copy)]
+struct Details {
+    /// The cell that holds the total of its group.
+    is_member: bool,
+    total: u32,
+    /// The place among the counts of the first of its four flows.
     counts_flows: bool,
     flows: u32,
 }
@@ -109,34 +122,38 @@ struct Details {
 impl<const LEVEL: u8> General<LEVEL> {
     fn new(net: &Network, probes: &Probes, has_table: bool) -> Self {
         let (neurons, cells) = (net.neurons().len(), net.neurons().len() + net.groups().len() + SPARE_CELLS);
-        let details = (0..cells).take_while(|_| LEVEL >= SERVERS).map(|cell| {
+        let group = |cell: usize| net.neurons().get(cell).and_then(|_| net.group_of(cell));
+        let ticking = (0..cells).take_while(|_| LEVEL >= SERVERS).map(|cell| {
             let neuron = net.neurons().get(cell);
-            let group = neuron.and_then(|_| net.group_of(cell));
             let servers = neuron.filter(|_| has_table).and_then(servers_in_table).unwrap_or(1);
-            let (spikes, flows) = (neuron.and_then(|_| probes.count_place(cell)), probes.flow_place(cell));
-            Details {
-                servers: if group.is_some() { 0 } else { servers as u16 },
-                is_member: group.is_some(),
-                total: group.map_or(cell, |group| probes.group_cell(group)) as u32,
+            let spikes = neuron.and_then(|_| probes.count_place(cell));
+            Ticking {
+                servers: if group(cell).is_some() { 0 } else { servers as u16 },
                 counts_spikes: spikes.is_some(),
                 spikes: spikes.unwrap_or(cell % probes.spike_counts().max(1)) as u32,
-                counts_flows: flows.is_some(),
-                flows: flows.unwrap_or(0) as u32,
             }
         });
-        let details: Vec<_> = details.collect();
+        let details = (0..cells).take_while(|_| LEVEL == FULL).map(|cell| Details {
+            is_member: group(cell).is_some(),
+            total: group(cell).map_or(cell, |group| probes.group_cell(group)) as u32,
+            counts_flows: probes.flow_place(cell).is_some(),
+            flows: probes.flow_place(cell).unwrap_or(0) as u32,
+        });
+        let ticking: Vec<_> = ticking.collect();
         let mut rules = Self {
             neurons,
             receivers: Vec::with_capacity(cells),
             responses: Vec::new(),
             triggers: Choices::with_capacity(0),
-            has_servers: details.iter().any(|details| details.servers > 1),
+            has_servers: ticking.iter().any(|ticking| ticking.servers > 1),
             has_groups: !net.groups().is_empty(),
             has_flows: !probes.flows.is_empty(),
-            details,
+            has_receivers: false,
+            ticking,
+            details: details.collect(),
         };
         net.neurons().iter().for_each(|neuron| rules.add(neuron.features()));
-        rules.receivers.resize(cells, Receiver { capacity: i64::MAX, responses: [None; 2] });
+        rules.receivers.resize(cells, Receiver::PLAIN);
         rules
     }
 
@@ -169,6 +186,7 @@ impl<const LEVEL: u8> General<LEVEL> {
             };
             self.responses.push(response);
         }
+        self.has_receivers |= capacity.is_some() || special.contains(&true);
         self.receivers.push(Receiver { capacity: capacity.map_or(i64::MAX, i64::from), responses });
     }
 
@@ -260,7 +278,7 @@ impl<const LEVEL: u8> Rules for General<LEVEL> {
 
     #[inline(always)]
     fn accepts<S: State>(&self, state: &mut S, neuron: S::Index) -> bool {
-        let servers = if LEVEL < SERVERS { 1 } else { self.details[neuron.into()].servers };
+        let servers = if LEVEL < SERVERS { 1 } else { self.ticking[neuron.into()].servers };
         servers == 1 || {
             let luck = state.luck() as u16;
             self.is_hit(state, neuron, servers, luck)
@@ -277,11 +295,11 @@ impl<const LEVEL: u8> Rules for General<LEVEL> {
         if LEVEL < SERVERS || (LEVEL == FULL && !self.has_servers && !self.has_groups) {
             return state.fire(source);
         }
-        let (details, luck) = (&self.details[source.into()], state.luck() as u16);
-        let fires = self.is_hit(state, source, details.servers, luck);
+        let (ticking, luck) = (self.ticking[source.into()], state.luck() as u16);
+        let fires = self.is_hit(state, source, ticking.servers, luck);
         self.set(state, source, state.potential(source) - i64::from(fires), Change::Firing);
         if LEVEL == SERVERS || self.has_servers {
-            state.count(details.spikes as usize, i64::from(fires & details.counts_spikes));
+            state.count(ticking.spikes as usize, i64::from(fires & ticking.counts_spikes));
         }
         fires
     }
@@ -289,7 +307,9 @@ impl<const LEVEL: u8> Rules for General<LEVEL> {
     #[inline(always)]
     fn deliver<S: State>(&self, state: &mut S, sender: Sender, signal: Signal<S::Index>, sent: bool) {
         let (Signal { target, step }, raises) = (signal, signal.raises());
-        let (receiver, potential) = (&self.receivers[target.into()], state.potential(target));
+        let is_plain = LEVEL >= SERVERS && !self.has_receivers;
+        let receiver = if is_plain { &Receiver::PLAIN } else { &self.receivers[target.into()] };
+        let potential = state.potential(target);
         if let Some(response) = receiver.responses[usize::from(LEVEL == FULL && raises)]
             && sent & select_unpredictable(raises, LEVEL == FULL, potential > 0)
         {

@@ -70,6 +70,10 @@ impl Agenda {
         Self { tree: Tournament::new(has_ties), calendar: None, offered: 0, reviewed: now }
     }
 
+    fn len(&self) -> usize {
+        self.tree.len() + self.calendar.as_ref().map_or(0, |calendar| calendar.len())
+    }
+
     /// The earliest event if it is at `limit` or sooner; otherwise one at some later time, which may be
     /// infinite. `prepare` is as in [`Calendar::first`].
     #[inline(always)]
@@ -98,7 +102,7 @@ impl Agenda {
     #[inline(always)]
     pub(crate) fn take(&mut self, first: First) {
         match &mut self.calendar {
-            Some(calendar) if first.slot == Slot::CALENDAR => drop(calendar.today.pop()),
+            Some(calendar) if first.slot == Slot::CALENDAR => _ = calendar.today.pop(),
             _ => self.tree.take(first.slot.0),
         }
     }
@@ -124,16 +128,11 @@ impl Agenda {
     #[inline]
     pub(super) fn add_all(&mut self, events: &[Pending]) {
         self.offered += events.len();
-        for &event in events {
-            if !self.calendar.as_mut().is_some_and(|calendar| calendar.add(event)) {
-                self.add_to_tree(event);
-            }
+        let mut add_to_tree = |event: Pending| _ = self.tree.add(event.time(), event.rank, event.route);
+        match &mut self.calendar {
+            Some(calendar) => calendar.add_all(events, &mut add_to_tree),
+            None => events.iter().copied().for_each(add_to_tree),
         }
-    }
-
-    #[inline(never)]
-    fn add_to_tree(&mut self, event: Pending) {
-        self.tree.add(event.time(), event.rank, event.route);
     }
 
     /// Removes an event that is not in the calendar.
@@ -159,7 +158,7 @@ impl Agenda {
     /// events, or [`MANY`] if that is `None`, make a calendar worthwhile. The cost of moving the events
     /// is small beside that of the events between two reviews.
     pub(super) fn review(&mut self, now: f64, least: Option<usize>) -> Option<Self> {
-        let pending = self.tree.len() + self.calendar.as_ref().map_or(0, |calendar| calendar.len());
+        let pending = self.len();
         if self.offered < pending / 2 + 1 || now <= self.reviewed {
             return None;
         }

@@ -103,6 +103,12 @@ impl Calendar {
         self.file(event) || (self.day_of(event) < self.next_day && self.insert_today(event))
     }
 
+    /// Adds events, and passes those that it declines to `otherwise`.
+    #[inline(never)]
+    pub(super) fn add_all(&mut self, events: &[Pending], otherwise: &mut dyn FnMut(Pending)) {
+        events.iter().filter(|&&event| !self.add(event)).for_each(|&event| otherwise(event));
+    }
+
     #[inline(always)]
     fn day_of(&self, event: Pending) -> u64 {
         (event.time() * self.days_per_time) as i64 as u64
@@ -127,7 +133,7 @@ impl Calendar {
     }
 
     /// Starts a page that follows the one which ends at `end`, and returns its first position.
-    #[inline(never)]
+    #[inline(always)]
     fn new_page(&mut self, end: u32) -> u32 {
         let page = self.free_pages.pop().unwrap_or_else(|| {
             self.pages.extend([Pending::NEVER; PAGE]);

@@ -3,7 +3,7 @@
 //! The inner loops are bound by their number of instructions, so every field sits on whole bytes,
 //! where one load fetches it.
 
-use crate::{signal::Signal, timed::Route};
+use crate::{signal::Signal, timed::{Pending, Route}};
 use std::hint::select_unpredictable;
 
 /// A transition: a source fires, if it is excited, and sends a signal.
@@ -87,18 +87,18 @@ impl Step {
         }
     }
 
-    /// The step in the form of an event in the calendar. A timed step sends its spike to the cell `outside`.
+    /// The step in the form of an event in the calendar. A timed step sends its spike to one of the 32
+    /// cells from `outside` on.
     #[inline(always)]
-    pub(super) fn as_move(&self, outside: u32) -> Move {
+    pub(super) fn as_move(&self, outside: usize) -> Move {
+        // Plain arithmetic on one word, which the compiler turns into vector instructions.
         let word = u64::from_le_bytes(self.0);
-        let (low, high) = (word as u32, (word >> 32) as u32);
-        let timed = (high.wrapping_add(1 << 30) as i32 >> 31) as u32;
-        let route = (high & 0xff_ffff) << 1 | !high >> 31;
+        let timed = (word.wrapping_add(1 << 62) >> 63).wrapping_neg();
+        let route = word >> 31 & 0x1ff_fffe | !word >> 63;
+        // Steps from the same source seldom follow each other, so a cell picked by it is seldom waited for.
+        let sink = 2 * outside as u64 + 1 + (word >> 7 & 0x3e);
         // The two highest bits of a timed step are 01 for a long delay, and 10 for a route.
-        Move {
-            source: low >> 8 << 2 | high >> 30 & timed,
-            route: Route(route & !timed | (outside << 1 | 1) & timed),
-        }
+        Move(word >> 6 & 0x3ff_fffc | word >> 62 & timed | (route ^ (route ^ sink) & timed) << 32)
     }
 
     #[inline(always)]
@@ -116,13 +116,26 @@ impl Step {
 
 /// What a step, or the arrival of a spike in flight, does to the potentials at once.
 #[derive(Debug, Clone, Copy, Default)]
-#[repr(C, align(8))]
-pub(super) struct Move {
+pub(super) struct Move(u64);
+
+impl Move {
+    /// A spike's rank is above every source, and must be limited to that of the cell it is to come from.
+    #[inline(always)]
+    pub(super) fn of_spike(spike: Pending) -> Self {
+        Self(u64::from(spike.rank) | u64::from(spike.route.0) << 32)
+    }
+
     /// Four times the source's index, plus 1 if its spike takes a long delay, or 2 if its signal involves
     /// the agenda at once.
-    pub(super) source: u32,
-    /// A direct route.
-    pub(super) route: Route,
+    #[inline(always)]
+    pub(super) fn source(self) -> u32 {
+        self.0 as u32
+    }
+
+    #[inline(always)]
+    pub(super) fn signal(self) -> Signal {
+        Route((self.0 >> 32) as u32).direct_signal()
+    }
 }
 
 /// A cut in 2 bytes, then in 7 each: the bits in which its own step differs from its alias, and the alias.

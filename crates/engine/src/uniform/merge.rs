@@ -66,7 +66,7 @@ impl Merge {
         let World { potentials, clock, agenda, .. } = world;
         let spikes = agenda.calendar.as_ref().map_or(&[Pending::NEVER][..], |calendar| &calendar.today);
         let (mut next, mut spike, mut sent_count, limit) = (ticks.next, spikes.len() - 1, 0, limit.to_bits());
-        let outside = 4 * (self.outside + OWN_CELLS.len() - 1) as u32;
+        let last_cell = 4 * (self.outside + OWN_CELLS.len() - 1) as u32;
         Potentials::with(potentials, |potentials| {
             let mut state = Untimed { potentials, generator: &mut clock.generator, counts, luck: 0 };
             loop {
@@ -75,10 +75,8 @@ impl Merge {
                 if select_unpredictable(is_tick, tick_time, arrival.bits) >= limit {
                     break;
                 }
-                // A spike's rank is above every source, so this limit turns it into the last cell.
-                let arrival = Move { source: arrival.rank, route: arrival.route };
-                let Move { source, route } = select_unpredictable(is_tick, ticks.moves[next], arrival);
-                let (flags, Signal { target, step }) = (source.min(outside), route.direct_signal());
+                let taken = select_unpredictable(is_tick, ticks.moves[next], Move::of_spike(arrival));
+                let (flags, Signal { target, step }) = (taken.source().min(last_cell), taken.signal());
                 let source = state.index(flags as usize / 4);
                 if flags & 2 != 0 && state.potential(source) > 0 {
                     break;

@@ -4,7 +4,7 @@ use super::{
     cell::{Move, Step},
     gaps,
     table::{BLOCK, Block, Table},
-    transitions::{OUTSIDE, Transitions},
+    transitions::Transitions,
 };
 use crate::timed::{Clock, Timebase};
 use rand::RngExt;
@@ -70,13 +70,10 @@ impl Ticks {
         if !table.transitions.varying.is_empty() {
             self.thin(&table.transitions, |time| start + (time - now) / timebase.scale, generator);
         }
-        let outside = table.transitions.first_own_cell() as u32;
-        // Steps from the same source seldom follow each other, so a cell picked by it is seldom waited for.
-        let sink = |step: &Step| outside + step.source() as u32 % OUTSIDE as u32;
-        self.moves
-            .iter_mut()
-            .zip(&self.steps[..self.count])
-            .for_each(|(to, step)| *to = step.as_move(sink(step)));
+        let outside = table.transitions.first_own_cell();
+        for (to, step) in self.moves.iter_mut().zip(&self.steps[..self.count]) {
+            *to = step.as_move(outside);
+        }
     }
 
     /// Lewis and Shedler's thinning (1979): a stream whose rate varies ticks at its peak rate, and each
