@@ -87,6 +87,14 @@ impl Writer<'_> {
         if value == 0.0 { Cell::Empty } else { round(value, self.digits).into() }
     }
 
+    /// A synapse's probability, rounded up. A neuron's probabilities sum to 1, and a sum just above 1 is
+    /// read as 1, whereas one just below it draws a note about a possible leak.
+    fn probability(&self, value: f64) -> Cell<'static> {
+        let nearest = round(value, self.digits);
+        let last_digit = 10_f64.powf(value.log10().floor() + 1.0 - self.digits as f64);
+        self.cell(if nearest < value * (1.0 - f64::EPSILON) { nearest + last_digit } else { value })
+    }
+
     fn input_name(&self, input: Input) -> String {
         format!("{}_{}", self.variables[input.variable].name, if input.falling { "down" } else { "up" })
     }
@@ -100,8 +108,8 @@ impl Writer<'_> {
         let cells = [
             ("from", from.into()),
             ("to", to.into()),
-            ("excite", self.cell(excite)),
-            ("inhibit", self.cell(inhibit)),
+            ("excite", self.probability(excite)),
+            ("inhibit", self.probability(inhibit)),
         ];
         self.document.table_mut("synapses").push(cells);
     }

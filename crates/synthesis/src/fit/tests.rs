@@ -84,6 +84,7 @@ impl Net {
 pub(super) fn fitted(formula: &str, options: &Options) -> (Fit, Net) {
     let fit = fit(Target::Formula(formula), options, &|_| true).unwrap();
     let net = Net::new(&fit.document);
+    assert_eq!(net.0.build(&[]).unwrap().notes(), [""; 0], "{formula}");
     (fit, net)
 }
 
