@@ -8,7 +8,7 @@
 use super::{
     chain::require_steady_state,
     closed::streams,
-    forecast::{Method, Obstacle, Prediction},
+    forecast::{Forecast, Method, Obstacle, Prediction},
     open::{Consequence, Obstacles, Solution, consequence, extension_with},
     parts::Parts,
     renewal::RenewalQueue,
@@ -39,33 +39,55 @@ pub fn predict(net: &Network) -> Result<Prediction, Error> {
 /// As for [`predict`].
 pub fn predict_with(net: &Network, requests: &Requests) -> Result<Prediction, Error> {
     let Division { traffic, rates, caught, causes, needs_chain, open, mut obstacles } = Division::new(net)?;
-    let (mut by_chain, work) = (Vec::new(), &mut Work::default());
+    let mut by_chain = Vec::new();
     if needs_chain.contains(&true) {
         let parts = Parts::new(net, &rates, &open, &needs_chain, &caught, requests);
-        by_chain = parts.solve(traffic.blocks(), causes, &mut obstacles, work)?;
+        by_chain = parts.solve(traffic.blocks(), causes, &mut obstacles, &mut Work::default())?;
     }
 
     let unsolved = needs_chain.iter().zip(&obstacles.0).any(|(&chain, obstacle)| chain && obstacle.is_some());
     let lossy = unsolved.then(|| traffic.solve_with_losses(&rates)).transpose()?;
     let (open, lossy) = (Solution::new(net, &open), lossy.as_ref().map(|state| Solution::new(net, state)));
-    let forecast = |(index, obstacle): (usize, Option<Arc<Obstacle>>)| {
-        if let Some(forecast) = by_chain.get_mut(index).and_then(Option::take) {
-            return Ok(forecast);
-        }
-        if let Some(reason) = obstacle {
-            let solution = lossy.as_ref().filter(|_| needs_chain[index]).unwrap_or(&open);
-            return Ok(solution.forecast(index, Method::Approximation { reason }, requests));
-        }
-        match RenewalQueue::new(&net.neurons()[index], open.states[index].rates) {
-            Some(queue) => queue.forecast(index, open.error, requests, work),
-            None => Ok(open.forecast(index, Method::ProductForm, requests)),
-        }
-    };
-    let mut neurons = Vec::with_capacity(rates.len());
-    for forecast in obstacles.0.into_iter().enumerate().map(forecast) {
-        neurons.push(forecast?);
+    let (mut neurons, work) = (Vec::with_capacity(rates.len()), &mut Work::default());
+    for (index, obstacle) in obstacles.0.into_iter().enumerate() {
+        let forecast = match (by_chain.get_mut(index).and_then(Option::take), obstacle) {
+            (Some(forecast), _) => forecast,
+            (None, Some(reason)) => {
+                let solution = lossy.as_ref().filter(|_| needs_chain[index]).unwrap_or(&open);
+                solution.forecast(index, Method::Approximation { reason }, requests)
+            }
+            (None, None) => of_poisson_streams(net, &open, &neurons, requests, work),
+        };
+        neurons.push(forecast);
     }
     Ok(Prediction { neurons })
+}
+
+/// The forecast for the neuron after the `earlier` ones, which needs no chain and gets only Poisson streams from
+/// other neurons.
+fn of_poisson_streams(
+    net: &Network,
+    open: &Solution,
+    earlier: &[Forecast],
+    requests: &Requests,
+    work: &mut Work,
+) -> Forecast {
+    let index = earlier.len();
+    let (neuron, rates) = (&net.neurons()[index], open.states[index].rates);
+    let Some(queue) = RenewalQueue::new(neuron, rates) else {
+        return open.forecast(index, Method::ProductForm, requests);
+    };
+    // The members of a population are often the same queue, which then is solved only once.
+    if let Some(before) = earlier.last().filter(|before| before.method.is_exact())
+        && (&net.neurons()[index - 1], open.states[index - 1].rates) == (neuron, rates)
+        && requests.of(index - 1).eq(requests.of(index))
+    {
+        return before.clone();
+    }
+    queue.forecast(index, open.error, requests, work).unwrap_or_else(|cause| {
+        let reason = Arc::new(Obstacle::Chain { extension: Some(Extension::RenewalArrivals), cause });
+        open.forecast(index, Method::Approximation { reason }, requests)
+    })
 }
 
 /// The theory's asymptotic variance of one quantity: the limit of T times the variance of its average over a

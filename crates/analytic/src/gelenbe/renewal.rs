@@ -21,6 +21,12 @@ const QUADRATURE_ERROR: f64 = 1e-14;
 /// The work of one Poisson probability, with its division.
 const POISSON_TERM: usize = 16;
 
+/// The work of one exponential.
+const EXPONENTIAL: usize = 30;
+
+/// The least work of a queue. It is paid first, so that no rule of quadrature is built once the work has run out.
+const RULE: usize = 1_000;
+
 /// Which clock is not Poisson.
 #[derive(Debug, Clone, Copy, PartialEq)]
 enum Clock {
@@ -83,7 +89,7 @@ impl<'a> RenewalQueue<'a> {
     /// The forecast for the neuron with this `index`, whose rates have the relative `error`.
     ///
     /// # Errors
-    /// Only a neuron with a capacity can fail: by [`Error::TooLarge`] or [`Error::Underflow`].
+    /// [`Error::TooLarge`] and [`Error::Underflow`].
     pub(super) fn forecast(
         &self,
         index: usize,
@@ -118,7 +124,7 @@ impl<'a> RenewalQueue<'a> {
             };
             return Ok(self.assemble(method, q, Some(Mean::new(mean, error / idle)), 0.0, requests, tail));
         }
-        let (ratio, rest) = self.ratio_seen_by_arrivals();
+        let (ratio, rest) = self.ratio_seen_by_arrivals(work)?;
         let error = (error + QUADRATURE_ERROR) / idle;
         let tail = |level: u32| {
             let steps = f64::from(level - 1);
@@ -145,15 +151,21 @@ impl<'a> RenewalQueue<'a> {
 
     /// σ and 1 − σ, where the arrivals of the GI/M/1 queue see a law that is geometric in σ. It is the root of
     /// σ = mean(exp(−(1 − σ)·S/load)), over the intervals S.
-    fn ratio_seen_by_arrivals(&self) -> (f64, f64) {
+    fn ratio_seen_by_arrivals(&self, work: &mut Work) -> Result<(f64, f64), Error> {
+        work.spend(RULE)?;
         let (intervals, load) = (Quadrature::new(self.shape, 0), self.load());
-        let (mut low, mut high) = (0.0, 1.0);
-        while high - low > f64::EPSILON * high && high > f64::MIN_POSITIVE {
-            let rest = f64::midpoint(low, high);
-            let is_below_root = intervals.mean(|length| -(-rest * length / load).exp_m1()) > rest;
-            *(if is_below_root { &mut low } else { &mut high }) = rest;
+        // The equation is concave in 1 − σ, so Newton's method descends to the root from 1.
+        let mut rest = 1.0;
+        loop {
+            work.spend(3 * EXPONENTIAL * intervals.size())?;
+            let surplus = intervals.mean(|length| -(-rest * length / load).exp_m1()) - rest;
+            let slope = intervals.mean(|length| length / load * (-rest * length / load).exp()) - 1.0;
+            let next = rest - surplus / slope;
+            if !(next > 0.0 && next < rest * (1.0 - 4.0 * f64::EPSILON)) {
+                return Ok((intervals.mean(|length| (-rest * length / load).exp()), rest));
+            }
+            rest = next;
         }
-        (intervals.mean(|length| (-high * length / load).exp()), high)
     }
 
     /// The share of time at each level under a capacity, and the share of the arrivals that are lost.
@@ -162,6 +174,7 @@ impl<'a> RenewalQueue<'a> {
         if size > MAX_STATES {
             return Err(Error::too_large(MAX_STATES, Resource::States));
         }
+        work.spend(RULE)?;
         let intervals = Quadrature::new(self.shape, capacity);
         // A Poisson law underflows within 40 standard deviations of its mean, and most lengths need far fewer.
         work.spend(POISSON_TERM * intervals.size() * (100 + 10 * size.isqrt()))?;
