@@ -1,7 +1,7 @@
 //! The nets that the benchmarks run, built backwards from a chosen q so that the answer is known.
 
 use rand::RngExt;
-use spikewalk::{Instance, Settings};
+use spikewalk::Instance;
 use spikewalk_model::{
     Names,
     gelenbe::{Link, Network, Neuron},
@@ -131,7 +131,7 @@ impl Net {
 
     pub(crate) fn instance(&self) -> Instance {
         let network = spikewalk_model::Network::Gelenbe(self.network());
-        Instance { network, outputs: Vec::new(), parameters: Vec::new(), settings: Settings::default() }
+        Instance::from(network)
     }
 
     /// Outside arrivals and firings per unit of time, in the steady state.

@@ -101,7 +101,7 @@ def test_the_class_of_an_error_gives_its_kind():
     for command, kind in (
         (no_theory.solve, spikewalk.NoTheoryError),
         (lambda: net.run(replicas=0), spikewalk.BadSettingError),
-        (lambda: pulses.trace(time=1), spikewalk.UnsupportedError),
+        (lambda: pulses.distribution(), spikewalk.UnsupportedError),
         (lambda: net.run(time=1e50), spikewalk.LimitError),
         (lambda: net.solve(output="net.toml"), spikewalk.ConflictError),
     ):

@@ -8,7 +8,7 @@ use spikewalk_analytic::eisman::{Equations, MemoryChain};
 
 fn instance(net: Network) -> Instance {
     let network = spikewalk::model::Network::Eisman(net);
-    Instance { network, outputs: Vec::new(), parameters: Vec::new(), settings: Settings::default() }
+    Instance::from(network)
 }
 
 fn study(mode: Mode, instance: &Instance, settings: &Settings) -> Outcome {

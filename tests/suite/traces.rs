@@ -7,6 +7,7 @@ use spikewalk::{Change, Control, Settings, Trace, TraceOptions};
 fn a_trace_accounts_for_every_unit_and_fires_at_the_true_rate() {
     let instance = example("bipolar", &[]);
     let options = TraceOptions {
+        replicas: None,
         neurons: vec!["minus".into()],
         time: 1e5,
         warmup: 50.0,

@@ -21,7 +21,7 @@ pub use names::Names;
 pub use number::Shortest;
 pub use output::Output;
 pub use quantity::{Quantity, Reading};
-pub use sets::{Aggregate, NeuronSet, SetKind, Sets};
+pub use sets::{Aggregate, NeuronSet, Population, SetKind, Sets};
 
 /// A network of either kind of neuron.
 #[derive(Debug, Clone)]

@@ -11,6 +11,17 @@ use crate::{
 pub enum SetKind {
     /// The signal classes of one cell. Its results are their totals.
     Group,
+    /// Neurons that are reported together. Its results are their means.
+    Population,
+}
+
+/// Neurons that are reported together.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Population {
+    /// A name that no neuron, group or other population has.
+    pub name: String,
+    /// The indices of its neurons, rising; there is at least one.
+    pub members: Vec<u32>,
 }
 
 /// Some neurons that have results of their own.
@@ -57,6 +68,19 @@ impl Sets {
         sets
     }
 
+    /// These sets, followed by some populations.
+    ///
+    /// # Panics
+    /// If two sets have one name.
+    #[must_use]
+    pub fn with_populations(mut self, populations: &[Population]) -> Self {
+        for Population { name, members } in populations {
+            self.names.insert(name).expect("sets have distinct names");
+            self.list.push(NeuronSet { kind: SetKind::Population, members: members.clone() });
+        }
+        self
+    }
+
     /// The indices of the sets as owners.
     pub fn owners(&self) -> std::ops::Range<u32> {
         self.neurons..self.neurons + self.list.len() as u32
@@ -85,6 +109,7 @@ impl Sets {
         match (kind, reading.quantity) {
             (SetKind::Group, Quantity::Tail(_)) => None,
             (SetKind::Group, _) => Some(Aggregate { members, weight: 1.0 }),
+            (SetKind::Population, _) => Some(Aggregate { members, weight: (members.len() as f64).recip() }),
         }
     }
 

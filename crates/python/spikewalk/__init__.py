@@ -10,6 +10,7 @@ keyword arguments.
 """
 
 from ._design import Design, compile, fit, train
+from ._graphs import from_matrix, from_networkx
 from ._native import (
     VERSION,
     BadSettingError,
@@ -22,6 +23,7 @@ from ._native import (
 )
 from ._result import Figure, Result
 from ._scenario import Scenario, build, example, examples, load, parse
+from ._simulation import Simulation
 
 __version__ = VERSION
 __all__ = [
@@ -35,12 +37,15 @@ __all__ = [
     "Result",
     "Scenario",
     "ScenarioError",
+    "Simulation",
     "UnsupportedError",
     "build",
     "compile",
     "example",
     "examples",
     "fit",
+    "from_matrix",
+    "from_networkx",
     "load",
     "parse",
     "train",

@@ -35,6 +35,7 @@ class Settings(Shared, total=False):
     output_precision: float | None
     at: Grid | None
     quantities: Iterable[str] | str | None
+    by: str | None
     warmup: float | None
     budget: float | None
     replicas: int | None

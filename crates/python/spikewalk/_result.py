@@ -108,11 +108,9 @@ class Result:
 
     def to_pandas(self) -> "pandas.DataFrame":
         """The rows, as in the CSV. A data frame has no place for the `notes`, so each is a warning."""
-        import pandas
-
         for note in self._facts.get("notes", ()):
             warnings.warn(note, stacklevel=2)
-        return pandas.DataFrame(self._columns(lambda name: True), copy=False)
+        return data_frame(self._answer.columns())
 
     def _columns(self, is_wanted: Callable[[str], bool]) -> dict[str, Any]:
         return {
@@ -120,6 +118,29 @@ class Result:
             for name, dtype, cells, words in self._answer.columns()
             if is_wanted(name)
         }
+
+    def to_neo(self, unit: str = "s") -> Any:
+        """A trace's spikes as a `neo.Block`, with a segment for each replica and a train for each neuron.
+
+        `unit` is what one unit of model time stands for. It needs `pip install "spikewalk[neo]"`.
+        """
+        import neo
+
+        if "span" not in self._facts:
+            raise _native.UnsupportedError("only the result of `trace` has spike trains")
+        rows = data_frame(self._answer.columns())
+        spikes = rows[rows["event"] == "spike"]
+        spikes = spikes if "replica" in spikes else spikes.assign(replica=0)
+        times, places = spikes["time"].to_numpy(), spikes.groupby(["replica", "name"]).indices
+        (start, stop), block = self.span, neo.Block(seed=self.seed)
+        for replica in range(self.replicas):
+            segment = neo.Segment(name=f"replica {replica}", index=replica)
+            segment.spiketrains = [
+                neo.SpikeTrain(times[places.get((replica, name), [])], stop, unit, t_start=start, name=name)
+                for name in self.neurons
+            ]
+            block.segments.append(segment)
+        return block
 
     def to_dict(self) -> dict[str, Any]:
         """All that `--format json` gives."""
@@ -160,6 +181,14 @@ class Result:
 
     def _page(self) -> str:
         return self._answer.html(self._title)
+
+
+def data_frame(columns: Iterable[tuple[str, str, bytearray, list[str]]]) -> "pandas.DataFrame":
+    """The data frame of columns as the extension gives them."""
+    import pandas
+
+    series = {name: _column(dtype, cells, words) for name, dtype, cells, words in columns}
+    return pandas.DataFrame(series, copy=False)
 
 
 def _column(dtype: str, cells: bytearray, words: list[str]) -> Any:

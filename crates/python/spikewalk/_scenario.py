@@ -1,18 +1,21 @@
 """A scenario, the ways to get one, and the commands that take one."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, NoReturn, Unpack
 
-from . import _native, _tables
+from . import _editing, _native, _tables
 from ._executors import farm_out
 from ._files import Files
 from ._options import Grid, Names, Path, Settings, Shared, Training, encode, names, overrides, pairs
 from ._result import Result
+from ._simulation import Simulation
 from ._tables import Table
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
+
+    import pandas
 
     from ._design import Design
 
@@ -49,6 +52,49 @@ class Scenario:
         """The parameters' own values. They are read-only: `set` overrides them for one command."""
         return _Parameters(self._native.parameters())
 
+    @property
+    def neurons(self) -> "pandas.DataFrame":
+        """A row for each neuron, members of populations included, with the values that it ended up with."""
+        return _editing.frame(self._native, "neurons")
+
+    @property
+    def synapses(self) -> "pandas.DataFrame":
+        """A row for each synapse or axon, those that rules and edge lists make included."""
+        return _editing.frame(self._native, _editing.LINKS[self.model])
+
+    def replace(self, *, set: Mapping[str, float | str] | None = None, **tables: Any) -> "Scenario":
+        """A copy with other `neurons`, `synapses` or any other key of `build`.
+
+        Here and in `without` and `join`, the new net holds numbers where this one has formulas: their values
+        at `set`. So it has parameters only if it is given new ones.
+        """
+        if "synapses" in tables:
+            tables[_editing.LINKS[self.model]] = tables.pop("synapses")
+        return self._rebuilt({**_editing.keys(self._native, overrides(set)), **tables})
+
+    def without(self, neurons: Names, *, set: Mapping[str, float | str] | None = None) -> "Scenario":
+        """A copy that lacks these neurons or populations. The spikes that went to them leave the net."""
+        return self._rebuilt(_editing.without(_editing.keys(self._native, overrides(set)), names(neurons)))
+
+    def join(self, other: "Scenario", synapses: Table | None = None) -> "Scenario":
+        """Both nets as one, with these further synapses. No two of their neurons may share a name."""
+        if other.model != self.model:
+            raise _native.ScenarioError("a Gelenbe net and an Eisman net cannot be joined")
+        parts = [_editing.keys(net._native, []) for net in (self, other)]
+        return self._rebuilt(_editing.joined(parts, _editing.LINKS[self.model], synapses))
+
+    def _rebuilt(self, keys: Mapping[str, Any]) -> "Scenario":
+        net = build("gelenbe" if self.model == "gelenbe" else "eisman", **keys)
+        net._native.check()
+        return net
+
+    def simulation(
+        self, *, seed: int | None = None, set: Mapping[str, float | str] | None = None
+    ) -> Simulation:
+        """One run at time 0, to advance, read and change by hand."""
+        values = overrides(set)
+        return Simulation(self._native.simulation(values, seed), dict(values))
+
     def run(self, **options: Unpack[Settings]) -> Result:
         """Simulate: estimates with 95% intervals. With `at`, the means at those times."""
         return self._do(self._native.study, options, "run", None)
@@ -58,6 +104,7 @@ class Scenario:
         *,
         at: Grid | None = None,
         quantities: Iterable[str] | str | None = None,
+        by: str | None = None,
         memory: int | str | None = None,
         sensitivities: bool = False,
         threads: int | None = None,
@@ -69,7 +116,14 @@ class Scenario:
         """
         if unknown := sorted(options.keys() - Shared.__optional_keys__):
             raise TypeError(f"solve() takes no keyword `{unknown[0]}`")
-        settings = {"at": at, "quantities": quantities, "memory": memory, "threads": threads, **options}
+        settings = {
+            "at": at,
+            "quantities": quantities,
+            "by": by,
+            "memory": memory,
+            "threads": threads,
+            **options,
+        }
         if sensitivities:
             return self._do(self._native.sensitivities, settings)
         return self._do(self._native.study, settings, "solve", None)
@@ -133,12 +187,15 @@ class Scenario:
         time: float,
         warmup: float = 0,
         seed: int | None = None,
+        replicas: int | None = None,
         spikes_only: bool = False,
         **options: Unpack[Shared],
     ) -> Result:
-        """Record the spikes and potentials of one neuron, of several, or of all."""
+        """Record the spikes and potentials of chosen neurons or populations, in `replicas` trials."""
         chosen = {"time": time, "warmup": warmup, "seed": seed, "spikes_only": spikes_only}
-        return self._do(self._native.trace, {"neurons": names(neuron), **chosen, **options})
+        return self._do(
+            self._native.trace, {"neurons": names(neuron), "replicas": replicas, **chosen, **options}
+        )
 
     def distribution(
         self,

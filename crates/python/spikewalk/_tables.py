@@ -1,6 +1,6 @@
 """Data frames, arrays and dicts, brought to the one form that the extension reads.
 
-A table is a dict of columns. A column is an array of float64, a list, or one value for every row.
+A table is a dict of columns. A column is an array of float64, a list, a `Coded`, or one value for every row.
 """
 
 import os
@@ -18,6 +18,19 @@ _EXACT = 2**53
 
 _NAME_COLUMNS = (".name", ".from", ".to", ".by")
 """How the places of the columns that hold names of neurons end."""
+
+
+class Coded:
+    """A long column of few distinct texts, each given by its index among `words`."""
+
+    def __init__(self, words: list[str], indices: Any) -> None:
+        import numpy
+
+        self.words = words
+        self.word_indices = numpy.ascontiguousarray(indices, dtype=numpy.uint32)
+
+    def __len__(self) -> int:
+        return len(self.word_indices)
 
 
 def plain(value: Any, name: str, is_unused: Callable[[str], bool] | None = None) -> Any:

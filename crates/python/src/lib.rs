@@ -12,6 +12,7 @@ mod options;
 mod recording;
 mod scenario;
 mod series;
+mod simulation;
 mod sweep;
 mod tables;
 mod work;
@@ -29,6 +30,7 @@ mod _native {
         },
         options::{output_format, parameter_value},
         scenario::{Scenario, list_examples},
+        simulation::Simulation,
         sweep::{Sweep, sweep_job},
     };
     use pyo3::prelude::*;

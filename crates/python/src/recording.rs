@@ -10,6 +10,11 @@ const MAX_ROWS: usize = 20_000_000;
 #[derive(Serialize)]
 pub(crate) struct Recording {
     seed: u64,
+    /// The neurons that were followed, silent ones included.
+    neurons: Vec<String>,
+    /// The model times at which the trace starts and is to end.
+    span: [f64; 2],
+    replicas: usize,
     notes: Vec<String>,
     results: Changes,
     #[serde(skip)]
@@ -22,18 +27,22 @@ pub(crate) struct Recording {
 #[derive(Default)]
 struct Changes {
     names: Names,
-    /// The time, the index of the name, the event and the potential.
-    rows: Vec<(f64, u32, &'static str, i64)>,
+    columns: Vec<&'static str>,
+    /// The replica, the time, the index of the name, the event and the potential.
+    rows: Vec<(u32, f64, u32, &'static str, i64)>,
 }
 
 impl Recording {
     pub(crate) fn new(instance: &Instance, options: &TraceOptions, control: Control) -> Result<Self, Error> {
-        let (trace, mut results) = (Trace::new(instance, options)?, Changes::default());
+        let trace = Trace::new(instance, options)?;
+        let mut results = Changes { columns: trace.columns(), ..Changes::default() };
         let mut excerpt = Excerpt::new(&trace);
-        let ended = trace.stream(control, |change| {
-            excerpt.see(&change);
+        let ended = trace.stream_replicas(control, |replica, change| {
+            if replica == 0 {
+                excerpt.see(&change);
+            }
             let name = results.names.insert(change.name).unwrap_or_else(|known| known);
-            results.rows.push((change.time, name, change.event, change.potential));
+            results.rows.push((replica as u32, change.time, name, change.event, change.potential));
             results.rows.len() < MAX_ROWS
         });
         let remedy = "trace less, or stream it to a file with the command `spikewalk trace`";
@@ -43,30 +52,49 @@ impl Recording {
         if failure.is_some() {
             excerpt.cut_short();
         }
-        Ok(Self { seed: trace.seed(), notes: instance.notes(), results, excerpt, failure })
+        Ok(Self {
+            seed: trace.seed(),
+            neurons: trace.names().map(String::from).collect(),
+            span: [options.warmup, options.warmup + options.time],
+            replicas: options.replicas.unwrap_or(1),
+            notes: trace.notes(),
+            results,
+            excerpt,
+            failure,
+        })
     }
 }
 
+/// The cells of one row. The first of the five is left out if the trace has no replicas.
+type Cells<'a> = std::iter::Skip<std::array::IntoIter<Cell<'a>, 5>>;
+
 impl Changes {
-    fn cells(&self) -> impl Iterator<Item = [Cell<'_>; 4]> {
-        self.rows.iter().map(|&(time, name, event, potential)| {
+    fn cells(&self) -> impl Iterator<Item = Cells<'_>> {
+        self.rows.iter().map(|&(replica, time, name, event, potential)| {
             let name = Cell::Text(&self.names[name as usize]);
-            [Cell::Number(time), name, Cell::Text(event), Cell::Whole(potential)]
+            let cells = [
+                Cell::Whole(replica.into()),
+                Cell::Number(time),
+                name,
+                Cell::Text(event),
+                Cell::Whole(potential),
+            ];
+            cells.into_iter().skip(cells.len() - self.columns.len())
         })
     }
 }
 
 impl Serialize for Changes {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq(self.cells().map(Row))
+        serializer.collect_seq(self.cells().map(|cells| Row(&self.columns, cells)))
     }
 }
 
-struct Row<'a>([Cell<'a>; 4]);
+struct Row<'a>(&'a [&'static str], Cells<'a>);
 
 impl Serialize for Row<'_> {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(Trace::COLUMNS.iter().zip(self.0))
+        serializer.collect_map(self.0.iter().zip(self.1.clone()))
     }
 }
 
@@ -77,7 +105,7 @@ impl Render for Recording {
     }
 
     fn header(&self) -> Vec<String> {
-        Trace::COLUMNS.map(String::from).into()
+        self.results.columns.iter().map(|&column| column.into()).collect()
     }
 
     fn rows(&self) -> impl Iterator<Item = impl IntoIterator<Item = Cell<'_>>> {

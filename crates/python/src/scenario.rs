@@ -1,7 +1,10 @@
 //! A scenario, and the commands that take one.
 
 use crate::tables::{self, Data};
-use crate::{answer::Answer, errors::exception, options, recording::Recording, work};
+use crate::{
+    answer::Answer, errors::exception, options, recording::Recording, series::Series, simulation::Simulation,
+    work,
+};
 use pyo3::{prelude::*, types::PyDict};
 use spikewalk::{Control, Drawing, Error, Instance, Mode, PredictOptions, Report, Settings, Study, examples};
 use std::{path::PathBuf, sync::Arc};
@@ -74,6 +77,40 @@ impl Scenario {
     fn to_dot(&self, py: Python, set: Overrides) -> PyResult<String> {
         let scenario = self.0.clone();
         work::finish(py, None, move |_| Ok(Drawing(&scenario.build(&set)?.network).to_string()))
+    }
+
+    /// Builds the net, for the sake of its errors.
+    fn check(&self, py: Python) -> PyResult<()> {
+        let scenario = self.0.clone();
+        work::finish(py, None, move |_| Ok(scenario.build(&[]).map(drop)?))
+    }
+
+    /// The columns of some parts of the scenario, when it is written out in full.
+    fn flatten<'py>(
+        &self,
+        py: Python<'py>,
+        set: Overrides,
+        parts: Vec<String>,
+    ) -> PyResult<Vec<Vec<Bound<'py, PyAny>>>> {
+        let scenario = self.0.clone();
+        let tables: Vec<_> = work::finish(py, None, move |_| {
+            let flat = scenario.flatten(&set)?;
+            Ok(parts.iter().map(|part| Series::of_table(flat.table(part))).collect())
+        })?;
+        tables
+            .into_iter()
+            .map(|table| table.into_iter().map(|column| column.into_python(py)).collect())
+            .collect()
+    }
+
+    /// The defaults from `[run]`, as JSON.
+    fn settings(&self) -> String {
+        serde_json::to_string(&self.0.settings).expect("settings have only text for keys")
+    }
+
+    fn simulation(&self, py: Python, set: Overrides, seed: Option<u64>) -> PyResult<Simulation> {
+        let scenario = self.0.clone();
+        work::finish(py, None, move |control| Simulation::new(scenario, &set, seed, control))
     }
 
     fn model(&self) -> &str {

@@ -2,11 +2,23 @@
 
 use pyo3::prelude::*;
 use pyo3::types::{PyByteArray, PyList};
+use spikewalk::scenario::{Column, Table};
 use spikewalk::{Cell, Render, model::Names};
 
 /// The columns that hold text, even in a result where all their cells are empty.
-const TEXT_COLUMNS: [&str; 8] =
-    ["name", "quantity", "statistic", "parameter", "event", "note", "verdict", "remark"];
+const TEXT_COLUMNS: [&str; 11] = [
+    "name",
+    "population",
+    "from",
+    "to",
+    "quantity",
+    "statistic",
+    "parameter",
+    "event",
+    "note",
+    "verdict",
+    "remark",
+];
 /// The columns that hold "true" or "false".
 const FLAG_COLUMNS: [&str; 1] = ["recurrent"];
 /// The columns of `predict` that hold each target in its own type: numbers, text, or "true" and "false".
@@ -72,17 +84,31 @@ impl Series {
         for row in result.rows() {
             needs.iter_mut().zip(row).for_each(|(needs, cell)| needs.see(cell));
         }
-        let empty = |(name, needs): (String, Needs)| Self {
-            kind: needs.kind(&name),
-            name,
-            cells: Vec::new(),
-            words: Names::default(),
-        };
-        let mut columns: Vec<_> = header.into_iter().zip(needs).map(empty).collect();
+        let mut columns: Vec<_> = header.into_iter().zip(needs).map(Self::empty).collect();
         for row in result.rows() {
             columns.iter_mut().zip(row).for_each(|(column, cell)| column.push(cell));
         }
         columns
+    }
+
+    /// The columns of one of a scenario's tables.
+    pub(crate) fn of_table(table: &Table) -> Vec<Self> {
+        let series = |(name, column): (&str, &Column)| {
+            let cell = |row| match (column.text(row), column.number(row)) {
+                (Some(text), _) => Cell::Text(text),
+                (None, number) => number.map_or(Cell::Empty, Cell::Number),
+            };
+            let mut needs = Needs::default();
+            (0..table.rows()).for_each(|row| needs.see(cell(row)));
+            let mut series = Self::empty((name.into(), needs));
+            (0..table.rows()).for_each(|row| series.push(cell(row)));
+            series
+        };
+        table.columns().map(series).collect()
+    }
+
+    fn empty((name, needs): (String, Needs)) -> Self {
+        Self { kind: needs.kind(&name), name, cells: Vec::new(), words: Names::default() }
     }
 
     fn push(&mut self, cell: Cell) {

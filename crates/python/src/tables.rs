@@ -85,13 +85,20 @@ fn length(values: &Bound<PyAny>) -> Option<usize> {
     values.len().ok().filter(|_| !values.is_instance_of::<PyString>())
 }
 
-/// A column from an array of floats, from a list, or from one value that is repeated `count` times.
+/// A column from an array of floats, from a list, from a `Coded`, or from one value that is repeated `count` times.
 fn column(name: &str, values: &Bound<PyAny>, count: usize) -> PyResult<Column> {
     if let Ok(list) = values.cast::<PyList>() {
         let items: Vec<_> = list.iter().collect();
         items.iter().map(|item| cell(name, item)).collect()
     } else if let Some(array) = PyBuffer::<f64>::get(values).ok().filter(|array| array.dimensions() == 1) {
         Ok(array.to_vec(values.py())?.into())
+    } else if let Ok(indices) = values.getattr("word_indices") {
+        let words: Vec<String> = values.getattr("words")?.extract()?;
+        let names: spikewalk::model::Names = words.iter().collect();
+        if names.len() < words.len() {
+            return Err(ScenarioError::new_err("two neurons have the same name; give each its own"));
+        }
+        Ok(Column::coded(names.into(), PyBuffer::<u32>::get(&indices)?.to_vec(values.py())?))
     } else {
         Ok(std::iter::repeat_n(cell(name, values)?, count).collect())
     }

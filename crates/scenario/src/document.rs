@@ -2,6 +2,7 @@
 
 mod content;
 mod edge_columns;
+mod matrix;
 mod read;
 mod write;
 

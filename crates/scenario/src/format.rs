@@ -130,6 +130,11 @@ const RATE: Kind = Kind::Number(&[
     Form { name: "steps", arguments: &["period"], pairs: Some("time: rate") },
     Form { name: "switching", arguments: &[], pairs: Some("mean time: rate") },
     form("sine", &["mean", "amplitude", "period"]),
+    form("uniform", &["low", "high"]),
+    form("normal", &["mean", "sd"]),
+    form("lognormal", &["mean", "sigma"]),
+    form("exponential", &["mean"]),
+    form("gamma", &["mean", "shape"]),
 ]);
 const BATCH: Kind = Kind::Number(&[
     form("all", &[]),
@@ -165,6 +170,12 @@ const RULES: Kind = Kind::Choice(&[
 const SIGNS: Kind = Kind::Choice(&[form("positive", &[]), form("negative", &[])]);
 
 const MODEL: &[Key] = &[required("model", Kind::Text, "The kind of neuron.")];
+const MATRIX: &[Key] =
+    &[optional("matrix", Kind::Text, "In place of `edges`: a CSV file of weights, whose rows are sources.")];
+const MEMBER: &[Key] =
+    &[optional("population", Kind::Text, "Makes it a member of the population of this name.")];
+const SEED: &[Key] =
+    &[optional("seed", NUMBER, "Chooses the rates that are drawn for each member. Default 0.")];
 const NAME: &[Key] = &[required("name", Kind::Text, "A name that no other has.")];
 const SIZE: &[Key] =
     &[required("size", NUMBER, "The number of neurons, which are named `NAME[0]`, `NAME[1]` and so on.")];
@@ -299,7 +310,7 @@ const POPULATIONS: &str = "Sets of like neurons.";
 
 /// In the order of reading and writing: a section refers only to those before it.
 const GELENBE: &[Section] = &[
-    single("", &[MODEL], "A net of Gelenbe's random neurons."),
+    single("", &[MODEL, MATRIX], "A net of Gelenbe's random neurons."),
     PARAMETERS,
     LIMITS,
     RUN,
@@ -312,8 +323,8 @@ const GELENBE: &[Section] = &[
         "Keeps only the edges that have one of these labels in each of these columns.",
     ),
     rows("columns", &[COLUMN], "The columns of data that `train` and `predict` need."),
-    rows("neurons", &[NAME, GELENBE_NEURON], "The neurons."),
-    rows("populations", &[NAME, SIZE, GELENBE_NEURON], POPULATIONS),
+    rows("neurons", &[NAME, MEMBER, GELENBE_NEURON], "The neurons."),
+    rows("populations", &[NAME, SIZE, SEED, GELENBE_NEURON], POPULATIONS),
     rows("edges", &[], "An edge list with columns of your own, which `[wiring]` explains."),
     rows(
         "synapses",
@@ -339,7 +350,7 @@ const EISMAN: &[Section] = &[
     SWEEP,
     single("defaults", &[EISMAN_NEURON], DEFAULTS),
     rows("inputs", &[NAME, INPUT], "Outside sources of independent pulses."),
-    rows("neurons", &[NAME, EISMAN_NEURON], "The neurons."),
+    rows("neurons", &[NAME, MEMBER, EISMAN_NEURON], "The neurons."),
     rows("populations", &[NAME, SIZE, EISMAN_NEURON], POPULATIONS),
     rows("axons", &[ENDS, WEIGHT], "Parallel axons stay separate: each carries its own pulses."),
     rows("connections", &[RULE, WEIGHT], "Axons by rule, each of this weight."),

@@ -56,7 +56,7 @@ pub use parameters::Dependency;
 pub use remedy::{Amount, FrontEnd, Remedy};
 pub use scenario::Scenario;
 pub use schema::schema;
-pub use settings::{Engine, Settings, quantity_named};
+pub use settings::{By, Engine, Settings, quantity_named};
 pub use spelling::{composed, near_miss, spelling_key};
 pub use table::{Cell, Column, Columns, HeaderRow, MAX_COLUMNS, MAX_ROWS, Table};
 pub use table_formulas::ParameterValues;

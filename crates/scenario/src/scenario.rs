@@ -69,6 +69,7 @@ impl Scenario {
     /// # Errors
     /// The first fault, with its table and row.
     pub fn from_document(mut document: Document) -> Result<Self, Error> {
+        let matrix = document.expand_matrix(Path::new(""))?;
         document.check_parts()?;
         let parameters = Parameters::new(&document)?;
         let plan = Plan::new(&mut document, &parameters.names)?;
@@ -81,7 +82,7 @@ impl Scenario {
         let scenario = Self {
             settings,
             document,
-            files: Vec::new(),
+            files: matrix.into_iter().collect(),
             parameters,
             defaults,
             run,
@@ -100,13 +101,24 @@ impl Scenario {
     /// An override that names no parameter, or a value that breaks a rule of the model.
     pub fn build(&self, overrides: &[(String, f64)]) -> Result<Instance, Error> {
         let values = self.parameters.values(overrides, &self.document)?;
-        let (network, outputs) = assemble(&self.document, &self.plan, &values)?;
+        let (network, populations, outputs) = assemble(&self.document, &self.plan, &values)?;
         let settings = match &self.run {
             Some(run) => run.settings(&values, self.document.table("run"))?,
             None => self.settings.clone(),
         };
         let parameters = self.parameters.names.iter().map(str::to_owned).zip(values).collect();
-        Ok(Instance { network, outputs, parameters, settings })
+        Ok(Instance { network, populations, outputs, parameters, settings })
+    }
+
+    /// The same net written out in full, for a program to read or change: each neuron, synapse and axon has a
+    /// row of its own, whatever rule or edge list made it, and each formula of the net is replaced by its value.
+    /// The document has no `[run]`, no sweep, and only the parameters that outputs read, fixed at their values.
+    ///
+    /// # Errors
+    /// As for [`Scenario::build`].
+    pub fn flatten(&self, overrides: &[(String, f64)]) -> Result<Document, Error> {
+        let values = self.parameters.values(overrides, &self.document)?;
+        self.plan.flatten(&self.document, &self.parameters.names, &values)
     }
 
     /// Builds once and frees the tables, which take more memory than the network.

@@ -19,6 +19,18 @@ pub enum Engine {
     Uniform,
 }
 
+/// Who has rows in a result.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize, schemars::JsonSchema)]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+#[serde(rename_all = "lowercase")]
+pub enum By {
+    /// Every neuron
+    #[default]
+    Neuron,
+    /// Each population, in place of its members
+    Population,
+}
+
 /// How to simulate. `None` leaves a setting to the scenario's `[run]` table, and then to the default.
 #[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize, schemars::JsonSchema)]
 #[cfg_attr(feature = "clap", derive(clap::Args))]
@@ -42,6 +54,9 @@ pub struct Settings {
     #[serde(deserialize_with = "quantities_named")]
     #[schemars(with = "Option<Vec<String>>")]
     pub quantities: Option<Vec<Quantity>>,
+    /// Give rows for each neuron, or the means over each population
+    #[cfg_attr(feature = "clap", arg(long))]
+    pub by: Option<By>,
     /// Model time to discard first (default: automatic)
     #[cfg_attr(feature = "clap", arg(long, value_name = "T"))]
     pub warmup: Option<f64>,
@@ -118,6 +133,7 @@ impl Settings {
             precision: self.precision.or(defaults.precision),
             output_precision: self.output_precision.or(defaults.output_precision),
             quantities: self.quantities.clone().or(defaults.quantities.clone()),
+            by: self.by.or(defaults.by),
             warmup: self.warmup.or(defaults.warmup.filter(|_| !transient)),
             budget: self.budget.or(defaults.budget),
             replicas: self.replicas.or(defaults.replicas),

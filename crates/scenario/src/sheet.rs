@@ -259,3 +259,16 @@ impl Filled<'_> {
         self.call.pairs.iter().map(move |(a, b)| (evaluate(a, self.values), evaluate(b, self.values)))
     }
 }
+
+/// The form as a cell would hold it, with the value of each formula.
+impl std::fmt::Display for Filled<'_> {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let pairs = self.pairs().map(|(a, b)| format!("{}: {}", Shortest(a), Shortest(b)));
+        let named = self.call.form.arguments.iter();
+        let named = named.filter_map(|name| Some(format!("{name} = {}", Shortest(self.optional(name)?))));
+        match pairs.chain(named).collect::<Vec<_>>().join(", ").as_str() {
+            "" => out.write_str(self.name()),
+            parts => write!(out, "{}({parts})", self.name()),
+        }
+    }
+}

@@ -88,14 +88,15 @@ pub use spikewalk_model::{self as model, Quantity};
 pub use spikewalk_report::Report;
 pub use spikewalk_report::{Destination, Drawing, Excerpt, Figure, Format, Render};
 pub use spikewalk_scenario::{
-    self as scenario, Amount, Engine, FrontEnd, Instance, Remedy, Scenario, Settings,
+    self as scenario, Amount, By, Engine, FrontEnd, Instance, Remedy, Scenario, Settings,
 };
 pub use spikewalk_stats::{Control, Criterion, Interrupt, Phase, Progress};
 pub use spikewalk_study::{
     Algebra, Bias, Cell, Change, Distribution, DistributionOptions, Doubt, DoubtKind, Error, Exact,
     Expectation, FALSE_ALARM_LEVEL, Finding, InspectOptions, Inspection, Mark, Mode, Outcome, Rank, Refusal,
     RefusalKind, Row, Rows, RunRecord, Section, Sensitivities, Simulated, Statistic, Study, Theory, Timing,
-    TraceOptions, Verdict, distribution, distribution_with, inspect, run, sensitivities, solve, validate,
+    TraceOptions, Verdict, distribution, distribution_with, fresh_seed, inspect, run, sensitivities, solve,
+    validate,
 };
 pub use spikewalk_sweep::{
     Accept, Executor, PredictOptions, Predictions, Shard, SweepCounts, SweepOptions, SweepOutcome,

@@ -33,3 +33,4 @@
 
 pub use spikewalk_pulse::{Error, Event, Observer, Replica, Simulation};
 pub use spikewalk_stats::{Effort, Generator, Halt, Seed};
+pub use spikewalk_study::pulse_simulation as prepare;

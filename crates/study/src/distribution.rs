@@ -75,8 +75,14 @@ pub fn distribution_with(
             Remedy::adjust("leave out", "at"),
         ));
     }
-    let settings = Settings { at: None, quantities: None, ..settings.clone() };
+    if settings.by == Some(crate::scenario::By::Population) && settings.by != instance.settings.by {
+        let remedy =
+            Remedy::adjust("name the population as a neuron to get its members' laws, and leave out", "by");
+        return Err(Error::unsupported("`distribution` gives the laws of single neurons", remedy));
+    }
+    let settings = Settings { at: None, by: None, quantities: None, ..settings.clone() };
     let (net, neurons) = choose(instance, &options.neurons, MOST_NEURONS)?;
+    instance.with_memory_of(&settings)?;
     let goal = Goal::new(&settings, 0, instance)?;
     let histograms = Histograms::new(net, neurons, options.sojourn, options.joint, goal.seed)?;
 

@@ -35,7 +35,7 @@ pub enum RefusalKind {
     NoTheory,
     /// A setting or an option has an impossible value, or conflicts with another.
     BadSetting,
-    /// The job has no meaning for this net, such as a trace of potentials in an Eisman net.
+    /// The job has no meaning for this net, such as the distribution of potentials in an Eisman net.
     Unsupported,
     /// The job is past a stated limit of size or work.
     Limit,

@@ -7,6 +7,26 @@ use spikewalk_model::gelenbe::Network;
 use spikewalk_stats::{Halt, Seed, Simulator};
 use std::ops::ControlFlow;
 
+/// In order, the neurons of these names and the members of these populations. No names stand for all.
+pub(crate) fn neurons_named(instance: &Instance, names: &[String]) -> Result<Vec<usize>, Error> {
+    let (all, populations) = (instance.network.names(), &instance.populations);
+    let mut neurons: Vec<_> = if names.is_empty() { (0..all.len()).collect() } else { Vec::new() };
+    for name in names {
+        if let Some(neuron) = all.find(name) {
+            neurons.push(neuron as usize);
+        } else if let Some(population) = populations.iter().find(|population| population.name == *name) {
+            neurons.extend(population.members.iter().map(|&member| member as usize));
+        } else {
+            let known = populations.iter().map(|population| population.name.as_str()).chain(all.iter());
+            let noun = if populations.is_empty() { "neuron" } else { "neuron or population" };
+            return Err(Error::bad_setting(format!("there is no {noun} {name:?}"), suggest(name, known)));
+        }
+    }
+    neurons.sort_unstable();
+    neurons.dedup();
+    Ok(neurons)
+}
+
 /// A Gelenbe net, and in order its neurons of these names. No names stand for all. There may be up to `most`.
 pub(crate) fn choose<'n>(
     instance: &'n Instance,
@@ -17,17 +37,7 @@ pub(crate) fn choose<'n>(
         let remedy = Remedy::adjust("for the course of its frequencies, use `run` with", "at");
         return Err(Error::unsupported("an Eisman net has no potentials or spikes", remedy));
     };
-    let find = |name: &String| {
-        let unknown =
-            || Error::bad_setting(format!("there is no neuron {name:?}"), suggest(name, net.names().iter()));
-        net.names().find(name).map(|index| index as usize).ok_or_else(unknown)
-    };
-    let mut neurons = match names {
-        [] => (0..net.neurons().len()).collect(),
-        _ => names.iter().map(find).collect::<Result<Vec<_>, _>>()?,
-    };
-    neurons.sort_unstable();
-    neurons.dedup();
+    let neurons = neurons_named(instance, names)?;
     if neurons.len() > most {
         let remedy = Remedy::adjust(format!("choose up to {most} with"), "neurons");
         return Err(Error::limit(format!("{} neurons are too many", neurons.len()), remedy));

@@ -18,6 +18,7 @@ mod error;
 mod follow;
 mod gelenbe;
 mod inspect;
+mod memory;
 mod observation;
 mod outcome;
 #[cfg(test)]
@@ -35,6 +36,7 @@ pub use distribution::{Distribution, DistributionOptions, Statistic, distributio
 pub use doubt::{Doubt, DoubtKind};
 pub use error::{Error, Refusal, RefusalKind};
 pub use inspect::{Algebra, Exact, InspectOptions, Inspection, Rank, Section, graph, inspect, neurons_at};
+pub use memory::pulse_simulation;
 pub use observation::fresh_seed;
 pub use outcome::{
     Bias, FALSE_ALARM_LEVEL, Finding, Mode, Outcome, RunRecord, Simulated, Tail, Theory, Timing, Verdict,

@@ -9,6 +9,7 @@ mod goal;
 mod precision;
 mod reader;
 mod readout;
+mod summary;
 
 pub(crate) use doubts::Hindrance;
 pub(crate) use evidence::{Course, Evidence, Stride};

@@ -1,17 +1,21 @@
 //! The spikes and potentials of chosen neurons, as a stream of events.
 
-use crate::follow::Follower;
+mod pulses;
+
+use crate::follow::{Follower, neurons_named};
 use crate::observation::Goal;
-use crate::{Control, Error, Instance, Settings};
+use crate::{Control, Error, Instance, Remedy, Settings, pulse_simulation};
+use pulses::Pulses;
 use spikewalk_engine::{Cause, Event};
-use spikewalk_stats::Halt;
+use spikewalk_model::Network;
+use spikewalk_stats::{Generator, Halt};
 
 /// What to trace.
 #[derive(Debug, Clone, Default, serde::Deserialize)]
 #[cfg_attr(feature = "clap", derive(clap::Args))]
 #[serde(default, deny_unknown_fields)]
 pub struct TraceOptions {
-    /// A neuron to follow; repeatable (default: all)
+    /// A neuron or a population to follow; repeatable (default: all)
     #[cfg_attr(feature = "clap", arg(long = "neuron", value_name = "NAME"))]
     pub neurons: Vec<String>,
     /// The model time to trace
@@ -23,6 +27,9 @@ pub struct TraceOptions {
     /// The seed (default: a fresh one, which is reported)
     #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
     pub seed: Option<u64>,
+    /// Trace this many independent trials, one after another, with a first column `replica`
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
+    pub replicas: Option<usize>,
     /// Leave out the signals that the neurons receive
     #[cfg_attr(feature = "clap", arg(long))]
     pub spikes_only: bool,
@@ -36,15 +43,22 @@ pub struct Change<'a> {
     /// The neuron.
     pub name: &'a str,
     /// `spike`; `raise` or `lower` for a signal's effect on the potential's magnitude; or `start`
-    /// for the potential with which the trace begins.
+    /// for the potential with which the trace begins. An Eisman neuron has `spike` for an output
+    /// of 1, and `rest` for one of 0.
     pub event: &'static str,
-    /// The potential afterwards; negative for a negative neuron.
+    /// The potential afterwards; negative for a negative neuron. For an Eisman neuron, the ones in its memory.
     pub potential: i64,
 }
 
-/// One realization of a Gelenbe net, ready to be streamed in constant memory.
+/// The chosen neurons of either model.
+enum Followed<'n> {
+    Spikes(Follower<'n>),
+    Pulses(Pulses),
+}
+
+/// One or more realizations of a net, ready to be streamed in constant memory.
 pub struct Trace<'n> {
-    follower: Follower<'n>,
+    followed: Followed<'n>,
     goal: Goal<'n>,
     options: &'n TraceOptions,
 }
@@ -53,15 +67,46 @@ impl<'n> Trace<'n> {
     /// The names of the columns.
     pub const COLUMNS: [&'static str; 4] = ["time", "name", "event", "potential"];
 
-    /// Checks the options.
+    /// Checks the options. An Eisman net whose memory is `"auto"` is run first, and gets the memory of that run.
     ///
     /// # Errors
-    /// An unknown neuron, an impossible time, or an Eisman net.
+    /// An unknown neuron, or an impossible time or number of replicas.
     pub fn new(instance: &'n Instance, options: &'n TraceOptions) -> Result<Self, Error> {
         let (time, warmup, seed) =
             (Some(options.time), Some(options.warmup), options.seed.or(instance.settings.seed));
         let goal = Goal::new(&Settings { time, warmup, seed, ..Settings::default() }, 0, instance)?;
-        Ok(Self { follower: Follower::new(instance, &options.neurons)?, goal, options })
+        if options.replicas == Some(0) {
+            return Err(Error::bad_setting(
+                "`replicas` must be at least 1",
+                Remedy::adjust("change", "replicas"),
+            ));
+        }
+        let followed = match &instance.network {
+            Network::Gelenbe(_) => Followed::Spikes(Follower::new(instance, &options.neurons)?),
+            Network::Eisman(net) => {
+                let (neurons, seed) =
+                    (neurons_named(instance, &options.neurons)?, goal.settings.seed.unwrap_or_default());
+                Followed::Pulses(Pulses {
+                    simulation: pulse_simulation(instance, net, seed, Control::default())?,
+                    neurons,
+                })
+            }
+        };
+        Ok(Self { followed, goal, options })
+    }
+
+    /// The names of this trace's columns, which start with `replica` if the options ask for replicas.
+    pub fn columns(&self) -> Vec<&'static str> {
+        self.options.replicas.map(|_| "replica").into_iter().chain(Self::COLUMNS).collect()
+    }
+
+    /// What a reader of the trace should know, one sentence each.
+    pub fn notes(&self) -> Vec<String> {
+        let mut notes = self.goal.instance.notes();
+        if let Followed::Pulses(Pulses { simulation, .. }) = &self.followed {
+            notes.push(format!("`potential` counts the ones in a memory of {}", simulation.memory()));
+        }
+        notes
     }
 
     /// The seed that repeats this trace.
@@ -71,7 +116,9 @@ impl<'n> Trace<'n> {
 
     /// The neurons that it follows.
     pub fn names(&self) -> impl ExactSizeIterator<Item = &str> {
-        self.follower.neurons.iter().map(|&neuron| &self.follower.net.names()[neuron])
+        let (Followed::Spikes(Follower { neurons, .. }) | Followed::Pulses(Pulses { neurons, .. })) =
+            &self.followed;
+        neurons.iter().map(|&neuron| &self.goal.instance.network.names()[neuron])
     }
 
     /// What it traces.
@@ -79,7 +126,7 @@ impl<'n> Trace<'n> {
         self.options
     }
 
-    /// Shows `see` each change in order of time, until it returns `false`.
+    /// Shows `see` each change in order of time, replica by replica, until it returns `false`.
     ///
     /// # Errors
     /// An interrupt, or a limit of the engine. The changes up to then have been shown.
@@ -88,13 +135,48 @@ impl<'n> Trace<'n> {
         control: Control,
         mut see: impl FnMut(Change<'n>) -> bool + Send,
     ) -> Result<(), Error> {
+        self.stream_replicas(control, |_, change| see(change))
+    }
+
+    /// Like [`Trace::stream`], with the number of each change's replica, from 0.
+    ///
+    /// # Errors
+    /// As for [`Trace::stream`].
+    pub fn stream_replicas(
+        &self,
+        control: Control,
+        mut see: impl FnMut(usize, Change<'n>) -> bool + Send,
+    ) -> Result<(), Error> {
+        let (TraceOptions { warmup, time, spikes_only, replicas, .. }, mut wanted) = (self.options, true);
+        let names: &'n spikewalk_model::Names = self.goal.instance.network.names();
+        let ended = (0..replicas.unwrap_or(1)).try_for_each(|replica| {
+            let mut show = |time, neuron: usize, event, potential| {
+                wanted = wanted && see(replica, Change { time, name: &names[neuron], event, potential });
+                if wanted { Ok(()) } else { Err(Halt::Interrupted) }
+            };
+            let generator = self.goal.seed.stream(replica as u64);
+            match &self.followed {
+                Followed::Spikes(follower) => self.follow_spikes(follower, generator, control, &mut show),
+                Followed::Pulses(pulses) => {
+                    pulses.follow(generator, (*warmup, warmup + time), *spikes_only, control, &mut show)
+                }
+            }
+        });
+        if wanted { Ok(ended?) } else { Ok(()) }
+    }
+
+    /// Runs one replica of a Gelenbe net. `show` gets each row's time, neuron, event and potential.
+    fn follow_spikes(
+        &self,
+        follower: &Follower,
+        generator: Generator,
+        control: Control,
+        show: &mut (dyn FnMut(f64, usize, &'static str, i64) -> Result<(), Halt> + Send),
+    ) -> Result<(), Halt> {
         let (Follower { net, neurons, .. }, TraceOptions { warmup, spikes_only, .. }) =
-            (&self.follower, self.options);
-        let mut wanted = true;
+            (follower, self.options);
         let mut show = |time, neuron: usize, event, magnitude: u64| {
-            let potential = net.neurons()[neuron].polarity.sign() as i64 * magnitude as i64;
-            wanted = wanted && see(Change { time, name: &net.names()[neuron], event, potential });
-            if wanted { Ok(()) } else { Err(Halt::Interrupted) }
+            show(time, neuron, event, net.neurons()[neuron].polarity.sign() as i64 * magnitude as i64)
         };
         // The potentials are tracked through the warm-up, and shown once when it is over.
         let mut start =
@@ -116,9 +198,7 @@ impl<'n> Trace<'n> {
                 Cause::Interrupted => Ok(()),
             }
         };
-        let (generator, end) = (self.goal.seed.stream(0), warmup + self.options.time);
-        let ended = self.follower.follow(generator, end, control, &mut |event| next(Some(event)));
-        let ended = ended.and_then(|()| next(None));
-        if wanted { Ok(ended?) } else { Ok(()) }
+        follower.follow(generator, warmup + self.options.time, control, &mut |event| next(Some(event)))?;
+        next(None)
     }
 }

@@ -1,6 +1,6 @@
 //! A view of the rows of one quantity.
 
-use spikewalk_model::Quantity;
+use spikewalk_model::{Quantity, SetKind};
 use spikewalk_study::{Row, Rows};
 
 /// The most times of a transient that are drawn.
@@ -56,8 +56,15 @@ impl<'a> Column<'a> {
         (0..self.len).map(move |at| self.row(at))
     }
 
-    /// What each row is about: a neuron or an output.
+    /// What each row is about: a neuron, a population or an output.
     pub(super) fn noun(&self) -> &'static str {
-        if self.quantity == Quantity::Value { "output" } else { "neuron" }
+        let index = self.rows.index();
+        let is_population =
+            |&owner: &u32| index.sets.get(owner).is_some_and(|(_, set)| set.kind == SetKind::Population);
+        match self.quantity {
+            Quantity::Value => "output",
+            _ if index.owners.iter().all(is_population) => "population",
+            _ => "neuron",
+        }
     }
 }

@@ -1,5 +1,10 @@
 //! A document at given values of its parameters, and what both models need in order to read it.
 
+mod draws;
+mod flat;
+
+pub(super) use draws::is_drawn;
+
 use super::{plan::Plan, roster::Roster};
 use crate::{
     document::Document,
@@ -68,6 +73,22 @@ impl<'a> Assembly<'a> {
             }
         }
         Ok(neurons)
+    }
+
+    /// The members of each population, by rising index.
+    pub(super) fn populations(&self) -> Vec<Vec<u32>> {
+        let (names, labels) = (&self.plan.listed.populations, self.sheet("neurons").field("population"));
+        let mut members = vec![Vec::new(); names.len()];
+        for row in self.sheet("neurons").rows() {
+            if let Some(population) = labels.at(row).text().and_then(|label| names.find(label)) {
+                members[population as usize].push(row as u32);
+            }
+        }
+        members
+            .iter_mut()
+            .zip(&self.roster.populations)
+            .for_each(|(members, made)| members.extend(made.clone()));
+        members
     }
 
     /// Places an error at a neuron's `key`, wherever that was given.

@@ -1,5 +1,6 @@
 //! The cells that describe a distribution: intervals, rates that vary, batches, servers and delays.
 
+use super::assembly::is_drawn;
 use crate::{
     error::Error,
     sheet::{Entry, Filled},
@@ -23,7 +24,10 @@ fn shape(form: Filled) -> Shape {
 
 /// The timing of a clock, from the cells of its rate and of its intervals.
 pub(super) fn timing(rate: Entry, intervals: Entry) -> Result<Timing, Error> {
-    match (rate.form(), intervals.form().map(shape).filter(|shape| *shape != Shape::Exponential)) {
+    match (
+        rate.form().filter(|&form| !is_drawn(form)),
+        intervals.form().map(shape).filter(|shape| *shape != Shape::Exponential),
+    ) {
         (None, None) => Ok(Timing::Poisson),
         (None, Some(shape)) => match shape.check() {
             Ok(()) => Ok(Timing::Renewal(shape)),

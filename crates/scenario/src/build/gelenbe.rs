@@ -22,6 +22,7 @@ use std::{
 impl Assembly<'_> {
     pub(super) fn gelenbe(&self) -> Result<Network, Error> {
         let mut neurons = self.neurons(|section| self.random_neuron_reader(section))?;
+        self.draw_rates(&mut neurons)?;
         let rounded_triggers = self.add_triggers(&mut neurons)?;
         self.add_arrivals(&mut neurons)?;
         let synapses = Synapses::new(self)?;
@@ -56,7 +57,7 @@ impl Assembly<'_> {
         Ok(network)
     }
 
-    /// Reads all but the triggers and replayed arrivals. A `rate` that is left out is 0 for now.
+    /// Reads all but the triggers and replayed arrivals. A rate that is left out or drawn is 0 for now.
     fn random_neuron_reader(&self, section: &'static str) -> impl Fn(usize) -> Result<Neuron, Error> {
         let field = |key| self.inherited(section, key);
         let rates = ["rate", "excitation", "inhibition"].map(field);

@@ -69,7 +69,17 @@ pub(super) fn plan(document: &mut Document, parameters: &Names, listed: &Listed)
     };
     let unknown = |name| Error::unknown("quantity", name, quantities.iter().map(|quantity| quantity.name()));
     let (groups, mut levels) = (group_names(document, listed)?, BTreeMap::new());
-    let check_owner = |name: &str| if groups.contains(name) { Ok(()) } else { listed.check_neuron(name) };
+    let check_owner = |name: &str| match listed.check_neuron(name) {
+        _ if groups.contains(name) || listed.populations.find(name).is_some() => Ok(()),
+        Err(_) if !listed.populations.is_empty() && listed.inputs.find(name).is_none() => {
+            Err(Error::unknown(
+                "neuron or population",
+                name,
+                listed.populations.iter().chain(listed.neurons.iter()),
+            ))
+        }
+        checked => checked,
+    };
     let mut term = |symbol: &Symbol| match symbol {
         Symbol::Name(name) if parameters.find(name).is_none() && listed.neurons.find(name).is_some() => {
             let remedy = format!("say which of its quantities is meant, as in `{}({name})`", quantities[0]);

@@ -20,6 +20,7 @@ pub(super) struct Listed {
     /// The rows of `neurons`, and then the others that the edge list names.
     pub(super) neurons: Arc<Names>,
     pub(super) inputs: Arc<Names>,
+    /// The rows of `populations`, and then the others that listed neurons name as theirs.
     pub(super) populations: Arc<Names>,
 }
 
@@ -49,7 +50,8 @@ impl Listed {
         wiring::add_neurons(document, &mut neurons)?;
         let (inputs, populations) =
             (distinct_names(document, "inputs")?, distinct_names(document, "populations")?);
-        let listed = Self { neurons, inputs, populations };
+        let mut listed = Self { neurons, inputs, populations };
+        listed.add_named_populations(document.table("neurons"))?;
         listed.check(document)?;
         for end in document.edge_ends().map(str::to_owned) {
             if let Some(column) = document.existing_mut("edges").and_then(|edges| edges.column_mut(&end)) {
@@ -63,6 +65,16 @@ impl Listed {
             }
         }
         Ok(listed)
+    }
+
+    fn add_named_populations(&mut self, neurons: &Table) -> Result<(), Error> {
+        for name in neurons.column("population").into_iter().flat_map(Column::vocabulary) {
+            if self.neurons.find(name).or(self.inputs.find(name)).is_some() {
+                return Err(neurons.blame(Error::name_taken(name), "population", name));
+            }
+            let _ = Arc::make_mut(&mut self.populations).insert(name);
+        }
+        Ok(())
     }
 
     fn check(&self, document: &Document) -> Result<(), Error> {
@@ -137,7 +149,7 @@ pub(super) struct Roster {
     pub(super) names: Arc<Names>,
     pub(super) populations: Vec<Range<u32>>,
     inputs: Arc<Names>,
-    /// The number of neurons that are in no population. They come first.
+    /// The number of neurons that no row of `populations` makes. They come first.
     listed: u32,
 }
 

@@ -1,7 +1,10 @@
 //! Connection rules: which pairs of neurons they join, in time proportional to the pairs made.
 
 use super::assembly::Assembly;
-use crate::{error::Error, sheet::Entry};
+use crate::{
+    error::{Error, quote},
+    sheet::Entry,
+};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use spikewalk_model::Shortest;
@@ -37,17 +40,26 @@ fn others(group: &Range<u32>, neuron: u32) -> (u32, impl Fn(u32) -> u32 + use<>)
     (group.len() as u32 - u32::from(inside), move |at| start + at + u32::from(inside && start + at >= neuron))
 }
 
+/// Rising indices as a range, if there is no gap among them.
+fn as_range(members: &[u32]) -> Option<Range<u32>> {
+    Some(*members.first()?..members.last()? + 1).filter(|range| range.len() == members.len())
+}
+
 impl Assembly<'_> {
     /// Each row of `connections` with the pairs that it joins.
     pub(super) fn connections(&self) -> Result<Vec<(Connection, Pairs)>, Error> {
         let sheet = self.sheet("connections");
         let [from, to, rule, seed] = ["from", "to", "rule", "seed"].map(|key| sheet.field(key));
         let (mut connections, mut expected) = (Vec::new(), 0.0);
+        let populations = if sheet.rows().is_empty() { Vec::new() } else { self.populations() };
         for row in sheet.rows() {
             let group = |entry: Entry, key| {
                 let name = entry.text().unwrap_or("");
                 match self.plan.listed.populations.find(name) {
-                    Some(index) => Ok(self.roster.populations[index as usize].clone()),
+                    Some(index) => as_range(&populations[index as usize]).ok_or_else(|| {
+                        let cause = format!("the members of {} do not follow each other", quote(name));
+                        entry.error(cause, "list them together, or give their synapses one by one")
+                    }),
                     None => self
                         .roster
                         .index(name)

@@ -57,6 +57,7 @@ impl Document {
                 *reader.document.table_mut(section.name) = table?;
             }
         }
+        reader.files.extend(reader.document.expand_matrix(folder)?);
         let comments = source.text.lines().map_while(|line| line.strip_prefix('#'));
         let comments: Vec<_> = comments.map(|line| line.strip_prefix(' ').unwrap_or(line)).collect();
         reader.document.comment = comments.join("\n");

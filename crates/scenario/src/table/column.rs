@@ -179,6 +179,15 @@ impl Column {
         }
     }
 
+    /// A column of texts, each given by its index among `names`.
+    ///
+    /// # Panics
+    /// If an index is past the names.
+    pub fn coded(names: Arc<Names>, indices: Vec<u32>) -> Self {
+        assert!(indices.iter().all(|&index| (index as usize) < names.len()), "each index is of a name");
+        Self { words: indices, shared: names, ..Self::default() }
+    }
+
     /// An empty column whose words start with `names`.
     pub(crate) fn sharing(names: &Arc<Names>) -> Self {
         Self { shared: names.clone(), ..Self::default() }

@@ -3,7 +3,7 @@
 use super::options::{Output, Source};
 use super::status::{Status, stopped};
 use super::watch::watched;
-use crate::scenario::{Grid, quantity_named};
+use crate::scenario::{By, Grid, quantity_named};
 use crate::{Control, Error, Expectation, FrontEnd, Mode, Quantity, Report, Settings, Study};
 use spikewalk_study::threads::with_threads;
 use std::path::{Path, PathBuf};
@@ -31,6 +31,9 @@ pub(super) struct Solve {
     /// The memory of an Eisman net, a whole number or auto (default: the scenario's)
     #[arg(long, value_name = "N")]
     memory: Option<crate::model::eisman::Memory>,
+    /// Give rows for each neuron, or the means over each population
+    #[arg(long)]
+    by: Option<By>,
     /// Give the derivative of each result by each parameter
     #[arg(long)]
     sensitivities: bool,
@@ -82,6 +85,7 @@ impl Solve {
             at: self.at,
             quantities: self.quantities,
             memory: self.memory,
+            by: self.by,
             threads: self.threads,
             front_end: FrontEnd::CommandLine,
             ..Settings::default()

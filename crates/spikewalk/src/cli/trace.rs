@@ -28,7 +28,7 @@ impl Args {
         let destination = Destination::open(self.output.as_deref(), scenario.files())?;
         let page = self.report.open(scenario.files(), self.output.as_deref())?;
         tell(&format!("run: seed {}", trace.seed()));
-        instance.notes().iter().for_each(|note| tell(&format!("note: {note}")));
+        trace.notes().iter().for_each(|note| tell(&format!("note: {note}")));
         let mut excerpt = Excerpt::new(&trace);
         let shown = page.is_wanted().then_some(&mut excerpt);
         let ended =

@@ -1,6 +1,7 @@
 //! Running a simulator to a goal, for a steady state or a transient.
 
-use super::{Channels, Goal, Readout, precision};
+use super::summary::{Selection, Summary};
+use super::{Channels, Goal, Meter, Readout, precision};
 use crate::{Control, Error};
 use spikewalk_model::Reading;
 use spikewalk_stats::{
@@ -73,7 +74,7 @@ impl Course<'_> {
             steady_from: self.steady_from,
             period: self.period,
             replicas_are_samples: self.replicas_are_samples,
-            is_skewed: self.is_skewed,
+            is_skewed: self.is_skewed && !reads_only_large_sets(goal),
             growth_floor: self.growth_floor,
             blind_spots: self.blind_spots,
             is_futile: self.is_futile,
@@ -86,37 +87,59 @@ impl Course<'_> {
     }
 }
 
+/// Whether every row and output is about many neurons together. Their mean is nearly normal in a run in which
+/// that of each alone is still skewed, as the skew of a sum falls with the square root of its terms.
+fn reads_only_large_sets(goal: &Goal) -> bool {
+    const LARGE: usize = 1000;
+    let read =
+        goal.instance.outputs.iter().flat_map(|output| output.readings()).map(|reading| reading.neuron);
+    let is_large = |owner| goal.index.sets.get(owner).is_some_and(|(_, set)| set.members.len() >= LARGE);
+    goal.index.owners.iter().copied().chain(read).all(is_large)
+}
+
 /// The raw result of a simulation.
 pub(crate) enum Evidence {
     Steady { measurement: Box<Measurement>, budget: f64 },
-    Transient { means: Transient, stride: Stride, budget: f64 },
+    Transient { means: Transient, summary: Option<Box<Summary>>, stride: Stride, budget: f64 },
 }
 
 /// The channels at one time of a transient.
 struct Instant<'a> {
     means: &'a Transient,
+    summary: Option<&'a Summary>,
     at: usize,
     stride: Stride,
 }
 
 impl Instant<'_> {
+    /// Where a channel stands in `means`.
+    fn place(&self, channel: usize) -> usize {
+        self.summary.map_or(channel, |summary| summary.place(channel))
+    }
+
     /// What one rare replica might have added to a channel.
     fn unit(&self, channel: usize) -> f64 {
+        let weight = self.summary.map_or(1.0, |summary| summary.weight(channel));
         match self.stride {
-            Stride::Unit(unit) => unit,
-            Stride::Leap => self.means.largest(channel).max(1.0),
+            Stride::Unit(unit) => unit * weight,
+            Stride::Leap => self.means.largest(self.place(channel)).max(weight),
         }
     }
 }
 
 impl Channels for Instant<'_> {
     fn estimate(&self, channel: usize) -> Estimate {
-        self.means.estimate(self.at, channel, self.unit(channel))
+        self.means.estimate(self.at, self.place(channel), self.unit(channel))
     }
 
     fn combination(&self, terms: &[(usize, f64)]) -> Estimate {
         let units = terms.iter().map(|&(channel, weight)| weight.abs() * self.unit(channel));
-        self.means.combination(self.at, terms, units.fold(0.0, f64::max))
+        let placed: Vec<_> = terms.iter().map(|&(channel, weight)| (self.place(channel), weight)).collect();
+        self.means.combination(self.at, &placed, units.fold(0.0, f64::max))
+    }
+
+    fn summed(&self, reading: Reading) -> Option<Meter> {
+        self.summary?.meter(reading)
     }
 
     fn freedom(&self) -> usize {
@@ -147,30 +170,7 @@ impl Evidence {
     ) -> Result<Self, Error> {
         let (budget, settings) = (course.budget, &goal.settings);
         if !goal.times.is_empty() {
-            let readings = goal.instance.outputs.iter().flat_map(|output| output.readings());
-            let of_sets = goal.index.owners.iter().filter(|&&owner| goal.index.sets.get(owner).is_some());
-            let of_sets = of_sets.flat_map(|&neuron| {
-                goal.index.quantities.iter().map(move |&quantity| Reading { quantity, neuron })
-            });
-            let parts = readings.chain(of_sets).flat_map(|reading| goal.index.sets.parts(reading));
-            let mut joint: Vec<usize> = parts.map(|reading| readout.channel(reading)).collect();
-            joint.sort_unstable();
-            joint.dedup();
-            // The default budget does not cut short the replicas that the user asked for.
-            let is_bounded = settings.budget.is_some() || settings.replicas.is_none();
-            let plan = TransientPlan {
-                times: &goal.times,
-                replicas: goal.replicas,
-                seed: goal.seed,
-                budget: if is_bounded { budget } else { f64::INFINITY },
-                sums: None,
-                joint: &joint,
-            };
-            return Ok(Self::Transient {
-                means: transient(simulator, &plan, control)?,
-                stride: course.stride,
-                budget,
-            });
+            return Self::transient(simulator, readout, goal, course, control);
         }
         let replicas = settings.replicas.unwrap_or(goal.default_replicas(simulator.lanes()));
         let most_replicas = match course.may_add_replicas && settings.replicas.is_none() {
@@ -181,6 +181,52 @@ impl Evidence {
             measure(simulator, &Plan { replicas, most_replicas, ..*plan }, control)
         })?;
         Ok(Self::Steady { measurement: Box::new(measurement), budget })
+    }
+
+    /// Runs a transient. The goal's replicas are enough for any single neuron. The mean of a population needs
+    /// fewer, by as much as its members are independent, so their number is raised only until it is precise.
+    fn transient(
+        simulator: &dyn Simulator,
+        readout: &dyn Readout,
+        goal: &Goal,
+        course: &Course,
+        control: Control,
+    ) -> Result<Self, Error> {
+        let (Goal { settings, index, .. }, budget) = (goal, course.budget);
+        let size = |&owner: &u32| index.sets.get(owner).map_or(1, |(_, set)| set.members.len());
+        let smallest = index.owners.iter().map(size).min().filter(|_| settings.replicas.is_none());
+        let fewest = criteria::replicas(1).factor.ceil() as usize;
+        let mut replicas = (goal.replicas / smallest.unwrap_or(1)).max(fewest).min(goal.replicas);
+        loop {
+            let Selection { summary, sums, joint } =
+                Selection::new(goal, readout, simulator.layout().channels);
+            // The default budget does not cut short the replicas that the user asked for.
+            let is_bounded = settings.budget.is_some() || settings.replicas.is_none();
+            let plan = TransientPlan {
+                times: &goal.times,
+                replicas,
+                seed: goal.seed,
+                budget: if is_bounded { budget } else { f64::INFINITY },
+                sums: sums.as_deref(),
+                joint: &joint,
+            };
+            let means = transient(simulator, &plan, control)?;
+            let is_final = means.halt.is_some() || replicas == goal.replicas;
+            let evidence =
+                Self::Transient { means, summary: summary.map(Box::new), stride: course.stride, budget };
+            let shortfall = |at| {
+                evidence.at(at, |channels| {
+                    precision::Width::of(goal, goal.reader(readout, channels)).shortfall(goal)
+                })
+            };
+            let shortfall =
+                if is_final { 0.0 } else { (0..goal.times.len()).map(shortfall).fold(0.0, f64::max) };
+            if shortfall <= 1.0 {
+                return Ok(evidence);
+            }
+            // Each round starts again, so doubling keeps the earlier ones from costing more than the last.
+            replicas = ((replicas as f64 * (1.2 * shortfall).max(2.0)) as usize).min(goal.replicas);
+        }
     }
 
     /// The long-run measurement; `None` for a transient.
@@ -213,7 +259,9 @@ impl Evidence {
     pub(crate) fn at<T>(&self, at: usize, read: impl FnOnce(&dyn Channels) -> T) -> T {
         match self {
             Self::Steady { measurement, .. } => read(&**measurement),
-            Self::Transient { means, stride, .. } => read(&Instant { means, at, stride: *stride }),
+            Self::Transient { means, summary, stride, .. } => {
+                read(&Instant { means, summary: summary.as_deref(), at, stride: *stride })
+            }
         }
     }
 }

@@ -37,6 +37,14 @@ impl Reader<'_> {
     }
 
     fn linearize(&self, reading: Reading) -> Result<Linearized, Mark> {
+        if let Some(meter) = self.channels.summed(reading) {
+            let mut measured = self.read(meter);
+            if meter.scale == Scale::Share {
+                // Rounding can take the mean of many ones past 1.
+                measured.estimate.mean = measured.estimate.mean.min(1.0);
+            }
+            return Ok(Linearized { measured, terms: vec![(meter.channel, 1.0)] });
+        }
         let own = [reading.neuron];
         match (reading.quantity, self.sets.aggregate(reading)) {
             (Quantity::Loss, aggregate) => self.loss(aggregate.map_or(&own, |set| set.members)),

@@ -19,6 +19,11 @@ pub(crate) trait Channels: Sync {
     /// What a state variable did in the long run; `None` in a transient.
     fn trend(&self, variable: usize) -> Option<Trend>;
 
+    /// The meter of a set's reading, if its members were summed during the run into a channel of its own.
+    fn summed(&self, _reading: Reading) -> Option<Meter> {
+        None
+    }
+
     /// Whether the run was long enough for its estimates to hold.
     fn settled(&self) -> bool;
 }

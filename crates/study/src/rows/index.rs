@@ -2,7 +2,7 @@
 
 use crate::{Error, Remedy, Settings};
 use spikewalk_model::{Names, Output, Quantity, Reading, Sets};
-use spikewalk_scenario::Instance;
+use spikewalk_scenario::{By, Instance};
 use std::sync::Arc;
 
 /// What a row is of.
@@ -32,7 +32,7 @@ impl Place {
 pub struct Index {
     /// The neurons.
     pub names: Arc<Names>,
-    /// The sets of neurons, such as groups.
+    /// The sets of neurons, which are groups and populations.
     pub sets: Arc<Sets>,
     /// The neurons and the sets that have rows, by rising index.
     pub owners: Arc<[u32]>,
@@ -65,13 +65,31 @@ fn chosen_quantities(instance: &Instance, settings: &Settings) -> Result<Vec<Qua
     if chosen.is_empty() { refuse("no quantity is chosen".into()) } else { Ok(chosen) }
 }
 
+/// The neurons and the sets that have rows. The populations are the last of the sets.
+fn owners(instance: &Instance, sets: &Sets, by: By) -> Result<Arc<[u32]>, Error> {
+    let (populations, all) = (&instance.populations, sets.owners().end);
+    match by {
+        By::Neuron => Ok((0..all - populations.len() as u32).collect()),
+        By::Population if populations.is_empty() => {
+            let remedy = Remedy::adjust("give its neurons a `population`, or leave out", "by");
+            Err(Error::bad_setting("the net has no populations", remedy))
+        }
+        By::Population => {
+            let mut is_member = vec![false; all as usize];
+            let members = populations.iter().flat_map(|population| &population.members);
+            members.for_each(|&member| is_member[member as usize] = true);
+            Ok((0..all).filter(|&owner| !is_member[owner as usize]).collect())
+        }
+    }
+}
+
 impl Index {
     /// The rows of a steady state. For a transient, set the `times`.
     pub(crate) fn new(instance: &Instance, settings: &Settings) -> Result<Self, Error> {
-        let sets = Sets::of(&instance.network);
+        let sets = instance.sets();
         Ok(Self {
             names: instance.network.names().clone(),
-            owners: (0..sets.owners().end).collect(),
+            owners: owners(instance, &sets, settings.by.unwrap_or_default())?,
             sets: Arc::new(sets),
             quantities: chosen_quantities(instance, settings)?,
             primary: instance.network.quantities()[0],
