@@ -133,8 +133,8 @@ impl Diagnostics {
 const RELAXATIONS: f64 = 4.0;
 /// The bias, in standard errors, that an automatic warm-up may leave.
 const NEGLIGIBLE_BIAS: f64 = 0.1;
-/// The bias, in standard errors, that a settled run may have. A 95% interval then covers 94%.
-const TOLERABLE_BIAS: f64 = 0.3;
+/// The bias, in standard errors, that a settled run may have. A 95% interval then covers 94.5%.
+const TOLERABLE_BIAS: f64 = 0.2;
 /// The effective sample size that a settled run has at least.
 const SETTLED_SAMPLES: f64 = 128.0;
 /// The independent groups that a standard error needs.
@@ -179,7 +179,7 @@ pub fn transit(run: &Diagnostics) -> Demand {
     Criterion::Transit.demands((RELAXATIONS * run.transit - run.warmup) / run.time)
 }
 
-/// The bias that the warm-up W leaves, b·e^(−W/τ), must be at most 0.3 standard errors, and the first batch
+/// The bias that the warm-up W leaves, b·e^(−W/τ), must be at most 0.2 standard errors, and the first batch
 /// must not lean towards the start. Both fall with the square root of the time.
 ///
 /// Bias and error are weighed as in Whitt, "The efficiency of one long run versus independent replications in
@@ -253,7 +253,7 @@ pub fn power(deviations: &[f64], episodes: f64, level: f64, freedom: usize) -> D
     let (critical, of_groups) = (critical_value(level, freedom), 0.5 / freedom as f64);
     let noise = (of_groups + 1.5 / episodes.max(40.0)).sqrt();
     let needed = critical + 1.75 * (1.0 + critical * critical * of_groups).sqrt();
-    let hardest = true_maximum(deviations.iter().map(|deviation| deviation.recip()), noise);
+    let hardest = true_maximum(deviations.iter().map(|deviation| deviation.recip()), noise, 2.0);
     Criterion::Power.demands((needed * hardest).powi(2))
 }
 

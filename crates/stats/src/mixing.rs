@@ -89,10 +89,11 @@ impl Mixing {
         let freedom = (series.replicas * series.depth() - 1).max(1);
 
         // An estimate of an effective sample size n has a squared relative error of about 2/ν from the number
-        // of batches, and of about 20/n from the long excursions that a queue makes.
+        // of batches, and of about 20/n from the long excursions that a queue makes. Those give the error a
+        // long tail, so the slowest variable's rivals are sought three standard errors away.
         let fewest = slowest.map_or(f64::INFINITY, |(.., samples)| samples * replicas);
         let noise = (2.0 / freedom as f64 + 20.0 / fewest).sqrt().min(0.6);
-        let of_each = true_maximum(level().map(|(.., samples)| samples.recip()), noise).recip();
+        let of_each = true_maximum(level().map(|(.., samples)| samples.recip()), noise, 3.0).recip();
         let sum = diagnose_sum(series, &variables, context);
 
         // A start that is d standard deviations off adds d·τ to the time integral, where 2τ is the time per

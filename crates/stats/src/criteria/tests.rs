@@ -42,8 +42,8 @@ fn the_warm_up_is_four_relaxation_times_or_as_many_as_the_start_needs() {
 
 #[test]
 fn a_start_that_still_shows_is_outlasted() {
-    assert_near(start(&Diagnostics { warmup: 0.0, start_bias: 0.9, ..SETTLED }).factor, 9.0);
-    assert_near(start(&Diagnostics { warmup: 10.0, start_bias: 0.9 * 1f64.exp(), ..SETTLED }).factor, 9.0);
+    assert_near(start(&Diagnostics { warmup: 0.0, start_bias: 0.6, ..SETTLED }).factor, 9.0);
+    assert_near(start(&Diagnostics { warmup: 10.0, start_bias: 0.6 * 1f64.exp(), ..SETTLED }).factor, 9.0);
     assert_near(start(&Diagnostics { first_batch: 2.0, ..SETTLED }).factor, 4.0);
 }
 
