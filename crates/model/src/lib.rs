@@ -41,6 +41,30 @@ impl Network {
         }
     }
 
+    /// The sets of neurons that are reported together.
+    pub fn populations(&self) -> &[Population] {
+        match self {
+            Self::Gelenbe(net) => &net.populations,
+            Self::Eisman(net) => &net.populations,
+        }
+    }
+
+    /// The same net with these populations, which change nothing in how it behaves.
+    ///
+    /// # Panics
+    /// If one has no members, or a member that is not a neuron of the net.
+    #[must_use]
+    pub fn with_populations(mut self, populations: impl Into<std::sync::Arc<[Population]>>) -> Self {
+        let (populations, count) = (populations.into(), self.names().len() as u32);
+        let is_sound = |set: &Population| set.members.iter().max().is_some_and(|&last| last < count);
+        assert!(populations.iter().all(is_sound), "a population has members, which are neurons of the net");
+        match &mut self {
+            Self::Gelenbe(net) => net.populations = populations,
+            Self::Eisman(net) => net.populations = populations,
+        }
+        self
+    }
+
     /// What a reader of any result for this net should know about the net itself, one sentence each.
     pub fn notes(&self) -> Vec<String> {
         match self {

@@ -56,7 +56,7 @@ pub struct Aggregate<'a> {
 }
 
 impl Sets {
-    /// The sets that a network itself defines: its groups, in their order.
+    /// The sets that a network itself defines: its groups and then its populations, each in their order.
     pub fn of(network: &Network) -> Self {
         let mut sets = Self { neurons: network.names().len() as u32, ..Self::default() };
         if let Network::Gelenbe(net) = network {
@@ -65,20 +65,11 @@ impl Sets {
                 sets.list.push(NeuronSet { kind: SetKind::Group, members: group.members.clone() });
             }
         }
-        sets
-    }
-
-    /// These sets, followed by some populations.
-    ///
-    /// # Panics
-    /// If two sets have one name.
-    #[must_use]
-    pub fn with_populations(mut self, populations: &[Population]) -> Self {
-        for Population { name, members } in populations {
-            self.names.insert(name).expect("sets have distinct names");
-            self.list.push(NeuronSet { kind: SetKind::Population, members: members.clone() });
+        for Population { name, members } in network.populations() {
+            sets.names.insert(name).expect("groups and populations have distinct names");
+            sets.list.push(NeuronSet { kind: SetKind::Population, members: members.clone() });
         }
-        self
+        sets
     }
 
     /// The indices of the sets as owners.

@@ -23,12 +23,12 @@ pub use rules::MAX_CONNECTIONS;
 use crate::{document::Document, error::Error, format::Model};
 use spikewalk_model::{Network, Output, Population, Sets};
 
-/// The network, the populations and the outputs of a document, with its parameters at `values`.
+/// The network and the outputs of a document, with its parameters at `values`.
 pub(crate) fn assemble(
     document: &Document,
     plan: &Plan,
     values: &[f64],
-) -> Result<(Network, Vec<Population>, Vec<Output>), Error> {
+) -> Result<(Network, Vec<Output>), Error> {
     let assembly = assembly::Assembly::new(document, plan, values)?;
     let network = match document.model() {
         Model::Gelenbe => Network::Gelenbe(assembly.gelenbe()?),
@@ -37,7 +37,7 @@ pub(crate) fn assemble(
     let named = plan.listed.populations.iter().zip(assembly.populations());
     let populations: Vec<_> =
         named.map(|(name, members)| Population { name: name.into(), members }).collect();
-    let sets = Sets::of(&network).with_populations(&populations);
-    let outputs = outputs::bind(document, &plan.outputs, values, &assembly.roster, &sets)?;
-    Ok((network, populations, outputs))
+    let network = network.with_populations(populations);
+    let outputs = outputs::bind(document, &plan.outputs, values, &assembly.roster, &Sets::of(&network))?;
+    Ok((network, outputs))
 }

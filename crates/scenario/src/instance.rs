@@ -1,7 +1,7 @@
 //! One net, ready to be simulated or solved.
 
 use crate::{error::Error, remedy::Remedy, settings::Settings};
-use spikewalk_model::{Network, Output, Population, Sets, eisman};
+use spikewalk_model::{Network, Output, eisman};
 use std::{borrow::Cow, ops::Deref};
 
 /// One net with its outputs: a [`Scenario`](crate::Scenario) at given values of its parameters, or what a
@@ -10,8 +10,6 @@ use std::{borrow::Cow, ops::Deref};
 pub struct Instance {
     /// The checked network.
     pub network: Network,
-    /// The populations, which have no member in common.
-    pub populations: Vec<Population>,
     /// The declared outputs.
     pub outputs: Vec<Output>,
     /// Every parameter with its value, in the scenario's order.
@@ -21,11 +19,6 @@ pub struct Instance {
 }
 
 impl Instance {
-    /// The groups and then the populations, as the readings of outputs number them.
-    pub fn sets(&self) -> Sets {
-        Sets::of(&self.network).with_populations(&self.populations)
-    }
-
     /// What a reader of any result for this net should know about the net itself, one sentence each:
     /// for example, that rounded probabilities were taken to sum to 1.
     pub fn notes(&self) -> Vec<String> {
@@ -43,7 +36,10 @@ impl Instance {
             (Network::Eisman(net), Some(memory)) if memory != net.parts().memory => {
                 let net = eisman::Network::new(eisman::Parts { memory, ..net.parts().clone() });
                 let net = net.map_err(|fault| refusal(&fault.cause, "change"))?;
-                Ok(Cow::Owned(Self { network: Network::Eisman(net), ..self.clone() }))
+                Ok(Cow::Owned(Self {
+                    network: Network::Eisman(net).with_populations(self.network.populations()),
+                    ..self.clone()
+                }))
             }
             _ => Ok(Cow::Borrowed(self)),
         }
@@ -53,13 +49,7 @@ impl Instance {
 /// A net without outputs, parameters or settings of its own.
 impl From<Network> for Instance {
     fn from(network: Network) -> Self {
-        Self {
-            network,
-            populations: Vec::new(),
-            outputs: Vec::new(),
-            parameters: Vec::new(),
-            settings: Settings::default(),
-        }
+        Self { network, outputs: Vec::new(), parameters: Vec::new(), settings: Settings::default() }
     }
 }
 

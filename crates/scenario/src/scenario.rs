@@ -101,13 +101,13 @@ impl Scenario {
     /// An override that names no parameter, or a value that breaks a rule of the model.
     pub fn build(&self, overrides: &[(String, f64)]) -> Result<Instance, Error> {
         let values = self.parameters.values(overrides, &self.document)?;
-        let (network, populations, outputs) = assemble(&self.document, &self.plan, &values)?;
+        let (network, outputs) = assemble(&self.document, &self.plan, &values)?;
         let settings = match &self.run {
             Some(run) => run.settings(&values, self.document.table("run"))?,
             None => self.settings.clone(),
         };
         let parameters = self.parameters.names.iter().map(str::to_owned).zip(values).collect();
-        Ok(Instance { network, populations, outputs, parameters, settings })
+        Ok(Instance { network, outputs, parameters, settings })
     }
 
     /// The same net written out in full, for a program to read or change: each neuron, synapse and axon has a

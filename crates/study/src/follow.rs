@@ -9,7 +9,7 @@ use std::ops::ControlFlow;
 
 /// In order, the neurons of these names and the members of these populations. No names stand for all.
 pub(crate) fn neurons_named(instance: &Instance, names: &[String]) -> Result<Vec<usize>, Error> {
-    let (all, populations) = (instance.network.names(), &instance.populations);
+    let (all, populations) = (instance.network.names(), instance.network.populations());
     let mut neurons: Vec<_> = if names.is_empty() { (0..all.len()).collect() } else { Vec::new() };
     for name in names {
         if let Some(neuron) = all.find(name) {

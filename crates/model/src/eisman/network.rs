@@ -10,6 +10,7 @@ pub struct Network {
     parts: Parts,
     units: Vec<Unit>,
     unit_of: Vec<u32>,
+    pub(crate) populations: Arc<[crate::Population]>,
 }
 
 impl Network {
@@ -21,7 +22,7 @@ impl Network {
         parts.check_values()?;
         let (mut units, unit_of) = parts.group()?;
         parts.wire(&mut units, &unit_of)?;
-        Ok(Self { parts, units, unit_of })
+        Ok(Self { parts, units, unit_of, populations: Arc::default() })
     }
 
     /// The parts as they were given.

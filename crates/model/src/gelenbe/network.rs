@@ -73,6 +73,7 @@ pub struct Network {
     /// What whoever built the net has to say about how its description was read.
     attached_notes: Vec<String>,
     is_amended: bool,
+    pub(crate) populations: Arc<[crate::Population]>,
 }
 
 impl Network {
@@ -146,6 +147,7 @@ impl Network {
             extensions,
             attached_notes: Vec::new(),
             is_amended: false,
+            populations: Arc::default(),
         })
     }
 

@@ -56,7 +56,7 @@ fn content(scenario: &Scenario) -> String {
     described(&scenario.build(&[]).unwrap_or_else(|error| panic!("{error}")))
 }
 
-fn described(Instance { network, populations, outputs, parameters, settings }: &Instance) -> String {
+fn described(Instance { network, outputs, parameters, settings }: &Instance) -> String {
     let parts = match network {
         Network::Gelenbe(net) => {
             let links: Vec<_> =
@@ -67,10 +67,7 @@ fn described(Instance { network, populations, outputs, parameters, settings }: &
             format!("{:?}", (&net.parts().neurons, &net.parts().inputs, net.parts().memory, net.units()))
         }
     };
-    format!(
-        "{:?}",
-        (network.names().iter().collect::<Vec<_>>(), parts, populations, outputs, parameters, settings)
-    )
+    format!("{:?}", (network.names().iter().collect::<Vec<_>>(), parts, outputs, parameters, settings))
 }
 
 #[track_caller]

@@ -67,7 +67,7 @@ fn chosen_quantities(instance: &Instance, settings: &Settings) -> Result<Vec<Qua
 
 /// The neurons and the sets that have rows. The populations are the last of the sets.
 fn owners(instance: &Instance, sets: &Sets, by: By) -> Result<Arc<[u32]>, Error> {
-    let (populations, all) = (&instance.populations, sets.owners().end);
+    let (populations, all) = (instance.network.populations(), sets.owners().end);
     match by {
         By::Neuron => Ok((0..all - populations.len() as u32).collect()),
         By::Population if populations.is_empty() => {
@@ -86,7 +86,7 @@ fn owners(instance: &Instance, sets: &Sets, by: By) -> Result<Arc<[u32]>, Error>
 impl Index {
     /// The rows of a steady state. For a transient, set the `times`.
     pub(crate) fn new(instance: &Instance, settings: &Settings) -> Result<Self, Error> {
-        let sets = instance.sets();
+        let sets = Sets::of(&instance.network);
         Ok(Self {
             names: instance.network.names().clone(),
             owners: owners(instance, &sets, settings.by.unwrap_or_default())?,
