@@ -16,6 +16,7 @@ mod models;
 mod pooled;
 mod processes;
 mod published;
+mod queues;
 #[path = "../../benches/calibration/random/mod.rs"]
 #[expect(dead_code, reason = "the benchmark uses the rest")]
 mod random;

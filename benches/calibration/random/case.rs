@@ -1,7 +1,7 @@
 //! One net to validate, as the text of its scenario, and what is true of it.
 
 use spikewalk::scenario::{Cell, Table};
-use spikewalk::{Expectation, Instance, Quantity, Row, Scenario};
+use spikewalk::{Control, Expectation, Instance, Mode, Quantity, Row, Scenario, Study};
 use std::fmt::{self, Display};
 
 /// The true long-run value of one row.
@@ -67,6 +67,20 @@ impl Case {
             ]);
         }
         Some(Expectation::new(table).expect("the columns are a name and quantities"))
+    }
+
+    /// Each row that the built-in theory gives as exact and whose truth is known, with its relative error.
+    #[allow(dead_code, reason = "only the tests use it")]
+    pub(crate) fn errors_of_exact_rows(&self) -> Vec<(String, f64)> {
+        let instance = self.instance();
+        let outcome = Study::new(Mode::Solve, &instance.settings).execute(&instance, Control::default());
+        let outcome = outcome.unwrap_or_else(|error| panic!("{error}\n{self}"));
+        let error = |row: Row| {
+            let (theory, truth) = (row.theory?, self.true_value(&row)?);
+            let error = (theory - truth).abs() / truth.abs().max(1e-6);
+            Some((format!("{}({}) = {theory}, not {truth}", row.quantity, row.name), error))
+        };
+        outcome.results.iter().filter(|row| row.note.is_none()).filter_map(error).collect()
     }
 
     /// The true value of a row, if it is known.

@@ -4,10 +4,12 @@
 //! in the `FAMILIES` of its file. The benchmark and the tests then both run it.
 
 mod case;
+mod chain;
 mod draft;
 mod eisman;
 mod hard;
 mod ordinary;
+mod queues;
 mod score;
 
 pub(crate) use score::Score;
@@ -49,7 +51,7 @@ pub(crate) struct Family {
 
 /// Every family.
 pub(crate) fn families() -> impl Iterator<Item = &'static Family> {
-    [ordinary::FAMILIES, hard::FAMILIES, eisman::FAMILIES].into_iter().flatten()
+    [ordinary::FAMILIES, queues::FAMILIES, hard::FAMILIES, eisman::FAMILIES].into_iter().flatten()
 }
 
 impl Family {

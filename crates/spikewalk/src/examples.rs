@@ -39,6 +39,12 @@ pub const ALL: &[Example] = bundle![
     "gene-regulation",
     "balanced",
     "step-response",
+    // Queues
+    "servers",
+    "bursts",
+    "classes",
+    "closed",
+    "coincidence",
     // Eisman nets
     "and",
     "or",

@@ -42,12 +42,6 @@ pub struct Gradient {
 }
 
 impl Gradient {
-    /// [`of_weight`](Self::of_weight) for a source with one server, which is excited with probability `q`, and a
-    /// target whose triggers do not depend on the sender.
-    pub fn weight(&self, q: f64, target: &Self, effect: Effect) -> f64 {
-        self.departure + q * if effect == Effect::Raise { target.raising } else { target.lowering }
-    }
-
     /// The derivative by the weight ω = r·p of a synapse, given every neuron's state and gradient. The source's
     /// firing rate grows with the weight. The synapse need not exist yet.
     #[inline]

@@ -171,6 +171,17 @@ impl Network {
         self.groups.of_neuron.get(neuron)?.map(|group| group as usize)
     }
 
+    /// The same net with each member of a group on its own. It has the same traffic equations.
+    #[must_use]
+    pub fn without_groups(&self) -> Self {
+        let mut net = self.clone();
+        for &member in self.groups().iter().flat_map(|group| &group.members) {
+            Arc::make_mut(&mut net.neurons)[member as usize].features_mut().group = None;
+        }
+        let extensions = self.extensions.iter().filter(|&extension| extension != Extension::Group).collect();
+        Self { groups: Arc::default(), extensions, ..net }
+    }
+
     /// The synapses from a neuron. Their probabilities sum to at most 1.
     pub fn synapses(&self, source: usize) -> &[Synapse] {
         &self.synapses[self.starts[source]..self.starts[source + 1]]

@@ -5,6 +5,7 @@
 
 mod document;
 mod loss;
+mod readings;
 mod samples;
 mod search;
 #[cfg(test)]

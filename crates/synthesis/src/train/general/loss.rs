@@ -1,7 +1,8 @@
 //! What training minimizes, with its gradient.
 
 use super::{
-    samples::{Sample, potential, reading},
+    readings::{cell, chain, load, max_load, reading},
+    samples::Sample,
     weights::Wiring,
 };
 use crate::train::{
@@ -11,7 +12,7 @@ use crate::train::{
 };
 use rayon::prelude::*;
 use spikewalk_analytic::gelenbe::{Slopes, SteadyState, Traffic};
-use spikewalk_model::{Output, Quantity, Reading, gelenbe::Network};
+use spikewalk_model::{Output, Reading, gelenbe::Network};
 
 /// The [`Loss::penalty`] at the start of a search.
 const FIRST_PENALTY: f64 = 10.0;
@@ -77,7 +78,8 @@ impl Objective<'_> {
     ) -> Result<Evaluation, Error> {
         let Loss { wiring, rows, .. } = self.loss;
         let net = wiring.network(weights)?;
-        let traffic = Traffic::new(&net);
+        let ungrouped = net.without_groups();
+        let traffic = Traffic::new(&ungrouped);
         let zero = || Evaluation { loss: 0.0, gradient: vec![0.0; weights.len()], max_load: 0.0 };
         let chunk = |rows: &[Sample]| {
             let (mut sum, mut slopes) = (zero(), Vec::new());
@@ -87,7 +89,7 @@ impl Objective<'_> {
                 }
                 let state = row.solve(&net, &traffic)?;
                 sum.loss += self.of_row(&net, row, &state, &mut slopes);
-                sum.max_load = state.neurons.iter().fold(sum.max_load, |most, neuron| neuron.load.max(most));
+                sum.max_load = sum.max_load.max(max_load(&net, &state));
                 wiring.accumulate(&state, &traffic.adjoint(&state, &slopes)?, &mut sum.gradient);
             }
             Ok(sum)
@@ -109,11 +111,12 @@ impl Objective<'_> {
     fn of_row(&self, net: &Network, row: &Sample, state: &SteadyState, slopes: &mut Vec<Slopes>) -> f64 {
         let (mut loss, Loss { penalty, cap, .. }) = (0.0, self.loss);
         slopes.clear();
-        slopes.extend(state.neurons.iter().map(|neuron| {
-            let excess = (neuron.load - ONSET * cap).max(0.0);
+        slopes.resize(state.neurons.len(), Slopes::default());
+        for neuron in 0..state.neurons.len() {
+            let excess = (load(net, state, neuron) - ONSET * cap).max(0.0);
             loss += penalty * excess * excess;
-            Slopes { load: 2.0 * penalty * excess, ..Slopes::default() }
-        }));
+            cell(net, neuron).for_each(|member| slopes[member].load += 2.0 * penalty * excess);
+        }
         let value = |output: usize| row.outputs[output].value(|at| Some(reading(net, state, at)));
         for ((target, &actual), variance) in self.loss.targets.iter().zip(&row.actual).zip(&self.variances) {
             let Some(mut values) =
@@ -145,17 +148,4 @@ fn partial(output: &Output, net: &Network, state: &SteadyState, moved: Reading) 
     let at =
         |shift: f64| output.value(|at| Some(reading(net, state, at) + if at == moved { shift } else { 0.0 }));
     at(step).zip(at(-step)).map_or(0.0, |(above, below)| (above - below) / (2.0 * step))
-}
-
-/// The chain rule: turns the loss's derivative by a reading into derivatives by its neuron's results.
-fn chain(net: &Network, state: &SteadyState, at: Reading, slope: f64, slopes: &mut [Slopes]) {
-    let neuron = at.neuron as usize;
-    match at.quantity {
-        Quantity::Potential => {
-            slopes[neuron].load +=
-                slope * net.neurons()[neuron].polarity.sign() * potential(state.neurons[neuron].load).1;
-        }
-        Quantity::FiringRate => slopes[neuron].firing_rate += slope,
-        _ => slopes[neuron].q += slope,
-    }
 }

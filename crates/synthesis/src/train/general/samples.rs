@@ -1,6 +1,9 @@
 //! The rows of a table, as the outside rates that they set and the answers that they ask for.
 
-use super::weights::Wiring;
+use super::{
+    readings::{max_load, reading},
+    weights::Wiring,
+};
 use crate::train::{
     data::Data,
     error::{Error, refuse},
@@ -9,15 +12,12 @@ use crate::train::{
 };
 use rayon::prelude::*;
 use spikewalk_analytic::gelenbe::{Rates, SteadyState, Traffic};
-use spikewalk_model::{self as model, Output, Quantity, Reading, gelenbe::Network};
+use spikewalk_model::{self as model, Output, gelenbe::Network};
 use spikewalk_scenario::Scenario;
 use std::sync::Arc;
 
 /// The most rows times neurons. Each takes 16 bytes, which comes to 4 GB.
 const MAX_CELLS: usize = 250_000_000;
-/// The mean potential q/(1 − q) has a pole at a load of 1. Past this load it is continued along its tangent,
-/// so that the loss stays finite and a search can come back from there.
-const TANGENT_FROM: f64 = 0.995;
 
 /// One row.
 pub(super) struct Sample {
@@ -50,11 +50,12 @@ pub(super) fn read(
 
 /// The answers of `net` on some rows.
 pub(super) fn answers(net: &Network, targets: &[Target], rows: &[Sample]) -> Result<Vec<Answer>, Error> {
-    let traffic = Traffic::new(net);
+    let ungrouped = net.without_groups();
+    let traffic = Traffic::new(&ungrouped);
     let answer = |row: &Sample| {
         let state = row.solve(net, &traffic)?;
         let value = |output: usize| row.outputs[output].value(|at| Some(reading(net, &state, at)));
-        Ok(Answer::new(targets, value, state.neurons.iter().map(|neuron| neuron.load).fold(0.0, f64::max)))
+        Ok(Answer::new(targets, value, max_load(net, &state)))
     };
     rows.par_iter().map(answer).collect()
 }
@@ -97,21 +98,4 @@ impl Sample {
             clocks.map(|(neuron, &[raising, lowering])| Rates { firing: neuron.rate, raising, lowering });
         Ok(traffic.solve(&rates.collect::<Vec<_>>())?)
     }
-}
-
-/// A reading's value in a steady state, which for a potential is finite at any load.
-pub(super) fn reading(net: &Network, state: &SteadyState, Reading { quantity, neuron }: Reading) -> f64 {
-    let state = &state.neurons[neuron as usize];
-    match quantity {
-        Quantity::Potential => net.neurons()[neuron as usize].polarity.sign() * potential(state.load).0,
-        Quantity::FiringRate => state.firing_rate,
-        _ => state.q,
-    }
-}
-
-/// The mean magnitude of the potential at a load, and its derivative.
-pub(super) fn potential(load: f64) -> (f64, f64) {
-    let q = load.min(TANGENT_FROM);
-    let slope = (1.0 - q).powi(-2);
-    (q / (1.0 - q) + slope * (load - q), slope)
 }

@@ -32,6 +32,27 @@ fn eventful() -> Scenario {
     )
 }
 
+/// A net with a group, a trigger by sender, and servers at its end.
+fn queueing() -> Scenario {
+    scenario(
+        r#"
+        model = "gelenbe"
+        parameters = { x = 0.5, z = 0.5 }
+        defaults = { rate = 3, inhibition = 0.1 }
+        neurons = [
+            { name = "a", excitation = "x", group = "cell" }, { name = "b", excitation = "z", group = "cell" },
+            { name = "c", excitation = 0.5 }, { name = "d", excitation = 0.5, servers = 2 },
+        ]
+        synapses = [
+            { from = "a", to = "c", inhibit = 0.3 }, { from = "b", to = "c", excite = 0.3 },
+            { from = "c", to = "a", excite = 0.3 }, { from = "c", to = "d", excite = 0.3 },
+        ]
+        triggers = [{ by = "a", from = "c", to = "d", probability = 0.6 }]
+        outputs = [{ name = "y", value = "potential(a) + q(cell) * potential(d) + firing_rate(d) - q(d)" }]
+        "#,
+    )
+}
+
 /// Two neurons, of which the more excited names the class.
 fn classifier() -> Scenario {
     scenario(
@@ -49,7 +70,7 @@ fn classifier() -> Scenario {
 fn the_gradient_of_the_loss_matches_finite_differences() {
     let (numbers, classes) = (square(12, |x, z| (x * z).to_string()), square(12, |x, z| (x > z).to_string()));
     let (rows, rng) = (Vec::from_iter(0..12), &mut ChaCha8Rng::seed_from_u64(1));
-    for (scenario, table) in [(eventful(), numbers), (classifier(), classes)] {
+    for (scenario, table) in [(eventful(), numbers.clone()), (queueing(), numbers), (classifier(), classes)] {
         let schema = schema(&scenario, &table, &learning("y"), &mut Vec::new()).unwrap();
         let (data, wiring) = (Data::read(&schema, &table).unwrap(), Wiring::new(&scenario).unwrap().0);
         let samples = samples::read(&scenario, &wiring, Rows { data: &data, rows: &rows }, &|| true).unwrap();

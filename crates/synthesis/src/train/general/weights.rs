@@ -4,6 +4,7 @@
 //! sum. The rate of its spikes that leave the net is one more weight. Each weight is divided by the rate
 //! that its neuron had before training, so that the search sees them all on one scale.
 
+use super::readings;
 use crate::train::{
     cells::text,
     error::{Error, refuse},
@@ -12,8 +13,8 @@ use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 use spikewalk_analytic::gelenbe::{Gradient, SteadyState};
 use spikewalk_model::{
-    self as model, Output, Quantity, Reading,
-    gelenbe::{Delay, Effect, Extension, Link, Network},
+    self as model, Output, Reading,
+    gelenbe::{Batch, Delay, Effect, Extension, Link, Network, Servers},
 };
 use spikewalk_scenario::Scenario;
 use std::collections::BTreeSet;
@@ -61,8 +62,8 @@ impl Wiring {
         };
         // The gradient is that of the product form, at rates that never change.
         let is_obstacle = |extension: Extension| {
-            !(extension.keeps_product_form() && extension.keeps_poisson_clocks())
-                || matches!(extension, Extension::Group | Extension::SenderTriggers)
+            extension != Extension::Servers
+                && !(extension.keeps_product_form() && extension.keeps_poisson_clocks())
         };
         if let Some((neuron, extension)) = net.first_extension(is_obstacle) {
             let (name, what) = (&net.names()[neuron], extension.description());
@@ -72,18 +73,16 @@ impl Wiring {
                 remedy,
             );
         }
-        let has_gradient = |read: &Reading| {
-            Quantity::GELENBE.contains(&read.quantity) && (read.neuron as usize) < net.neurons().len()
-        };
+        let has_gradient = |reading: &Reading| readings::has_gradient(&net, reading);
         if let Some(output) =
             instance.outputs.iter().find(|output| !output.readings().iter().all(has_gradient))
         {
             return refuse(
                 format!(
-                    "the output {:?} reads a flow, a tail or a group, which training cannot follow",
+                    "the output {:?} reads a flow, a tail or a population, which training cannot follow",
                     output.name
                 ),
-                "write it with `q`, `potential` and `firing_rate` of neurons",
+                "write it with `q`, `potential` and `firing_rate` of neurons or groups",
             );
         }
         let (mut pairs, mut weights) = (Vec::<Pair>::new(), Vec::new());
@@ -108,6 +107,7 @@ impl Wiring {
                 }
             }
         }
+        check_servers(&net, &pairs)?;
         weights.extend((0..net.neurons().len()).map(|neuron| net.departure(neuron).max(MAX_RATIO.recip())));
         let fastest =
             net.neurons().iter().map(|n| n.rate.max(n.excitation).max(n.inhibition)).fold(0.0, f64::max);
@@ -178,7 +178,7 @@ impl Wiring {
         let (of_pairs, of_departures) = sums.split_at_mut(2 * self.pairs.len());
         for (&Pair { from, to, .. }, sums) in self.pairs.iter().zip(of_pairs.as_chunks_mut::<2>().0) {
             for effect in [Effect::Raise, Effect::Lower] {
-                let slope = gradients[from].weight(state.neurons[from].q, &gradients[to], effect);
+                let slope = Gradient::of_weight(&self.net, state, gradients, [from, to], effect);
                 sums[effect as usize] += self.scales[from] * slope;
             }
         }
@@ -186,6 +186,24 @@ impl Wiring {
             *sum += scale * gradient.departure;
         }
     }
+}
+
+/// Any synapse may learn to inhibit. A neuron with servers then keeps the product form only if it loses its units
+/// one at a time, and sends nothing on.
+fn check_servers(net: &Network, pairs: &[Pair]) -> Result<(), Error> {
+    let is_obstacle = |&at: &usize| {
+        let features = net.neurons()[at].features();
+        let sends = || features.has_triggers() || pairs.binary_search_by_key(&at, |pair| pair.from).is_ok();
+        features.servers != Servers::ONE && (features.batch != Batch::Fixed(1) || sends())
+    };
+    let Some(neuron) = (0..net.neurons().len()).find(is_obstacle) else { return Ok(()) };
+    refuse(
+        format!(
+            "training needs an exact product form, but neuron {:?} has several servers, and also a batch, triggers or synapses from it",
+            &net.names()[neuron]
+        ),
+        "give `servers` only to neurons whose spikes leave the net",
+    )
 }
 
 /// The pairs that the scenario's table of synapses names.
