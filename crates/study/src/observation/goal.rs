@@ -115,9 +115,12 @@ impl<'n> Goal<'n> {
             2_001..=10_000 => 0.02,
             _ => COARSE,
         });
+        // A group's q is a sum of channels, whose error in a transient is known only to about a tenth.
+        let has_groups = matches!(&instance.network, Network::Gelenbe(net) if !net.groups().is_empty());
+        let margin = if has_groups { 1.5 } else { 1.0 };
         let enough = match neurons {
             // A share of replicas has a standard deviation of at most 1/2.
-            _ if transient => precision.powi(-2).ceil().max(100.0) as usize,
+            _ if transient => (margin * precision.powi(-2)).ceil().max(100.0) as usize,
             ..=500_000 => 8,
             // Each replica has its own warm-up and memory, which here are most of the cost.
             _ => 4,
