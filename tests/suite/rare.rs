@@ -58,7 +58,7 @@ fn heavy_tailed_intervals_are_sampled_until_their_tail_shows_or_else_get_no_verd
     let (hopeless, settings) = (scenario(&format!("model = 'gelenbe'\n{}", net(3.0))), frugal(1e7));
     let outcome = spikewalk::validate(&hopeless, &Settings { seed: Some(1), ..settings }).unwrap();
     assert_eq!(outcome.verdict, Some(Verdict::Inconclusive));
-    assert!(outcome.reason.unwrap().contains("rare long intervals at \"a\""));
+    assert!(outcome.reason.unwrap().contains("rare long intervals or large batches at \"a\""));
 }
 
 #[test]

@@ -11,7 +11,6 @@ pub mod gelenbe;
 pub mod markov;
 pub mod structure;
 
-mod complex;
 mod error;
 mod sparse;
 mod sum;

@@ -120,7 +120,8 @@ impl Process {
         };
         // Stopping a timed stream loses its phase, which matters if the user may still inject units.
         let may_rest = (clocks.streams.is_empty() || averages.is_measuring()) && !averages.counts_flows();
-        let (may_rest, readings) = (may_rest.then_some(&tables.net), [world.clock.now, end, clocks.timebase.lap_end()]);
+        let (may_rest, readings) =
+            (may_rest.then_some(&tables.net), [world.clock.now, end, clocks.timebase.lap_end()]);
         let timeline = &mut Timeline::new(averages, snapshots, readings, count * (until - start), cadence);
         if let Some(observer) = observer {
             let audience = &mut Watched::new(observer);

@@ -51,7 +51,12 @@ fn take_steps<A: Audience>(
 
 impl<A: Audience> Stretch<'_, '_, '_, A> {
     /// Runs to the end of the stretch, unless the audience stops it first, and tells whether it got there.
-    pub(crate) fn run(&mut self, rules: &impl Rules, work: &mut Work, interrupt: &Interrupt) -> Result<bool, Halt> {
+    pub(crate) fn run(
+        &mut self,
+        rules: &impl Rules,
+        work: &mut Work,
+        interrupt: &Interrupt,
+    ) -> Result<bool, Halt> {
         while !self.audience.wants_to_stop() {
             // The checks come at the same steps however the run is cut into stretches.
             self.poll(work, interrupt)?;
@@ -124,7 +129,11 @@ impl<A: Audience> Stretch<'_, '_, '_, A> {
             let time = f64::from_bits(arrival.bits.min(first.bits));
             if time > self.timeline.alarm {
                 // Setting the clock back moves the events, so they are looked up again.
-                if alarms::pass(self.clocks, self.world, self.timeline, time)? { continue } else { return Ok(None) }
+                if alarms::pass(self.clocks, self.world, self.timeline, time)? {
+                    continue;
+                } else {
+                    return Ok(None);
+                }
             }
             if self.clocks.is_big() {
                 alarms::prefetch(self.clocks, self.world, self.timeline.averages);

@@ -226,7 +226,8 @@ impl<const LEVEL: u8> General<LEVEL> {
         let mut places = u64::from(servers);
         if LEVEL == FULL && self.has_groups {
             let details = &self.details[neuron.into()];
-            places += state.potential(state.index(details.total as usize)) as u64 * u64::from(details.is_member);
+            places +=
+                state.potential(state.index(details.total as usize)) as u64 * u64::from(details.is_member);
         }
         let product = u64::from(luck).wrapping_mul(places);
         let (mut place, rest) = (product >> 16, product & 0xffff);
@@ -257,7 +258,8 @@ impl<const LEVEL: u8> General<LEVEL> {
                 Change::Signal { step, moved_to: None },
             );
         }
-        let by_sender = Some(sender.0).filter(|_| LEVEL == FULL).and_then(|by| response.triggers_by.get(&(by as u32)));
+        let by_sender =
+            Some(sender.0).filter(|_| LEVEL == FULL).and_then(|by| response.triggers_by.get(&(by as u32)));
         let triggers = *by_sender.unwrap_or(&response.triggers);
         let moved_to = triggers.and_then(|choice| self.triggers.draw(choice, state.generator()));
         let size = if moved_to.is_some() { 1 } else { batch_size(&response.removed, state.generator()) };

@@ -5,7 +5,7 @@
 //! transform, which is inverted numerically.
 
 use super::forecast::{Method, Prediction};
-use crate::complex::Complex64;
+use num_complex::Complex64;
 use spikewalk_model::Quantity;
 use spikewalk_model::gelenbe::{Effect, Extension, Network, Removes, Shape};
 use std::f64::consts::PI;

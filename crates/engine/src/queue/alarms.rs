@@ -41,7 +41,12 @@ pub(super) fn poll(
 /// Takes the snapshots and sets the clock back, as far as that is due before an event at this time.
 /// Returns `false` if the time is past the end of the stretch.
 #[cold]
-pub(super) fn pass(clocks: &Clocks, world: &mut World, timeline: &mut Timeline<'_, '_>, time: f64) -> Result<bool, Halt> {
+pub(super) fn pass(
+    clocks: &Clocks,
+    world: &mut World,
+    timeline: &mut Timeline<'_, '_>,
+    time: f64,
+) -> Result<bool, Halt> {
     if time > timeline.end || time == f64::INFINITY {
         return Ok(false);
     }
@@ -53,7 +58,11 @@ pub(super) fn pass(clocks: &Clocks, world: &mut World, timeline: &mut Timeline<'
     Ok(true)
 }
 
-pub(super) fn set_back(clocks: &Clocks, world: &mut World, timeline: &mut Timeline<'_, '_>) -> Result<(), Halt> {
+pub(super) fn set_back(
+    clocks: &Clocks,
+    world: &mut World,
+    timeline: &mut Timeline<'_, '_>,
+) -> Result<(), Halt> {
     let now = world.clock.now;
     let shift = world.set_back(clocks)?;
     timeline.set_back(now, shift, &world.potentials);

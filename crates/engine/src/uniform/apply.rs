@@ -40,7 +40,8 @@ pub(super) fn apply<R: Rules>(
 ) -> u64 {
     let big = potentials.len() > CACHED_POTENTIALS;
     steps.apply_to(potentials, |potentials, mut steps| {
-        let (mut state, mut events) = (Untimed { potentials, generator, counts, luck: 0 }, steps.len() as u64);
+        let (mut state, mut events) =
+            (Untimed { potentials, generator, counts, luck: 0 }, steps.len() as u64);
         if R::LUCK_BYTES > 0 {
             return state.take_with_luck(steps, rules);
         }
@@ -78,7 +79,8 @@ impl<'id> Untimed<'_, 'id> {
         for steps in steps.chunks(LUCKY_STEPS) {
             self.generator.fill_bytes(&mut bytes[..R::LUCK_BYTES * steps.len()]);
             for (step, place) in steps.iter().zip(0..LUCKY_STEPS) {
-                self.luck = bytes[R::LUCK_BYTES * place..].first_chunk().map_or(0, |it| u32::from_le_bytes(*it));
+                self.luck =
+                    bytes[R::LUCK_BYTES * place..].first_chunk().map_or(0, |it| u32::from_le_bytes(*it));
                 events += u64::from(self.take(step, rules));
             }
         }

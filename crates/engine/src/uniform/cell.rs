@@ -3,7 +3,10 @@
 //! The inner loops are bound by their number of instructions, so every field sits on whole bytes,
 //! where one load fetches it.
 
-use crate::{signal::Signal, timed::{Pending, Route}};
+use crate::{
+    signal::Signal,
+    timed::{Pending, Route},
+};
 use std::hint::select_unpredictable;
 
 /// A transition: a source fires, if it is excited, and sends a signal.

@@ -57,7 +57,8 @@ impl Merge {
 
     /// Returns how many signals were sent, and how many of those came from the calendar.
     #[inline(never)]
-    fn apply<R: Rules>(&self,
+    fn apply<R: Rules>(
+        &self,
         ticks: &mut Ticks,
         (world, counts): (&mut World, &mut [f64]),
         rules: &R,

@@ -112,7 +112,9 @@ impl Plan {
         // A table without any clock holds idle steps alone.
         plan.step_rate = if step_rate > 0.0 { step_rate } else { total_rate };
         // On the queue engine, the arrival of a delayed spike costs nearly as much as an event.
-        plan.break_even = (sparse.min(dense) + (step_cost(net) - 1.0) * plan.step_rate) / cost::QUEUE_EVENT / (1.0 + rates.long_delays / total_rate);
+        plan.break_even = (sparse.min(dense) + (step_cost(net) - 1.0) * plan.step_rate)
+            / cost::QUEUE_EVENT
+            / (1.0 + rates.long_delays / total_rate);
         plan
     }
 
