@@ -11,7 +11,7 @@
 //! From the bottom up, the modules are:
 //!
 //! - numbers: `polynomial`, `modular` and `factor`; `real` and `field` for algebraic numbers; `quadratic` for
-//! their expression in square roots;
+//!   their expression in square roots;
 //! - polynomial systems: `multivariate`, `groebner` and `system`;
 //! - nets: `upstream`, `section` and `equilibria`;
 //! - answers: `steady` at given inputs, and `symbolic` over all inputs, by `interpolation`.

@@ -93,7 +93,9 @@ impl Expression {
             _ if takes_formulas => bind(text, parameters).map(Self::Formula).map_err(|error| {
                 let misspelt =
                     |form: &Form| strsim::osa_distance(form.name, name.trim()) <= form.name.len() / 3;
-                if name.len() < 20 && forms.iter().any(misspelt) {
+                // A well-formed formula such as `sin(t)` is no misspelling of the form `sine`.
+                let is_formula = rest.is_some() && parse_formula(text).is_ok();
+                if !is_formula && name.len() < 20 && forms.iter().any(misspelt) {
                     Error::new(
                         format!("unknown value {}", quote(text)),
                         format!("use a number, a formula, or {}", usages()),

@@ -21,6 +21,9 @@ use spikewalk_model::{
 };
 use std::sync::Arc;
 
+/// A stream of lowering signals: its sender, where that matters, and its rate.
+type Lowering = (Option<u32>, f64);
+
 /// Those neurons, with Poisson streams in place of the others.
 pub(super) struct Parts<'a> {
     net: &'a Network,
@@ -29,7 +32,7 @@ pub(super) struct Parts<'a> {
     /// Each neuron's own clocks.
     own: &'a [Rates],
     /// For each neuron, the rates of the units and of the lowering signals that the other neurons send it.
-    streams: Vec<(f64, Vec<(Option<u32>, f64)>)>,
+    streams: Vec<(f64, Vec<Lowering>)>,
     /// The relative error of the streams.
     error: f64,
     /// Whether initial units are caught at each neuron.

@@ -105,9 +105,9 @@ impl Timebase {
 fn fixed_durations(net: &Network) -> impl Iterator<Item = f64> {
     let special = net.neurons().iter().filter(|neuron| neuron.features.is_some());
     let clocks = special.flat_map(|n| [(n.rate, &n.features().firing), n.raising(), n.lowering()]);
-    let intervals = clocks.filter_map(|(rate, timing)| {
-        matches!(timing, Timing::Renewal(shape) if is_fixed(*shape) && rate > 0.0).then(|| rate.recip())
-    });
+    let fixed = clocks
+        .filter(|&(rate, timing)| matches!(timing, Timing::Renewal(shape) if is_fixed(*shape) && rate > 0.0));
+    let intervals = fixed.map(|(rate, _)| rate.recip());
     let delays = (0..net.neurons().len()).map_while(|source| net.delays(source)).flatten();
     intervals.chain(delays.filter(|delay| is_fixed(delay.shape)).map(|delay| delay.mean))
 }

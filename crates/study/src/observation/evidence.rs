@@ -100,7 +100,7 @@ fn reads_only_large_sets(goal: &Goal) -> bool {
 /// The raw result of a simulation.
 pub(crate) enum Evidence {
     Steady { measurement: Box<Measurement>, budget: f64 },
-    Transient { means: Transient, summary: Option<Box<Summary>>, stride: Stride, budget: f64 },
+    Transient { means: Box<Transient>, summary: Option<Box<Summary>>, stride: Stride, budget: f64 },
 }
 
 /// The channels at one time of a transient.
@@ -212,8 +212,12 @@ impl Evidence {
             };
             let means = transient(simulator, &plan, control)?;
             let is_final = means.halt.is_some() || replicas == goal.replicas;
-            let evidence =
-                Self::Transient { means, summary: summary.map(Box::new), stride: course.stride, budget };
+            let evidence = Self::Transient {
+                means: Box::new(means),
+                summary: summary.map(Box::new),
+                stride: course.stride,
+                budget,
+            };
             let shortfall = |at| {
                 evidence.at(at, |channels| {
                     precision::Width::of(goal, goal.reader(readout, channels)).shortfall(goal)

@@ -79,11 +79,14 @@ fn generator(seed: u64, name: &str, key: &str) -> ChaCha8Rng {
     ChaCha8Rng::from_seed(bytes)
 }
 
+/// Picks one of a neuron's rates.
+type RateOf = fn(&mut Neuron) -> &mut f64;
+
 impl Assembly<'_> {
     /// Gives each neuron the rates that its row says to draw.
     pub(in crate::build) fn draw_rates(&self, neurons: &mut [Neuron]) -> Result<(), Error> {
         let (listed, seeds) = (&self.plan.listed, self.sheet("populations").field("seed"));
-        let rates: [(_, fn(&mut Neuron) -> &mut f64); 3] = [
+        let rates: [(_, RateOf); 3] = [
             ("rate", |neuron| &mut neuron.rate),
             ("excitation", |neuron| &mut neuron.excitation),
             ("inhibition", |neuron| &mut neuron.inhibition),

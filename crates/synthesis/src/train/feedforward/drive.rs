@@ -146,7 +146,7 @@ impl Drive {
     ) -> bool {
         let Some(formula) = &self.rates[neuron][effect as usize] else { return false };
         evaluate(formula, &|&index| row(parameters, index), rates);
-        require(ordinary, rates, |rate| (rate == 0.0) | ((MIN_RATE <= rate) & (rate <= MAX_RATE)));
+        require(ordinary, rates, |rate| (rate == 0.0) | (MIN_RATE..=MAX_RATE).contains(&rate));
         true
     }
 }
