@@ -3,10 +3,10 @@
 
 use super::Goal;
 use super::readout::{Channels, Map, Meter, Readout};
-use spikewalk_model::{Quantity, Reading, SetKind};
+use spikewalk_model::{Quantity, Reading};
 use spikewalk_stats::{Estimate, Scale, Trend};
 
-/// One reading of a population, as a channel of its own.
+/// One reading of a population or a group, as a channel of its own.
 struct Sum {
     reading: Reading,
     meter: Meter,
@@ -52,10 +52,9 @@ impl Channels for Unmeasured {
     }
 }
 
-/// A population's reading as a weighted sum of channels, if it is one.
+/// A set's reading as a weighted sum of channels, if it is one.
 fn terms(goal: &Goal, readout: &dyn Readout, reading: Reading) -> Option<Vec<(usize, f64)>> {
     let sets = &goal.index.sets;
-    sets.get(reading.neuron).filter(|(_, set)| set.kind == SetKind::Population)?;
     let (set, quantity) = (sets.aggregate(reading)?, reading.quantity);
     let term = |&neuron: &u32| match readout.meter(Reading { quantity, neuron }, &Unmeasured).ok()? {
         Meter { channel, map: Map::Times(factor), .. } => Some((channel, set.weight * factor)),
@@ -66,7 +65,7 @@ fn terms(goal: &Goal, readout: &dyn Readout, reading: Reading) -> Option<Vec<(us
 
 /// What a [`TransientPlan`](spikewalk_stats::TransientPlan) needs in order to measure a goal's rows.
 pub(super) struct Selection {
-    /// `None` if no population is summed, so that the simulator's own channels serve.
+    /// `None` if no set is summed, so that the simulator's own channels serve.
     pub(super) summary: Option<Summary>,
     pub(super) sums: Option<Vec<Vec<(usize, f64)>>>,
     pub(super) joint: Vec<usize>,
