@@ -114,7 +114,7 @@ def test_the_class_of_an_error_gives_its_kind():
 
 def test_an_inconclusive_run_gives_the_keywords_for_another_try():
     net = spikewalk.load("net.toml")
-    result = net.validate(time=200, precision=0.02, seed=1, set={"drive": 0.5})
+    result = net.validate(time=200, replicas=8, precision=0.02, seed=1, set={"drive": 0.5})
     assert result.verdict == "inconclusive"
     for _ in range(4):
         if keywords := result.retry():
