@@ -71,7 +71,14 @@ def test_trace(net, command):
     rows = pd.read_csv(io.StringIO(text))
     pd.testing.assert_frame_equal(result.to_pandas(), rows, check_exact=True)
     assert Path("trace.csv").read_text() == text
-    assert result.to_dict() == {"seed": 4, "results": rows.to_dict("records")}
+    assert result.to_dict() == {
+        "seed": 4,
+        "neurons": ["b"],
+        "replicas": 1,
+        "span": [5.0, 55.0],
+        "notes": [],
+        "results": rows.to_dict("records"),
+    }
 
 
 def test_distribution(net, same_as):

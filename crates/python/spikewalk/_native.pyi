@@ -7,7 +7,7 @@ _Path: TypeAlias = str | PathLike[str]
 _Data: TypeAlias = _Path | dict[str, Any]
 _Overrides: TypeAlias = Sequence[tuple[str, float]]
 
-__all__ = ["VERSION", "Answer", "Destination", "Error", "Scenario", "ScenarioError", "Sweep"]
+__all__ = ["VERSION", "Answer", "Destination", "Error", "Scenario", "ScenarioError", "Simulation", "Sweep"]
 __all__ += ["BadSettingError", "ConflictError", "LimitError", "NoTheoryError", "UnsupportedError"]
 __all__ += ["output_format", "parameter_value"]
 __all__ += ["compile", "examples", "fit", "fit_callable", "main", "samples_file", "sweep_job", "train"]
@@ -115,6 +115,7 @@ def train(
 def compile(options: str) -> tuple[Scenario, Answer]: ...
 def main(arguments: Sequence[str]) -> int: ...
 
+@final
 class Simulation:
     seed: int
     def advance(self, duration: float) -> None: ...
