@@ -60,10 +60,10 @@ pub(crate) enum Subject {
 }
 
 impl Probes {
-    /// With channels for those of the `readings` that are flows or tails.
-    pub(crate) fn new(net: &Network, readings: &[Reading]) -> Self {
+    /// With channels for those of the `readings` that are flows or tails. One that `skips_law` watches nothing.
+    pub(crate) fn new(net: &Network, readings: &[Reading], skips_law: bool) -> Self {
         let (neurons, groups) = (net.neurons().len(), net.groups().len());
-        let stride = neurons.div_ceil(MOST_WATCHED);
+        let watched = (0..if skips_law { 0 } else { neurons as u32 }).step_by(neurons.div_ceil(MOST_WATCHED));
         let group_cell = |group: usize| (neurons + 1 + group) as u32;
         let cell_of = |neuron: u32| net.group_of(neuron as usize).map_or(neuron, group_cell);
 
@@ -85,8 +85,8 @@ impl Probes {
         Self {
             neurons,
             state_variables: neurons + usize::from(net.has_delays()),
-            watched: distinct((0..neurons as u32).step_by(stride).map(cell_of)),
-            pairs: strongest_pairs(net, stride, cell_of),
+            watched: distinct(watched.clone().map(cell_of)),
+            pairs: strongest_pairs(net, watched, cell_of),
             members: members.filter(|[neuron, cell]| neuron != cell).collect(),
             levels: distinct(tails.chain((0..groups).map(|group| [group_cell(group), 1]))),
             all_counted: counted.last() == Some(&(neurons as u32)),
@@ -253,13 +253,17 @@ fn distinct<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<T> {
     items
 }
 
-/// The cell of every `stride`-th neuron, with those of the targets of its strongest synapses.
-fn strongest_pairs(net: &Network, stride: usize, cell_of: impl Fn(u32) -> u32) -> Vec<[u32; 2]> {
+/// The cell of each of the `sources`, with those of the targets of its strongest synapses.
+fn strongest_pairs(
+    net: &Network,
+    sources: impl Iterator<Item = u32>,
+    cell_of: impl Fn(u32) -> u32,
+) -> Vec<[u32; 2]> {
     let neurons = net.neurons().len();
     let few = net.synapse_count().min(neurons * (neurons - 1) / 2) <= FEWEST_PAIRS;
     let each = if few { usize::MAX } else { FEWEST_PAIRS.div_ceil(neurons) };
     let (mut pairs, mut synapses) = (Vec::new(), Vec::<&Synapse>::new());
-    for source in (0..neurons as u32).step_by(stride) {
+    for source in sources {
         let cell = cell_of(source);
         synapses.clear();
         synapses.extend(net.synapses(source as usize).iter().filter(|it| cell_of(it.target) != cell));

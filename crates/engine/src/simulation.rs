@@ -64,6 +64,8 @@ pub struct Setup {
     /// The flows and the tails to measure, which get channels of their own. Other readings are ignored. A
     /// tail may be that of a group, numbered as in [`Probes`].
     pub readings: Vec<Reading>,
+    /// Whether to leave out the [tails](Probes::tails) and [pairs](Probes::pairs) that test the product form.
+    pub skips_law: bool,
 }
 
 /// The read-only tables of one net on one engine, shared by its replicas. Cloning it is cheap.
@@ -87,21 +89,17 @@ impl Simulation {
     ///
     /// # Errors
     /// If the net is too large for the engine.
-    pub fn with(
-        net: &Network,
-        Setup { kind, mut focus, readings }: Setup,
-        seed: Seed,
-    ) -> Result<Self, Error> {
-        let fits_uniform = Uniform::can_hold(net);
+    pub fn with(net: &Network, mut setup: Setup, seed: Seed) -> Result<Self, Error> {
+        let (kind, fits_uniform) = (setup.kind, Uniform::can_hold(net));
         if net.synapse_count() + 3 * net.neurons().len() >= MOST_TRANSITIONS
             || (kind == Some(Kind::Uniform) && !fits_uniform)
         {
             return Err(Error::TooLarge);
         }
-        focus.sort_unstable();
-        focus.dedup();
+        setup.focus.sort_unstable();
+        setup.focus.dedup();
         let totals = Totals::of(net);
-        let build = |plan| Tables::new(net, totals, plan, &focus, &readings);
+        let build = |plan| Tables::new(net, totals, plan, &setup);
         let tables = match kind {
             Some(Kind::Uniform) => build(Some(Plan::new(net, totals.rate))),
             None if fits_uniform => {
@@ -129,8 +127,7 @@ impl Simulation {
 
     /// The same net on the queue engine, with the same channels.
     pub(crate) fn queued(&self) -> &Self {
-        let setup =
-            || Setup { kind: Some(Kind::Queue), focus: Vec::new(), readings: self.tables.readings.clone() };
+        let setup = || Setup { kind: Some(Kind::Queue), ..self.tables.setup.clone() };
         let build = || Self::with(self.net(), setup(), Seed::new(0, 0));
         match self.kind() {
             Kind::Queue => self,

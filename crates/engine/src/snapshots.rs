@@ -42,7 +42,7 @@ impl Cadence {
             quick: if full_every > 1 { quick } else { Vec::new() },
             steps: full_steps / full_every,
             full_every,
-            detailed_every: (STEPS_PER_DETAIL * probes.details() as u64).div_ceil(full_steps),
+            detailed_every: (STEPS_PER_DETAIL * probes.details() as u64).div_ceil(full_steps).max(1),
         }
     }
 

@@ -1,6 +1,7 @@
 //! All that the replicas of one net on one engine share.
 
 use crate::{
+    Setup,
     episodes::episodes,
     memory,
     outside::Totals,
@@ -11,7 +12,7 @@ use crate::{
     timeline::events_per_snapshot,
     uniform::{Plan, Uniform},
 };
-use spikewalk_model::{Reading, gelenbe::Network};
+use spikewalk_model::gelenbe::Network;
 
 /// The read-only tables of one net on one engine.
 #[derive(Debug)]
@@ -20,8 +21,8 @@ pub(crate) struct Tables {
     pub(crate) probes: Probes,
     pub(crate) totals: Totals,
     pub(crate) rules: RuleSet,
-    /// What the channels were asked to measure besides the usual.
-    pub(crate) readings: Vec<Reading>,
+    /// What the channels were asked to measure.
+    pub(crate) setup: Setup,
     pub(crate) clocks: Clocks,
     /// `None` on the queue engine.
     pub(crate) uniform: Option<Uniform>,
@@ -29,17 +30,12 @@ pub(crate) struct Tables {
 }
 
 impl Tables {
-    /// The tables of the queue engine, or with a `plan` those of the uniform engine. `focus` is as in
-    /// [`Cadence::new`].
-    pub(crate) fn new(
-        net: &Network,
-        totals: Totals,
-        plan: Option<Plan>,
-        focus: &[usize],
-        readings: &[Reading],
-    ) -> Self {
-        let (probes, timebase) =
-            (Probes::new(net, readings), Timebase::new(net, totals.peak_rate, totals.least_flow));
+    /// The tables of the queue engine, or with a `plan` those of the uniform engine.
+    pub(crate) fn new(net: &Network, totals: Totals, plan: Option<Plan>, setup: &Setup) -> Self {
+        let (probes, timebase) = (
+            Probes::new(net, &setup.readings, setup.skips_law),
+            Timebase::new(net, totals.peak_rate, totals.least_flow),
+        );
         let clocks = match &plan {
             Some(plan) => {
                 Clocks::beside_table(net, timebase, &plan.needs_time, |timing| plan.holds_stream(timing))
@@ -47,7 +43,7 @@ impl Tables {
             None => Clocks::all(net, timebase),
         };
         let uniform = plan.map(|plan| {
-            let cadence = Cadence::new(net, &probes, plan.step_rate, focus);
+            let cadence = Cadence::new(net, &probes, plan.step_rate, &setup.focus);
             Uniform::new(net, plan, cadence)
         });
         let rules = RuleSet::new(net, &probes, uniform.is_some());
@@ -56,7 +52,7 @@ impl Tables {
             probes,
             totals,
             rules,
-            readings: readings.to_vec(),
+            setup: setup.clone(),
             clocks,
             uniform,
             episodes: episodes(net, totals.rate),

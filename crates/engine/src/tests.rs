@@ -81,8 +81,7 @@ fn check(neurons: &[Neuron], links: &[Link], reading: Reading, truth: f64) {
             &net,
             totals,
             mode.map(|mode| Plan::in_mode(&net, totals.rate, Some(mode))),
-            &[],
-            &[],
+            &crate::Setup::default(),
         );
         let values: Vec<f64> = (0..REPLICAS).map(|replica| read(&tables, count, reading, replica)).collect();
         let mean = values.iter().sum::<f64>() / REPLICAS as f64;

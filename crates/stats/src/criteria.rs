@@ -108,6 +108,8 @@ pub struct Diagnostics {
     pub steady_from: f64,
     /// The effective sample size, in one replica, of the slowest part of the state.
     pub samples: f64,
+    /// Whether those parts are the sums of [large sets](crate::Plan::large_sets), and not single variables.
+    pub is_of_sums: bool,
     /// The number of independent groups of batches, over all replicas.
     pub groups: f64,
     /// The largest bias, in standard errors, that the initial state would give a state variable or their sum
@@ -127,6 +129,11 @@ impl Diagnostics {
     fn relaxation(&self) -> f64 {
         (0.5 * self.time / self.samples).max(self.transit)
     }
+
+    /// The effective sample size that the run must have to be settled.
+    fn settled_samples(&self) -> f64 {
+        if self.is_of_sums { SETTLED_SAMPLES_OF_SUMS } else { SETTLED_SAMPLES }
+    }
 }
 
 /// The relaxation times that an automatic warm-up lasts at least. They leave under 2% of the start.
@@ -137,6 +144,8 @@ const NEGLIGIBLE_BIAS: f64 = 0.1;
 const TOLERABLE_BIAS: f64 = 0.2;
 /// The effective sample size that a settled run has at least.
 const SETTLED_SAMPLES: f64 = 128.0;
+/// The same for sums of many variables. They are nearly normal, so they need only four for each group.
+const SETTLED_SAMPLES_OF_SUMS: f64 = 4.0 * SETTLED_GROUPS;
 /// The independent groups that a standard error needs.
 const SETTLED_GROUPS: f64 = 16.0;
 /// The replicas that a test needs where each is a single sample.
@@ -190,20 +199,20 @@ pub fn start(run: &Diagnostics) -> Demand {
     Criterion::Start.demands((run.start_bias * left / TOLERABLE_BIAS).max(run.first_batch).powi(2))
 }
 
-/// The slowest part of the state must have an effective sample size of 128, in at least 16 independent groups
-/// of batches. Fewer than 8 samples cannot be counted, so the demand is at most 16 times as much.
+/// The slowest part of the state must have an effective sample size of 128, or 64 if it is a large sum, in at least
+/// 16 independent groups of batches. Fewer than 8 samples cannot be counted, so the demand is at most 16 times as much.
 ///
 /// On stopping by the effective sample size, see Gong and Flegal, "A practical sequential stopping rule for
 /// high-dimensional Markov chain Monte Carlo" (Journal of Computational and Graphical Statistics, 2016).
 pub fn samples(run: &Diagnostics) -> Demand {
     let counted = (run.samples * run.replicas).max(8.0);
-    Criterion::Samples.demands((SETTLED_SAMPLES / counted).max(SETTLED_GROUPS / run.groups))
+    Criterion::Samples.demands((run.settled_samples() / counted).max(SETTLED_GROUPS / run.groups))
 }
 
 /// The batches cannot show the slowness of something that has not happened. So the replicas together must last
-/// 128 times as long as the rates and wiring let one event go on acting.
+/// as long for each sample that they need as the rates and wiring let one event go on acting.
 pub fn circling(run: &Diagnostics) -> Demand {
-    Criterion::Circling.demands(SETTLED_SAMPLES * run.circling / (run.time * run.replicas))
+    Criterion::Circling.demands(run.settled_samples() * run.circling / (run.time * run.replicas))
 }
 
 /// A law of intervals that takes about `rarity` draws to show one of those that carry the variance must have

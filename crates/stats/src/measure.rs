@@ -195,6 +195,7 @@ impl<'a> Run<'a> {
             episode_areas: &self.catalogue.episode_areas,
             growth_floor: plan.growth_floor,
             separate_replicas: plan.replicas_are_samples,
+            large_sets: plan.large_sets,
         };
         let mixing = Mixing::of(&series, context);
         self.growing = mixing.growing();

@@ -139,7 +139,7 @@ impl Measurement {
     /// which still gives a typical one many more.
     fn group(&mut self) {
         let samples = self.samples_per_replica() * self.replicas() as f64;
-        let for_the_tail = (samples / 2.0).min(12.0 * (self.series.layout.state_variables as f64 / 8.0).ln());
+        let for_the_tail = (samples / 2.0).min(12.0 * (self.judged_parts() / 8.0).ln());
         let wanted = (samples / 4.0).clamp(8.0, 32.0).max(samples / 8.0).max(for_the_tail);
         let count = if self.whole_replicas { 1.0 } else { (wanted / self.replicas() as f64).ceil() };
 
@@ -156,6 +156,11 @@ impl Measurement {
             self.groups = groups;
             self.summaries = vec![OnceLock::new(); self.series.layout.channels.div_ceil(BLOCK)];
         }
+    }
+
+    /// About how many parts of the state the run is judged by: every variable, or else a few sums.
+    fn judged_parts(&self) -> f64 {
+        if self.mixing.is_of_sums { 1.0 } else { self.series.layout.state_variables as f64 }
     }
 
     /// Summarizes `count` values, which `add` accumulates with a weight from one replica's batch means.
@@ -205,8 +210,7 @@ impl Measurement {
 
         // A run that stops once its spread is small enough ends with the spread a little too small. To second
         // order that costs as much as four groups. Among many variables, each has little say in the stop.
-        let say =
-            if self.sequential { (8.0 / self.series.layout.state_variables as f64).min(1.0) } else { 0.0 };
+        let say = if self.sequential { (8.0 / self.judged_parts()).min(1.0) } else { 0.0 };
         (1.0 - hidden).recip() + 4.0 * say / self.freedom().max(1) as f64
     }
 
@@ -323,6 +327,7 @@ impl Measurement {
             time: self.time,
             steady_from,
             samples: self.mixing.samples,
+            is_of_sums: self.mixing.is_of_sums,
             // Where replicas are the groups, their number has a criterion of its own.
             groups: if self.whole_replicas { f64::INFINITY } else { (self.freedom() + 1) as f64 },
             start_bias: self.mixing.start_bias,

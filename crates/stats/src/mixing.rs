@@ -15,6 +15,9 @@ use std::ops::Range;
 const CORRELATION_LEVEL: f64 = 1e-3;
 /// The chance that noise alone makes some variable's first batch look different from the rest.
 const FIRST_BATCH_LEVEL: f64 = 1e-4;
+/// Where only large sets are read, one variable may be this many times as slow as their sums before it holds up
+/// the run. It must still be seen to mix, since a potential that only wanders may have any mean at all.
+const SLOW_MEMBER: f64 = 4.0;
 
 /// What a state variable did in a series.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -42,6 +45,8 @@ pub(crate) struct Context<'a> {
     pub(crate) growth_floor: &'a (dyn Fn(usize) -> f64 + Sync),
     /// Whether replicas may differ for good. Each is then compared only with itself.
     pub(crate) separate_replicas: bool,
+    /// See [`Plan::large_sets`](crate::Plan::large_sets).
+    pub(crate) large_sets: &'a [&'a [u32]],
 }
 
 /// The diagnosis of one state variable.
@@ -72,6 +77,8 @@ pub(crate) struct Mixing {
     pub(crate) variables: Vec<Variable>,
     /// The effective sample size in one replica of the slowest part of the state.
     pub(crate) samples: f64,
+    /// Whether those parts are the sums of [large sets](crate::Plan::large_sets), and not single variables.
+    pub(crate) is_of_sums: bool,
     /// The variable with the smallest effective sample size.
     pub(crate) slowest: Option<usize>,
     /// See [`Diagnostics::start_bias`](crate::criteria::Diagnostics::start_bias).
@@ -94,7 +101,10 @@ impl Mixing {
         let fewest = slowest.map_or(f64::INFINITY, |(.., samples)| samples * replicas);
         let noise = (2.0 / freedom as f64 + 20.0 / fewest).sqrt().min(0.6);
         let of_each = true_maximum(level().map(|(.., samples)| samples.recip()), noise, 3.0).recip();
-        let sum = diagnose_sum(series, &variables, context);
+        let is_of_sums = !context.large_sets.is_empty();
+        let of_sets = context.large_sets.iter().map(|set| diagnose_set(series, &variables, set, context));
+        let sums: Vec<_> = of_sets.chain([diagnose_all(series, &variables, context)]).collect();
+        let of_sums = sums.iter().filter_map(Variable::samples).fold(f64::INFINITY, f64::min);
 
         // A start that is d standard deviations off adds d·τ to the time integral, where 2τ is the time per
         // effective sample. That is d·√(R / 4n) standard errors, for R replicas of n samples each.
@@ -106,9 +116,10 @@ impl Mixing {
         };
         let first_batch = level().map(|(_, own, _)| own.first_batch).fold(0.0, f32::max);
         Self {
-            samples: of_each.min(sum.samples().unwrap_or(f64::INFINITY)),
+            samples: of_sums.min(of_each * if is_of_sums { SLOW_MEMBER } else { 1.0 }),
+            is_of_sums,
             slowest: slowest.map(|(at, ..)| at),
-            start_bias: variables.iter().chain([&sum]).map(start_bias).fold(0.0, f64::max),
+            start_bias: variables.iter().chain(&sums).map(start_bias).fold(0.0, f64::max),
             first_batch: f64::from(first_batch) / critical_value(FIRST_BATCH_LEVEL / count as f64, freedom),
             variables,
         }
@@ -236,18 +247,37 @@ fn diagnose(series: &Series, block: Range<usize>, context: Context) -> Vec<Varia
 
 /// The diagnosis of the sum of the variables that do not grow. Strong feedback makes a slow mode that is faint
 /// in each variable and plain in their sum, and so is what remains of a start that they all share.
-fn diagnose_sum(series: &Series, variables: &[Variable], context: Context) -> Variable {
+fn diagnose_all(series: &Series, variables: &[Variable], context: Context) -> Variable {
     let weights: Vec<f32> =
         variables.iter().map(|own| if own.samples().is_some() { 1.0 } else { 0.0 }).collect();
     let of_replicas = series.batches.iter().flat_map(|batch| batch.means.chunks(series.layout.channels));
     let sums: Vec<f64> = of_replicas.map(|means| weighted_sum(means, &weights)).collect();
+    diagnose_sum(series, &sums, variables.iter().filter(|own| own.samples().is_some()), context)
+}
+
+/// The same for the variables of one set.
+fn diagnose_set(series: &Series, variables: &[Variable], set: &[u32], context: Context) -> Variable {
+    let level: Vec<_> =
+        set.iter().map(|&at| at as usize).filter(|&at| variables[at].samples().is_some()).collect();
+    let of_replicas = series.batches.iter().flat_map(|batch| batch.means.chunks(series.layout.channels));
+    let sums: Vec<f64> =
+        of_replicas.map(|means| level.iter().map(|&at| f64::from(means[at])).sum()).collect();
+    diagnose_sum(series, &sums, level.iter().map(|&at| &variables[at]), context)
+}
+
+/// The diagnosis of a sum of `terms`, whose values are the `sums`: batch by batch, and then replica by replica.
+fn diagnose_sum<'a>(
+    series: &Series,
+    sums: &[f64],
+    terms: impl Iterator<Item = &'a Variable> + Clone,
+    context: Context,
+) -> Variable {
     let read = |at: usize, replica: usize| std::iter::once(sums[at * series.replicas + replica]);
     let spreads = Spreads::of(series, 1, context.separate_replicas, read);
     let (mean, between) = (spreads.all.means[0], spreads.between[0]);
 
     // The sum's own variance is not observed. That of independent variables stands in for it.
-    let level = || variables.iter().filter(|own| own.samples().is_some());
-    let variance: f64 = level().map(|own| own.variance).sum();
+    let variance: f64 = terms.clone().map(|own| own.variance).sum();
     // The batches are stored to 7 digits, so a sum that is conserved still varies a little.
     let per_batch = if between <= (1e-6 * mean).powi(2) {
         f64::INFINITY
@@ -258,7 +288,7 @@ fn diagnose_sum(series: &Series, variables: &[Variable], context: Context) -> Va
     Variable {
         trend: Trend::Level { samples: series.depth() as f64 * per_batch },
         variance,
-        start_gap: level().map(|own| f64::from(own.start_gap)).sum::<f64>() as f32,
+        start_gap: terms.map(|own| f64::from(own.start_gap)).sum::<f64>() as f32,
         first_batch: 0.0,
     }
 }

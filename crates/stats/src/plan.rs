@@ -29,6 +29,9 @@ pub struct Plan<'a> {
     pub most_replicas: usize,
     /// Whether the state is far from normal, so that intervals gain from more samples than a settled run has.
     pub is_skewed: bool,
+    /// If all that is wanted are means over large sets of state variables, these are the sets. The run is then
+    /// judged by how fast their sums mix, and not by its slowest variable alone.
+    pub large_sets: &'a [&'a [u32]],
     /// For each state variable, the level above which a steady rise shows growth without bound. It is
     /// infinite for a variable that is bounded.
     pub growth_floor: &'a (dyn Fn(usize) -> f64 + Sync),
@@ -56,6 +59,7 @@ impl Plan<'_> {
             replicas_are_samples: false,
             most_replicas: replicas,
             is_skewed: true,
+            large_sets: &[],
             growth_floor: &|_| f64::INFINITY,
             blind_spots: &|_| BlindSpots::default(),
             goal: &|_| Vec::new(),

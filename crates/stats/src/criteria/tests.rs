@@ -10,6 +10,7 @@ const SETTLED: Diagnostics = Diagnostics {
     time: 1000.0,
     steady_from: 0.0,
     samples: 50.0,
+    is_of_sums: false,
     groups: 48.0,
     start_bias: 0.2,
     first_batch: 0.3,
@@ -58,6 +59,7 @@ fn what_has_yet_to_happen_is_waited_for() {
 #[test]
 fn samples_count_only_in_enough_groups() {
     assert_near(samples(&Diagnostics { samples: 4.0, ..SETTLED }).factor, 4.0);
+    assert_near(samples(&Diagnostics { samples: 4.0, is_of_sums: true, ..SETTLED }).factor, 2.0);
     assert_near(samples(&Diagnostics { samples: 0.0, ..SETTLED }).factor, 16.0);
     assert_near(samples(&Diagnostics { groups: 8.0, ..SETTLED }).factor, 2.0);
     assert_near(skew(&SETTLED, None).factor, 2.5);

@@ -32,7 +32,9 @@ fn simulation(net: &Network, goal: &Goal) -> Result<Simulation, Error> {
     // Flows and tails cost time, so only the wanted ones are measured.
     let wanted = goal.index.needed(&goal.instance.outputs, |quantity| !Quantity::GELENBE.contains(&quantity));
     let readings = wanted.into_iter().flat_map(|reading| sets.parts(reading)).collect();
-    Ok(Simulation::with(net, Setup { kind, focus, readings }, goal.seed)?)
+    // A run for large sets is too short to test the law of each member.
+    let skips_law = goal.reads_only_large_sets();
+    Ok(Simulation::with(net, Setup { kind, focus, readings, skips_law }, goal.seed)?)
 }
 
 pub(crate) fn observe<'n>(
@@ -66,12 +68,17 @@ pub(crate) fn observe_with<'n>(
     let lookout = LazyLock::new(|| Lookout::new(net, simulation.probes()));
     readout.to_resolve = to_resolve(net, goal, || &lookout.wiring);
     let is_left_to_chance = goal.times.is_empty() && !is_window && !lookout.wiring.left_to_chance.is_empty();
+    // A neuron's potential is the state variable of the same number.
+    let members =
+        goal.index.owners.iter().filter_map(|&owner| Some(&goal.index.sets.get(owner)?.1.members[..]));
+    let large_sets: Vec<_> = if goal.reads_only_large_sets() { members.collect() } else { Vec::new() };
     let course = Course {
         steady_from: drive::longest_wait(net),
         period: drive::period(net),
         replicas_are_samples: is_left_to_chance || (is_window && goal.replicas >= FEWEST_SAMPLES),
         may_add_replicas: is_left_to_chance,
         is_skewed: true,
+        large_sets: &large_sets,
         growth_floor: &|variable| match variable < net.neurons().len() {
             true => lookout.wiring.growth_floor(variable),
             false => f64::INFINITY,

@@ -24,6 +24,8 @@ pub(crate) struct Course<'a> {
     pub(crate) may_add_replicas: bool,
     /// See [`Plan::is_skewed`].
     pub(crate) is_skewed: bool,
+    /// See [`Plan::large_sets`].
+    pub(crate) large_sets: &'a [&'a [u32]],
     /// See [`Plan::growth_floor`].
     pub(crate) growth_floor: &'a (dyn Fn(usize) -> f64 + Sync),
     /// See [`Plan::blind_spots`].
@@ -56,6 +58,7 @@ impl Course<'_> {
             replicas_are_samples: false,
             may_add_replicas: false,
             is_skewed: true,
+            large_sets: &[],
             growth_floor: &|_| f64::INFINITY,
             blind_spots: &|_| BlindSpots::default(),
             demands: &|_| Vec::new(),
@@ -74,7 +77,8 @@ impl Course<'_> {
             steady_from: self.steady_from,
             period: self.period,
             replicas_are_samples: self.replicas_are_samples,
-            is_skewed: self.is_skewed && !reads_only_large_sets(goal),
+            is_skewed: self.is_skewed && !goal.reads_only_large_sets(),
+            large_sets: self.large_sets,
             growth_floor: self.growth_floor,
             blind_spots: self.blind_spots,
             is_futile: self.is_futile,
@@ -85,16 +89,6 @@ impl Course<'_> {
             ..Plan::new(goal.replicas, goal.seed, self.budget)
         })
     }
-}
-
-/// Whether every row and output is about many neurons together. Their mean is nearly normal in a run in which
-/// that of each alone is still skewed, as the skew of a sum falls with the square root of its terms.
-fn reads_only_large_sets(goal: &Goal) -> bool {
-    const LARGE: usize = 1000;
-    let read =
-        goal.instance.outputs.iter().flat_map(|output| output.readings()).map(|reading| reading.neuron);
-    let is_large = |owner| goal.index.sets.get(owner).is_some_and(|(_, set)| set.members.len() >= LARGE);
-    goal.index.owners.iter().copied().chain(read).all(is_large)
 }
 
 /// The raw result of a simulation.

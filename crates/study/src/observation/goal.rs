@@ -21,6 +21,8 @@ const MAX_EVENTS: f64 = 1e16;
 const COARSE: f64 = 0.05;
 /// The precision at which a small net takes a few milliseconds, which are not worth sharing among threads.
 const ONE_BUNDLE_PRECISION: f64 = 0.003;
+/// The mean of so many neurons is nearly normal in a run in which that of each alone is still skewed.
+const LARGE_SET: usize = 1000;
 
 /// The settings of one simulation of one net.
 #[derive(Debug, Clone)]
@@ -155,7 +157,20 @@ impl<'n> Goal<'n> {
     /// such bundles, to share among the threads.
     pub(crate) fn default_replicas(&self, lanes: usize) -> usize {
         let bundles = ((ONE_BUNDLE_PRECISION / self.precision).powi(2) as usize).clamp(1, 8);
-        if lanes > 1 { lanes * bundles } else { self.replicas }
+        match lanes {
+            // Such a run is short, so its warm-ups are much of the cost.
+            1 if self.reads_only_large_sets() => self.replicas.min(4),
+            1 => self.replicas,
+            _ => lanes * bundles,
+        }
+    }
+
+    /// Whether every row and output is about a [`LARGE_SET`] of neurons together.
+    pub(crate) fn reads_only_large_sets(&self) -> bool {
+        let read = self.instance.outputs.iter().flat_map(|output| output.readings());
+        let is_large =
+            |owner| self.index.sets.get(owner).is_some_and(|(_, set)| set.members.len() >= LARGE_SET);
+        self.index.owners.iter().copied().chain(read.map(|reading| reading.neuron)).all(is_large)
     }
 
     /// The reader of the wanted rows.
