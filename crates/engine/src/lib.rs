@@ -25,6 +25,7 @@ mod alias;
 mod audience;
 mod averages;
 mod choice;
+mod climber;
 mod episodes;
 mod event;
 mod lanes;

@@ -179,6 +179,13 @@ impl Replica {
         self.carried_over(&self.simulation, generator)
     }
 
+    /// Becomes a [fork](Self::fork) of another replica of the same simulation on the queue engine. It keeps
+    /// its own random stream, memory and effort, which makes this many times cheaper for a small net.
+    pub(crate) fn become_fork_of(&mut self, other: &Self) {
+        self.process.world.take_past_of(&other.process.world, &self.simulation.tables.clocks);
+        self.time = other.time;
+    }
+
     /// Goes on with a net of the same neurons and other parameters or wiring.
     ///
     /// The time and the potentials stay, except for units above a new capacity. A running interval keeps

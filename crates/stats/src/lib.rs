@@ -10,6 +10,8 @@
 //! 2. `series` holds the batch means, and `mixing` judges from them how fast the state forgets its past.
 //! 3. [`criteria`] holds every rule for how long to warm up and to measure.
 //! 4. `measurement` turns a series into estimates, and `measure` extends it until the criteria are met.
+//!
+//! [`splitting`] measures shares of time that are too small for such a run to see.
 
 #![forbid(unsafe_code)]
 
@@ -29,6 +31,7 @@ mod pooled;
 mod random;
 mod series;
 mod simulator;
+pub mod splitting;
 mod student;
 mod transient;
 

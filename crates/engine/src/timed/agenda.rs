@@ -70,6 +70,12 @@ impl Agenda {
         Self { tree: Tournament::new(has_ties), calendar: None, offered: 0, reviewed: now }
     }
 
+    /// Removes every event, for a clock that is set to `now`.
+    pub(super) fn clear(&mut self, now: f64) {
+        self.tree.clear();
+        (self.calendar, self.offered, self.reviewed) = (None, 0, now);
+    }
+
     fn len(&self) -> usize {
         self.tree.len() + self.calendar.as_ref().map_or(0, |calendar| calendar.len())
     }

@@ -8,7 +8,7 @@ use super::{
     clock::Clock,
     clocks::{Clocks, Pattern, TimedStream},
     services::Services,
-    world::{FIRST_FLIGHT, RandomFlight, World},
+    world::{FIRST_FLIGHT, RandomFlight, Timer, World},
 };
 use spikewalk_stats::Generator;
 
@@ -39,9 +39,27 @@ impl World {
             true => length,
             false => new.timebase.length(length / old.timebase.scale),
         };
-        let age = |started: f64| convert(self.clock.now - started);
-
         let mut world = Self::idle(new, self.neurons, potentials, clock);
+        self.hand_clocks_to(&mut world, [old, new], convert);
+        world
+    }
+
+    /// Takes the past of another world on the same `clocks`, in place of its own. The random numbers that this
+    /// world has in stock, and the routes that it has drawn ahead, have played no part in either, so they stay.
+    pub(crate) fn take_past_of(&mut self, other: &Self, clocks: &Clocks) {
+        self.potentials.copy_from_slice(&other.potentials);
+        self.clock.set_like(&other.clock);
+        self.agenda.clear(other.clock.now);
+        self.timers.iter_mut().for_each(|timer| *timer = Timer { route: timer.route, ..Timer::IDLE });
+        self.services.fill_with(Services::default);
+        self.random_flights.clear();
+        other.hand_clocks_to(self, [clocks; 2], |length| length);
+    }
+
+    /// Starts the clocks of a `world` in which nothing is scheduled, at the ages that they have in this one.
+    /// `convert` turns a length on the old clock into one on the new.
+    fn hand_clocks_to(&self, world: &mut Self, [old, new]: [&Clocks; 2], convert: impl Fn(f64) -> f64) {
+        let age = |started: f64| convert(self.clock.now - started);
         world.resume_streams(new, |stream| {
             let Some(index) = old.stream_at((stream.neuron, stream.effect)) else { return (0.0, None) };
             let patterns = [(old, &old.streams[index]), (new, stream)];
@@ -61,7 +79,6 @@ impl World {
             |it: &Services| (it.begun, it.starts().map(|(number, started)| (number, age(started))).collect());
         world.resume_firings(new, oldest, |neuron| services(neuron).filter(|it| it.begun > 0).map(ages));
         world.resume_flights(new, self, convert);
-        world
     }
 
     /// `oldest` gives the age of a neuron's oldest running interval. `services` gives, for one that kept
@@ -107,6 +124,9 @@ impl World {
     fn resume_flights(&mut self, clocks: &Clocks, old: &Self, convert: impl Fn(f64) -> f64) {
         (self.launched, self.potentials[self.neurons]) = (old.launched, old.in_flight() as i64);
         self.senders.clone_from(&old.senders);
+        if old.in_flight() == 0 {
+            return;
+        }
         // Ranks come round again, but their distance from the latest one grows with age.
         let seniority = |rank: u32| old.launched.wrapping_sub(rank) % FIRST_FLIGHT;
         let mut flights: Vec<_> = old.agenda.events().filter(|event| event.rank >= FIRST_FLIGHT).collect();

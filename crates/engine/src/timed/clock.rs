@@ -41,6 +41,11 @@ impl Clock {
         Self { generator, stocked: 0, used: 0, ..*self }
     }
 
+    /// Takes the reading of another clock, and none of its random numbers.
+    pub(super) fn set_like(&mut self, other: &Self) {
+        (self.origin, self.now) = (other.origin, other.now);
+    }
+
     /// The present model time.
     #[inline]
     pub(crate) fn time(&self, timebase: &Timebase) -> f64 {

@@ -61,6 +61,15 @@ impl<T: Copy + Default> Tournament<T> {
         Self::new(self.ranked)
     }
 
+    /// Removes every event, and keeps the slots.
+    pub(super) fn clear(&mut self) {
+        self.times.fill(NEVER);
+        self.tags.fill(VACANT);
+        self.vacant.clear();
+        self.vacant.extend((0..self.payloads.len() as u32).rev());
+        self.open = None;
+    }
+
     pub(super) fn len(&self) -> usize {
         self.payloads.len() - self.vacant.len() - usize::from(self.open.is_some())
     }
