@@ -3,8 +3,8 @@
 use crate::support::seeded;
 use spikewalk::scenario::{Columns, Table};
 use spikewalk::{
-    Control, Expectation, Instance, Mode, Outcome, Quantity, Scenario, Settings, Study, Sweep, SweepOptions,
-    SweepSummary, Verdict,
+    Control, Expectation, Instance, Mode, Outcome, Quantity, Report, Scenario, Settings, Study, Sweep,
+    SweepOptions, SweepSummary, Verdict,
 };
 
 const NEURONS: usize = 400;
@@ -96,10 +96,44 @@ fn a_users_formula_is_judged_over_a_whole_sweep() {
         let (vary, expectation) =
             (vec!["load=0.1:0.8:8".parse().unwrap()], Some(Expectation::new(table).unwrap()));
         let options = SweepOptions { vary, expectation, ..SweepOptions::default() };
-        Sweep::new(&queue, &[], &seeded(5), &options).unwrap().collect(Control::default()).unwrap().summary
+        Sweep::new(&queue, &[], &seeded(5), &options).unwrap().collect(Control::default()).unwrap()
     };
     // Pollaczek and Khinchine's mean for fixed service, and that for exponential service.
-    assert_eq!(judge("load + load^2 / (2 * (1 - load))").verdict, Some(Verdict::Agree));
-    assert_eq!(judge("load / (1 - load)").verdict, Some(Verdict::Disagree));
-    assert!(judge("load / (1 - lod)").failure().unwrap().contains("did you mean `load`"));
+    for (formula, verdict) in
+        [("load + load^2 / (2 * (1 - load))", Verdict::Agree), ("load / (1 - load)", Verdict::Disagree)]
+    {
+        let outcome = judge(formula);
+        assert_eq!(outcome.summary.verdict, Some(verdict));
+        // The page shows where the formula holds, and by how much it misses.
+        let report = Report::of_sweep(&outcome);
+        let figure = |name: &str| &report.figures().iter().find(|figure| figure.name == name).unwrap().svg;
+        assert!(figure("verdicts").contains(verdict.word()));
+        assert_eq!(figure("potential-difference").contains("differs"), verdict == Verdict::Disagree);
+    }
+    assert!(judge("load / (1 - lod)").summary.failure().unwrap().contains("did you mean `load`"));
+}
+
+#[test]
+fn a_sweeps_page_draws_the_chosen_rows() {
+    let chain = crate::support::scenario(
+        "model = 'gelenbe'\nparameters = { x = 0.5, y = 2 }
+         populations = [{ name = 'n', size = 9, rate = 'y', excitation = 'x' }]
+         neurons = [{ name = 'z', rate = 'y', excitation = 'x' }]
+         outputs = [{ name = 'twice', value = '2 * q(z)' }]",
+    );
+    let titles = |axes: &[&str], items: &[&str]| {
+        let vary = axes.iter().map(|axis| axis.parse().unwrap()).collect();
+        let options = SweepOptions { vary, mode: Mode::Solve, ..SweepOptions::default() };
+        let sweep = Sweep::new(&chain, &[], &Settings::default(), &options).unwrap();
+        let plotted = spikewalk::Plotted::new(items, &sweep).map_err(|error| error.to_string())?;
+        let report = Report::of_sweep_with(&sweep.collect(Control::default()).unwrap(), &plotted);
+        Ok::<Vec<_>, String>(report.figures().iter().map(|figure| figure.title.clone()).collect())
+    };
+    let (line, plane) = (&["x=0.1:1:4"][..], &["x=0.1:1:4", "y=2,3"][..]);
+    assert_eq!(titles(line, &["potential"]).unwrap(), ["Mean potential"]);
+    assert_eq!(titles(line, &["z"]).unwrap(), ["Share of time excited", "Mean potential", "Firing rate"]);
+    let expected = ["twice", "twice: map", "potential(z)", "potential(z): map"];
+    assert_eq!(titles(plane, &["potential(z)", "twice"]).unwrap(), expected);
+    assert!(titles(line, &["loss(z)"]).unwrap_err().contains("quantities"));
+    assert!(titles(line, &["q(nobody)"]).unwrap_err().contains("no rows of \"q(nobody)\""));
 }

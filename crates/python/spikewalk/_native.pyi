@@ -91,6 +91,7 @@ class Sweep:
         options: str,
         points: _Data | None,
         expect: _Data | None,
+        plot: Sequence[str],
     ) -> Sweep: ...
     def run(self, output: tuple[Destination, str] | None) -> Answer: ...
     def run_elsewhere(

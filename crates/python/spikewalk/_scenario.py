@@ -146,6 +146,7 @@ class Scenario:
         points: Table | Path | None = None,
         expect: Table | Path | None = None,
         mode: Literal["run", "solve", "validate"] = "validate",
+        plot: Names | None = None,
         shard: str | None = None,
         executor: "Executor | None" = None,
         jobs: int | None = None,
@@ -155,7 +156,8 @@ class Scenario:
 
         `vary` gives each axis as numbers or as "FROM:TO:POINTS", and `points` is a table with a column
         for each parameter. With `output`, a sweep that was stopped takes up where it left off.
-        `expect` is as for `validate`, and its cells may be formulas over the parameters.
+        `expect` is as for `validate`, and its cells may be formulas over the parameters. `plot` chooses
+        what the figures draw: quantities, neurons, outputs, or rows such as "potential(a)".
 
         With an `executor`, the sweep is cut into `jobs`, each of which runs on `threads` threads, one by
         default. Its workers need spikewalk but no files, and the rows are those of a local sweep.
@@ -167,7 +169,7 @@ class Scenario:
         )
         table = None if points is None else _tables.data(points, "points")
         theory = None if expect is None else _tables.data(expect, "expect")
-        sweep = _native.Sweep(self._native, values, encode(rest), axes, table, theory)
+        sweep = _native.Sweep(self._native, values, encode(rest), axes, table, theory, names(plot))
         inputs = [*self._inputs, *_tables.files(points, expect)]
         if jobs is not None and (executor is None or jobs < 1):
             raise _native.BadSettingError("`jobs` must be at least 1, and needs an `executor`")

@@ -4,7 +4,7 @@ use crate::scenario::{Overrides, Scenario};
 use crate::{answer::Answer, destination::Destination};
 use crate::{errors::exception, options, tables::Data, work};
 use pyo3::prelude::*;
-use spikewalk::{Accept, Control, Error, Executor, Format, Report, Settings, SweepOptions};
+use spikewalk::{Accept, Control, Error, Executor, Format, Plotted, Report, Settings, SweepOptions};
 use std::sync::{Arc, OnceLock};
 
 /// By default a sweep is cut into this many jobs, which balances the load on any number of workers up to
@@ -22,6 +22,7 @@ struct Request {
     set: Overrides,
     settings: Settings,
     options: SweepOptions,
+    plot: Vec<String>,
 }
 
 impl Request {
@@ -37,7 +38,13 @@ fn take(output: Option<(PyRef<Destination>, String)>) -> PyResult<Output> {
 }
 
 /// Does a sweep and keeps its points in memory. With an output, it also does what the command line does.
-fn perform(sweep: spikewalk::Sweep, output: Output, control: Control) -> Result<Answer, Error> {
+fn perform(
+    sweep: spikewalk::Sweep,
+    plot: &[String],
+    output: Output,
+    control: Control,
+) -> Result<Answer, Error> {
+    let plotted = Plotted::new(plot, &sweep)?;
     let outcome = match output {
         None => sweep.collect(control)?,
         Some((file, format)) => {
@@ -48,7 +55,7 @@ fn perform(sweep: spikewalk::Sweep, output: Output, control: Control) -> Result<
         }
     };
     let failure = outcome.summary.failure().map(Error::failed);
-    Ok(Answer::new(outcome, Report::of_sweep).failed(failure))
+    Ok(Answer::new(outcome, move |outcome| Report::of_sweep_with(outcome, &plotted)).failed(failure))
 }
 
 /// A Python generator function that has jobs done, as the library's [`Executor`].
@@ -88,6 +95,7 @@ impl Executor for PythonExecutor {
 #[pymethods]
 impl Sweep {
     #[new]
+    #[expect(clippy::too_many_arguments, reason = "they are the keywords of the method in Python")]
     fn new(
         py: Python,
         scenario: &Scenario,
@@ -96,6 +104,7 @@ impl Sweep {
         options: &str,
         points: Option<&Bound<PyAny>>,
         expect: Option<&Bound<PyAny>>,
+        plot: Vec<String>,
     ) -> PyResult<Self> {
         let (scenario, settings) = (scenario.0.clone(), options::settings(settings)?);
         let options: SweepOptions = options::read(options)?;
@@ -105,14 +114,16 @@ impl Sweep {
             let expectation = expect.map(Data::into_expectation).transpose()?;
             let read = |points: Data| points.or_read(|path| spikewalk::Sweep::read_points(&scenario, path));
             let options = SweepOptions { points: points.map(read).transpose()?, expectation, ..options };
-            Ok(Self(Arc::new(Request { scenario, set, settings, options })))
+            Ok(Self(Arc::new(Request { scenario, set, settings, options, plot })))
         })
     }
 
     /// Does the sweep on this machine. `output` is an open file and the name of its format.
     fn run(&self, py: Python, output: Option<(PyRef<Destination>, String)>) -> PyResult<Answer> {
         let (request, output) = (self.0.clone(), take(output)?);
-        Answer::of(py, request.settings.threads, move |control| perform(request.plan()?, output, control))
+        Answer::of(py, request.settings.threads, move |control| {
+            perform(request.plan()?, &request.plot, output, control)
+        })
     }
 
     /// Like `run`, but elsewhere. `farm_out` is called with the packed scenario and the jobs, and yields
@@ -129,8 +140,9 @@ impl Sweep {
         let jobs = jobs.unwrap_or((SHIPPED_BYTES / packed.len()).clamp(1, JOBS));
         let executor = PythonExecutor { farm_out, packed, jobs, raised: OnceLock::new() };
         // This stays on the caller's thread, so that Ctrl-C reaches `farm_out` while it waits.
-        let answer =
-            py.detach(|| perform(self.0.plan()?.with_executor(&executor), output, Control::default()));
+        let answer = py.detach(|| {
+            perform(self.0.plan()?.with_executor(&executor), &self.0.plot, output, Control::default())
+        });
         answer.map_err(exception)?.unless(py, executor.raised.into_inner())
     }
 }

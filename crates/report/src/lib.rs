@@ -15,7 +15,7 @@ mod text;
 
 pub use destination::Destination;
 pub use drawing::Drawing;
-pub use pages::{Excerpt, Figure, Report, SweepExcerpt};
+pub use pages::{Excerpt, Figure, Plotted, Report, SweepExcerpt};
 pub use render::{Format, Render};
 pub use sheet::Sheet;
 pub use text::{Listing, columns};

@@ -17,7 +17,7 @@ mod structure;
 mod sweep;
 mod trace;
 
-pub use sweep::SweepExcerpt;
+pub use sweep::{Plotted, SweepExcerpt};
 pub use trace::Excerpt;
 
 use crate::Render;

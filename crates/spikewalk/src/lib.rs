@@ -86,7 +86,7 @@ pub use spikewalk_model::{self as model, Quantity};
 /// ```
 #[doc(inline)]
 pub use spikewalk_report::Report;
-pub use spikewalk_report::{Destination, Drawing, Excerpt, Figure, Format, Render};
+pub use spikewalk_report::{Destination, Drawing, Excerpt, Figure, Format, Plotted, Render};
 pub use spikewalk_scenario::{
     self as scenario, Amount, By, Engine, FrontEnd, Instance, Remedy, Scenario, Settings,
 };

@@ -8,7 +8,7 @@ use crate::scenario::{Axis, Columns, Table};
 use crate::schedule::{Schedule, Step, hand_over};
 use crate::space::{Shard, Space, SweepOptions};
 use crate::{Control, Error, FALSE_ALARM_LEVEL, Mode, Scenario, Settings, Study};
-use spikewalk_study::fresh_seed;
+use spikewalk_study::{Index, fresh_seed};
 use std::ops::Range;
 use std::path::Path;
 use std::time::Instant;
@@ -26,6 +26,7 @@ pub struct Sweep<'a> {
     pub(crate) open_seed: bool,
     /// An estimate of the number of rows of one point.
     pub(crate) rows: usize,
+    index: Option<Index>,
     pub(crate) start: Instant,
 }
 
@@ -66,11 +67,14 @@ impl<'a> Sweep<'a> {
             executor: None,
             open_seed,
             rows: 1,
+            index: None,
             start: Instant::now(),
         };
         // A bad setting would spoil every point alike, so it is refused here, before any is done.
         if let Ok(first) = scenario.build(&sweep.plan.parameters(&sweep.space.values(0))) {
-            let index = Study::new(options.mode, &merged).plan(&first)?;
+            let study =
+                Study { expectation: options.expectation.as_ref(), ..Study::new(options.mode, &merged) };
+            let index = sweep.index.insert(study.plan(&first)?);
             sweep.rows = index.width() * index.times.len().max(1);
         }
         Ok(sweep)
@@ -94,6 +98,11 @@ impl<'a> Sweep<'a> {
     /// The indices of the points to do: all of them, or the shard's.
     pub fn points(&self) -> Range<u64> {
         self.shard.map_or(0..self.space.len(), |shard| shard.range(self.space.len()))
+    }
+
+    /// The rows of the first point; `None` if its values give no net.
+    pub fn index(&self) -> Option<&Index> {
+        self.index.as_ref()
     }
 
     /// The swept parameters, in the order of [`SweepPoint::values`](crate::SweepPoint::values).

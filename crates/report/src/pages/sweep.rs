@@ -1,8 +1,10 @@
 //! A sweep's curves, heat maps and verdicts.
 
 mod excerpt;
+mod plotted;
 
 pub use excerpt::SweepExcerpt;
+pub use plotted::Plotted;
 
 use super::curves::{self, Curve, Sample, meaning};
 use super::{Figure, Report, some_of, spread};
@@ -13,14 +15,21 @@ use spikewalk_study::Mode;
 use spikewalk_study::text::{printable, rounded};
 use spikewalk_sweep::{SweepOutcome, SweepSummary};
 
-/// In a sweep over two dimensions, the most series that get figures of their own.
+/// In a sweep over two dimensions, the most series that get figures of their own: by default, and if the user
+/// chose them.
 const SURFACES: usize = 4;
+const CHOSEN_SURFACES: usize = 12;
 
 impl Report {
     /// The report of a sweep in memory.
     pub fn of_sweep(outcome: &SweepOutcome) -> Self {
+        Self::of_sweep_with(outcome, &Plotted::default())
+    }
+
+    /// The same, with figures of only the chosen rows.
+    pub fn of_sweep_with(outcome: &SweepOutcome, plotted: &Plotted) -> Self {
         let run = &outcome.summary.run;
-        let mut excerpt = SweepExcerpt::over(&run.swept, &run.axes, run.points);
+        let mut excerpt = SweepExcerpt::over(&run.swept, &run.axes, run.points).plotting(plotted.clone());
         outcome.points.iter().for_each(|point| excerpt.see(point));
         Self::of_streamed_sweep(&excerpt, &outcome.summary)
     }
@@ -145,12 +154,13 @@ fn by_quantity(excerpt: &SweepExcerpt, along: &SortedAxis, mode: Mode) -> Vec<Fi
 
 /// Over two dimensions: for each of the first series, a family of curves and a heat map.
 fn surfaces(excerpt: &SweepExcerpt, axes: [&SortedAxis; 2], mode: Mode) -> Vec<Figure> {
-    let main =
-        |series: &&Series| matches!(series.quantity, Quantity::Value | Quantity::Q | Quantity::Frequency);
-    let chosen: Vec<_> =
-        excerpt.series.iter().filter(main).filter(|s| s.has_values()).take(SURFACES).collect();
-    let rest =
-        some_of(chosen.len(), excerpt.names, "neurons and outputs").replace("It shows", "The page shows");
+    let main = || excerpt.series.iter().filter(|series| series.is_main && series.has_values());
+    let (most, all, things) = match excerpt.is_chosen() {
+        true => (CHOSEN_SURFACES, main().count(), "rows that were chosen"),
+        false => (SURFACES, excerpt.names, "neurons and outputs"),
+    };
+    let chosen: Vec<_> = main().take(most).collect();
+    let rest = some_of(chosen.len(), all, things).replace("It shows", "The page shows");
     // A transient's time goes on the horizontal axis.
     let swapped = !excerpt.times.is_empty();
     let (x, y) = if swapped { (axes[1], axes[0]) } else { (axes[0], axes[1]) };
@@ -182,7 +192,7 @@ fn surfaces(excerpt: &SweepExcerpt, axes: [&SortedAxis; 2], mode: Mode) -> Vec<F
 }
 
 fn verdicts(excerpt: &SweepExcerpt, axes: &[SortedAxis]) -> Option<Figure> {
-    excerpt.worst.values().find(|&&kind| kind > 0)?;
+    excerpt.worst.first_key_value()?;
     let mut chart =
         Chart::new(axes[0].axis(), axes.get(1).map_or(Axis::names("verdict", KINDS), SortedAxis::axis));
     for (kind, pen) in [Pen::BLUE, Pen::GREY, Pen::nth(4), Pen::RED].into_iter().enumerate() {

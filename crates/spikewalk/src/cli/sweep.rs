@@ -4,7 +4,7 @@ use super::options::{Delivery, Output, Source};
 use super::signals::{INTERRUPT, stop_gracefully};
 use super::status::{Status, tell};
 use super::watch::Bar;
-use crate::{Control, Error, Progress, Report, Settings, Sweep, SweepOptions};
+use crate::{Control, Error, Plotted, Progress, Report, Settings, Sweep, SweepOptions};
 use spikewalk_report::SweepExcerpt;
 use std::path::PathBuf;
 use std::sync::OnceLock;
@@ -22,6 +22,9 @@ pub(super) struct Args {
     /// Take the predictions from this table, whose cells may be formulas over the parameters
     #[arg(long, value_name = "FILE.csv")]
     expect: Option<PathBuf>,
+    /// What the page draws: a quantity, a neuron, an output, or a row such as 'potential(a)'; repeatable
+    #[arg(long, value_name = "WHAT", value_delimiter = ',', requires = "report")]
+    plot: Vec<String>,
     #[command(flatten)]
     settings: Settings,
     #[command(flatten)]
@@ -37,8 +40,8 @@ impl Args {
             self.points.as_deref().map(|path| Sweep::read_points(&scenario, path)).transpose()?;
         self.options.expectation = self.expect.as_deref().map(crate::Expectation::load).transpose()?;
         let sweep = Sweep::new(&scenario, &self.source.set, &self.settings, &self.options)?;
+        let mut excerpt = SweepExcerpt::new(&sweep).plotting(Plotted::new(&self.plot, &sweep)?);
         let Delivery { destination, format, page, hides_remarks } = self.output.open(&inputs)?;
-        let mut excerpt = SweepExcerpt::new(&sweep);
         let see = |point: &_| {
             if page.is_wanted() {
                 excerpt.see(point);

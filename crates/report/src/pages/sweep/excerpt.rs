@@ -6,6 +6,7 @@
 //!
 //! A *position* counts all the values of a dimension, and a *place* counts only those that are drawn.
 
+use super::Plotted;
 use crate::pages::{curves::Sample, spread};
 use spikewalk_model::Quantity;
 use spikewalk_plot::Pen;
@@ -25,6 +26,7 @@ pub struct SweepExcerpt {
     swept: Vec<String>,
     axes: Vec<Axis>,
     points: u64,
+    plotted: Plotted,
     /// The dimensions that are drawn, the longer first. Empty until a point has been seen.
     pub(super) drawn: Vec<Dimension>,
     /// The dimensions that are held, each with its position.
@@ -45,6 +47,8 @@ pub struct SweepExcerpt {
 pub(super) struct Series {
     pub(super) name: String,
     pub(super) quantity: Quantity,
+    /// Whether it gets figures of its own in a sweep over two dimensions.
+    pub(super) is_main: bool,
     pub(super) samples: HashMap<[usize; 2], Sample>,
 }
 
@@ -95,6 +99,17 @@ impl SweepExcerpt {
 
     pub(super) fn over(swept: &[String], axes: &[Axis], points: u64) -> Self {
         Self { swept: swept.to_vec(), axes: axes.to_vec(), points, ..Self::default() }
+    }
+
+    /// The same excerpt, which has yet to see a point, with only these rows.
+    #[must_use]
+    pub fn plotting(self, plotted: Plotted) -> Self {
+        Self { plotted, ..self }
+    }
+
+    /// Whether the user chose its rows.
+    pub(super) fn is_chosen(&self) -> bool {
+        self.plotted.is_given()
     }
 
     /// Whether it has seen no point.
@@ -174,7 +189,8 @@ impl SweepExcerpt {
         self.held.push((dimension, position));
     }
 
-    /// Chooses the first outputs, and all quantities of the first neurons.
+    /// Chooses the rows that the user asked for, or else the first outputs and all quantities of the first neurons.
+    /// Rows with a theory come first, since the user's own may be about only a few.
     fn choose_series(&mut self, point: &SweepPoint) {
         let mut times: Vec<_> = point.rows().filter_map(|row| row.time).collect();
         times.dedup();
@@ -191,14 +207,21 @@ impl SweepExcerpt {
         let primary = rows().next().map(|row| row.quantity);
         self.names =
             rows().filter(|row| Some(row.quantity) == primary || row.quantity == Quantity::Value).count();
-        for quantity in [Quantity::Value]
-            .into_iter()
-            .chain(Quantity::ALL.into_iter().filter(|&other| other != Quantity::Value))
-        {
-            let own = rows().filter(|row| row.quantity == quantity).take(Pen::COUNT);
-            self.series.extend(own.map(|row| Series {
+        let is_given = self.plotted.is_given();
+        let mut ranked: Vec<_> = match is_given {
+            true => rows().filter_map(|row| Some((self.plotted.rank(&row)?, row))).collect(),
+            false => rows().map(|row| (usize::from(row.theory.is_none()), row)).collect(),
+        };
+        ranked.sort_by_key(|&(rank, _)| rank);
+        // The main quantity is the first that has a theory, or else the first of all.
+        let main = ranked.iter().map(|(_, row)| row.quantity).find(|&quantity| quantity != Quantity::Value);
+        let others = Quantity::ALL.into_iter().filter(|&other| other != Quantity::Value);
+        for quantity in [Quantity::Value].into_iter().chain(others) {
+            let own = ranked.iter().filter(|(_, row)| row.quantity == quantity).take(Pen::COUNT);
+            self.series.extend(own.map(|(_, row)| Series {
                 name: row.name.into(),
                 quantity,
+                is_main: is_given || quantity == Quantity::Value || Some(quantity) == main,
                 samples: HashMap::new(),
             }));
         }
