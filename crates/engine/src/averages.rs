@@ -3,7 +3,9 @@
 use crate::{
     memory,
     probes::{LEVELS, Probes},
+    vectors::INSTRUCTIONS,
 };
+use fearless_simd::dispatch;
 
 /// Weighted sums of the channels over one stretch. They live in the caller's buffers, so a replica
 /// keeps no statistics between calls.
@@ -66,6 +68,11 @@ impl<'a> Averages<'a> {
     #[inline]
     pub(crate) fn snapshot(&mut self, potentials: &[i64], weight: f64) {
         self.weights[0] += weight;
+        dispatch!(*INSTRUCTIONS, _simd => self.add_potentials(potentials, weight));
+    }
+
+    #[inline(always)]
+    fn add_potentials(&mut self, potentials: &[i64], weight: f64) {
         let sums = self.potentials.iter_mut().zip(&mut *self.excited).zip(&mut *self.squares);
         for (((sum, excited), square), &potential) in sums.zip(potentials) {
             let potential = to_float(potential);
@@ -112,16 +119,15 @@ impl<'a> Averages<'a> {
     /// Adds the tails and pairs, with a weight.
     pub(crate) fn detailed_snapshot(&mut self, potentials: &[i64], weight: f64) {
         self.weights[1] += weight;
-        let when = |holds: bool| f64::from_bits(weight.to_bits() & u64::from(holds).wrapping_neg());
         let (tails, pairs) = self.details.split_at_mut(self.probes.first_pair() - self.probes.first_tail());
         let watched = self.probes.watched.iter().map(|&cell| potentials[cell as usize]);
         for (sums, potential) in tails.as_chunks_mut::<{ LEVELS.len() }>().0.iter_mut().zip(watched) {
             for (sum, level) in sums.iter_mut().zip(LEVELS) {
-                *sum += when(potential >= i64::from(level));
+                *sum += weight * reaches(potential, level);
             }
         }
         for (sum, &[a, b]) in pairs.iter_mut().zip(&self.probes.pairs) {
-            *sum += when(potentials[a as usize].min(potentials[b as usize]) > 0);
+            *sum += weight * reaches(potentials[a as usize].min(potentials[b as usize]), 1);
         }
     }
 
@@ -138,7 +144,7 @@ impl<'a> Averages<'a> {
                 weight * to_float(potentials[member as usize]) / to_float(potentials[group as usize].max(1));
         }
         for (sum, &[cell, level]) in tails.iter_mut().zip(&self.probes.levels) {
-            *sum += weight * f64::from(potentials[cell as usize] >= i64::from(level));
+            *sum += weight * reaches(potentials[cell as usize], level);
         }
     }
 
@@ -207,6 +213,12 @@ pub(crate) fn add_count(counts: &mut [f64], place: usize, amount: i64) {
     if let Some(count) = counts.get_mut(place) {
         *count += to_float(amount);
     }
+}
+
+/// 1 if a potential is at least `level`, and otherwise 0. The compiler would make a branch of a comparison.
+#[inline(always)]
+fn reaches(potential: i64, level: u32) -> f64 {
+    to_float(((i64::from(level) - 1 - potential) as u64 >> 63) as i64)
 }
 
 /// Exact below 2⁵², which no run reaches. Unlike a cast, it vectorizes on every CPU.

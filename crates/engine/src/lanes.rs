@@ -3,9 +3,6 @@
 //! A step of the uniform engine is a few comparisons and additions for each neuron. In a small net it is
 //! cheaper to do all of them for 64 replicas than to look up the two neurons that change in each.
 //! `table` draws the steps, `state` applies them, and `sums` takes the snapshots.
-//!
-//! The vector instructions are chosen when the program runs. All arithmetic in the lanes is on whole
-//! numbers, so every choice gives the same results.
 
 mod state;
 mod sums;
@@ -13,14 +10,16 @@ mod table;
 #[cfg(test)]
 mod tests;
 
-use crate::simulation::{Kind, Simulation};
+use crate::{
+    simulation::{Kind, Simulation},
+    vectors::INSTRUCTIONS,
+};
 use fearless_simd::{Level, dispatch, prelude::*, u8x64};
 use rand::{Rng, RngExt};
 use rand_distr::Poisson;
 use spikewalk_model::gelenbe::Extension;
 use spikewalk_stats::{Bundle, Effort, Generator, Halt, Interrupt, Tally};
 use state::{BLOCK, State};
-use std::sync::LazyLock;
 use sums::Sums;
 pub(crate) use table::LANES;
 use table::Table;
@@ -31,26 +30,6 @@ const MOST_NEURONS: usize = 32;
 const STEPS_PER_SNAPSHOT: u64 = 4;
 /// No stretch has more steps than this, which would take centuries.
 const MOST_STEPS: f64 = 1e18;
-
-/// The best vector instructions of this processor, or the lesser ones that `SPIKEWALK_VECTORS` names.
-static INSTRUCTIONS: LazyLock<Level> = LazyLock::new(|| {
-    let named = std::env::var("SPIKEWALK_VECTORS").ok();
-    let found = instruction_sets().into_iter().find(|(name, _)| named.as_deref() == Some(name));
-    found.map_or_else(Level::new, |(_, level)| level)
-});
-
-/// The lesser instruction sets that this processor can be held to, by name.
-fn instruction_sets() -> Vec<(&'static str, Level)> {
-    #[cfg(target_arch = "x86_64")]
-    let extended = {
-        let best = Level::new();
-        [("sse4.2", best.as_sse4_2().map(Level::Sse4_2)), ("avx2", best.as_avx2().map(Level::Avx2))]
-    };
-    #[cfg(not(target_arch = "x86_64"))]
-    let extended = [];
-    let sets = [("baseline", Some(Level::baseline()))].into_iter().chain(extended);
-    sets.filter_map(|(name, level)| Some((name, level?))).collect()
-}
 
 /// Whether the lanes can run a net that has this extension.
 fn can_run(extension: Extension) -> bool {

@@ -46,6 +46,7 @@ mod tests;
 mod timed;
 mod timeline;
 mod uniform;
+mod vectors;
 mod work;
 
 pub use event::{Cause, Event, FlightId, Observer, Origin, Spike};

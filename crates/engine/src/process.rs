@@ -74,6 +74,7 @@ impl Process {
             RuleSet::Plain => self.run_with(tables, &Plain, span, averages, observer, interrupt),
             RuleSet::Removals(rules) => self.run_with(tables, rules, span, averages, observer, interrupt),
             RuleSet::Servers(rules) => self.run_with(tables, rules, span, averages, observer, interrupt),
+            RuleSet::Groups(rules) => self.run_with(tables, rules, span, averages, observer, interrupt),
             RuleSet::Full(rules) => self.run_with(tables, rules, span, averages, observer, interrupt),
         }
     }

@@ -6,21 +6,22 @@ use crate::{
     probes::Probes,
     signal::{Change, Rules, Sender, Signal, State, failures, moved_by},
 };
-use rand::RngExt;
-use spikewalk_model::gelenbe::{Batch, Effect, Extension, Features, Network, Trigger};
+use rand::{Rng, RngExt};
+use spikewalk_model::gelenbe::{Batch, Effect, Extension, Features, Network, Neuron, Trigger};
 use spikewalk_stats::Generator;
 use std::{collections::BTreeMap, hint::select_unpredictable};
 
 /// More than the cells that an engine keeps after the neurons and the groups.
 const SPARE_CELLS: usize = 64;
 
-/// The levels of [`General`] rules. Each covers those before it, and a net pays only for the level it needs.
-/// The first has batch removals, catastrophes, triggers and capacities, the second also servers that tick in
-/// the uniform engine's table, and the third groups, batch arrivals, triggers by sender and counted flows.
+/// The levels of [`General`] rules, so that a net pays only for what it has. `REMOVALS` covers batch removals,
+/// catastrophes, triggers and capacities, `SERVERS` the servers that tick in the uniform engine's table, and
+/// `GROUPS` groups. `FULL` covers any mixture of those, and batch arrivals, triggers by sender and counted flows.
 const PLAIN: u8 = 0;
 const REMOVALS: u8 = 1;
 const SERVERS: u8 = 2;
-const FULL: u8 = 3;
+const GROUPS: u8 = 3;
+const FULL: u8 = 4;
 
 /// The cheapest rules that cover a net.
 #[derive(Debug)]
@@ -29,6 +30,7 @@ pub(crate) enum RuleSet {
     Plain,
     Removals(General<REMOVALS>),
     Servers(General<SERVERS>),
+    Groups(General<GROUPS>),
     Full(General<FULL>),
 }
 
@@ -39,15 +41,18 @@ impl RuleSet {
         let levels = net.extensions().iter().map(|extension| match extension {
             BatchRemoval | Catastrophe | Triggers | Capacity => REMOVALS,
             Servers if has_table => SERVERS,
-            Group | SenderTriggers | BatchArrivals => FULL,
+            Group => GROUPS,
+            SenderTriggers | BatchArrivals => FULL,
             // These decide when signals come, not what they do.
             Servers | RenewalFiring | RenewalArrivals | ReplayedArrivals | InterruptedFiring => PLAIN,
             ScheduledRate | PeriodicRate | SwitchingRate | SineRate | Delays => PLAIN,
         });
-        match levels.fold(if probes.flows.is_empty() { PLAIN } else { FULL }, u8::max) {
+        let needed = levels.chain((!probes.flows.is_empty()).then_some(FULL)).filter(|&level| level != PLAIN);
+        match needed.reduce(|one, other| if one == other { one } else { FULL }).unwrap_or(PLAIN) {
             PLAIN => Self::Plain,
             REMOVALS => Self::Removals(General::new(net, probes, has_table)),
             SERVERS => Self::Servers(General::new(net, probes, has_table)),
+            GROUPS => Self::Groups(General::new(net, probes, has_table)),
             _ => Self::Full(General::new(net, probes, has_table)),
         }
     }
@@ -60,15 +65,12 @@ pub(crate) struct General<const LEVEL: u8> {
     /// One for each cell of the potentials. Those that are no neuron's are plain.
     receivers: Vec<Receiver>,
     /// Likewise, at the levels that need them.
-    ticking: Vec<Ticking>,
-    details: Vec<Details>,
+    servers: Vec<Serving>,
+    members: Vec<Membership>,
+    flows: Vec<Counter>,
     responses: Vec<Response>,
     /// Where a lowering signal moves a unit; `None` if it removes a batch instead.
     triggers: Choices<Option<u32>>,
-    /// Whether any neuron has servers in the table, is in a group, or has its flows counted.
-    has_servers: bool,
-    has_groups: bool,
-    has_flows: bool,
     /// Whether any receiver is not plain. If none is, they need not crowd the cache.
     has_receivers: bool,
 }
@@ -96,61 +98,62 @@ struct Response {
     triggers_by: BTreeMap<u32, Option<Choice>>,
 }
 
-/// What a neuron's ticks need. Here and in [`Details`], an index that does not apply points at something
-/// harmless and has a weight of 0, so that no branch is needed.
+/// Where something is counted. What is not counted has a harmless place and the weight 0, which spares a branch.
 #[derive(Debug, Clone, Copy)]
-struct Ticking {
-    /// A tick is the neuron's with the chance k/d, at most 1. The denominator d is this number of servers
-    /// in the table, or for a member of a group, which has 0 here, the group's total.
-    servers: u16,
-    /// The place among the counts of its spikes.
-    counts_spikes: bool,
-    spikes: u32,
+struct Counter {
+    place: u32,
+    weight: u8,
 }
 
-/// What only the full rules need of a neuron.
+/// A neuron's servers in the uniform engine's table, and the counter of its spikes.
 #[derive(Debug, Clone, Copy)]
-struct Details {
-    /// The cell that holds the total of its group.
-    is_member: bool,
+struct Serving {
+    servers: u8,
+    weight: u8,
+    place: u32,
+}
+
+/// The cell that holds the total of a neuron's group, and a mask of ones. A neuron in no group has its own cell
+/// and a mask of zeros.
+#[derive(Debug, Clone, Copy)]
+struct Membership {
     total: u32,
-    /// The place among the counts of the first of its four flows.
-    counts_flows: bool,
-    flows: u32,
+    mask: i32,
 }
 
 impl<const LEVEL: u8> General<LEVEL> {
     fn new(net: &Network, probes: &Probes, has_table: bool) -> Self {
         let (neurons, cells) = (net.neurons().len(), net.neurons().len() + net.groups().len() + SPARE_CELLS);
         let group = |cell: usize| net.neurons().get(cell).and_then(|_| net.group_of(cell));
-        let ticking = (0..cells).take_while(|_| LEVEL >= SERVERS).map(|cell| {
-            let neuron = net.neurons().get(cell);
-            let servers = neuron.filter(|_| has_table).and_then(servers_in_table).unwrap_or(1);
-            let spikes = neuron.and_then(|_| probes.count_place(cell));
-            Ticking {
-                servers: if group(cell).is_some() { 0 } else { servers as u16 },
-                counts_spikes: spikes.is_some(),
-                spikes: spikes.unwrap_or(cell % probes.spike_counts().max(1)) as u32,
-            }
-        });
-        let details = (0..cells).take_while(|_| LEVEL == FULL).map(|cell| Details {
-            is_member: group(cell).is_some(),
+        let cells_if = |needed: bool| 0..if needed { cells } else { 0 };
+        let in_table = |neuron: &Neuron| servers_in_table(neuron).filter(|_| has_table).unwrap_or(1);
+        let servers =
+            cells_if(LEVEL == SERVERS || net.neurons().iter().any(|it| in_table(it) > 1)).map(|cell| {
+                let neuron = net.neurons().get(cell);
+                let spikes = neuron.and_then(|_| probes.count_place(cell));
+                Serving {
+                    servers: neuron.map_or(1, in_table) as u8,
+                    weight: spikes.is_some().into(),
+                    place: spikes.unwrap_or(cell % probes.spike_counts().max(1)) as u32,
+                }
+            });
+        let members = cells_if(!net.groups().is_empty()).map(|cell| Membership {
             total: group(cell).map_or(cell, |group| probes.group_cell(group)) as u32,
-            counts_flows: probes.flow_place(cell).is_some(),
-            flows: probes.flow_place(cell).unwrap_or(0) as u32,
+            mask: -i32::from(group(cell).is_some()),
         });
-        let ticking: Vec<_> = ticking.collect();
+        let flows = cells_if(!probes.flows.is_empty()).map(|cell| Counter {
+            place: probes.flow_place(cell).unwrap_or(0) as u32,
+            weight: probes.flow_place(cell).is_some().into(),
+        });
         let mut rules = Self {
             neurons,
             receivers: Vec::with_capacity(cells),
+            servers: servers.collect(),
+            members: members.collect(),
+            flows: flows.collect(),
             responses: Vec::new(),
             triggers: Choices::with_capacity(0),
-            has_servers: ticking.iter().any(|ticking| ticking.servers > 1),
-            has_groups: !net.groups().is_empty(),
-            has_flows: !probes.flows.is_empty(),
             has_receivers: false,
-            ticking,
-            details: details.collect(),
         };
         net.neurons().iter().for_each(|neuron| rules.add(neuron.features()));
         rules.receivers.resize(cells, Receiver::PLAIN);
@@ -165,7 +168,7 @@ impl<const LEVEL: u8> General<LEVEL> {
             triggers_by,
             capacity,
             excitation_batch,
-            // These are among the details.
+            // These have tables of their own.
             servers: _,
             group: _,
             // These only concern the clocks.
@@ -196,45 +199,42 @@ impl<const LEVEL: u8> General<LEVEL> {
         any.then(|| self.triggers.add(moves.chain([(None, Trigger::none_of(triggers))])))
     }
 
+    /// A cell's entry in a table that only the rules of `level` and the full ones use, if the net needs it.
+    #[inline(always)]
+    fn entry<T: Copy>(table: &[T], level: u8, cell: impl Into<usize>) -> Option<T> {
+        match LEVEL {
+            FULL => table.get(cell.into()).copied(),
+            _ => (LEVEL == level).then(|| table[cell.into()]),
+        }
+    }
+
     /// Sets a potential, and keeps its group's total and its counts up to date.
     #[inline(always)]
     fn set<S: State>(&self, state: &mut S, neuron: S::Index, potential: i64, change: Change) {
         let growth = potential - state.potential(neuron);
         state.set(neuron, potential, change);
-        if LEVEL < FULL {
-            return;
-        }
-        let details = &self.details[neuron.into()];
-        if self.has_groups {
-            state.add_to_total(state.index(details.total as usize), growth * i64::from(details.is_member));
+        if let Some(Membership { total, mask }) = Self::entry(&self.members, GROUPS, neuron) {
+            state.add_to_total(state.index(total as usize), growth & i64::from(mask));
         }
         if let Change::Signal { step, .. } = change
-            && self.has_flows
+            && let Some(Counter { place, weight }) = Self::entry(&self.flows, FULL, neuron)
         {
             // The flows are the arrivals and the lost ones, then the inhibitions and the removals.
-            let (first, weight) =
-                (details.flows as usize + 2 * usize::from(step < 0), i64::from(details.counts_flows));
+            let (first, weight) = (place as usize + 2 * usize::from(step < 0), i64::from(weight));
             state.count(first, weight * step.abs());
             state.count(first + 1, weight * (step.max(0) - growth).abs());
         }
     }
 
-    /// Whether a draw among `servers` places and the units of the neuron's group hits one of its own units.
-    /// This is Lemire's method (2019) on 16 bits of `luck`, which makes it exact by a rare second draw.
+    /// The number of places among which a tick of a neuron picks one: its servers in the table, or the units of
+    /// its group. The neuron fires if that place holds one of its own units. `None` if no neuron has either.
     #[inline(always)]
-    fn is_hit<S: State>(&self, state: &mut S, neuron: S::Index, servers: u16, luck: u16) -> bool {
-        let mut places = u64::from(servers);
-        if LEVEL == FULL && self.has_groups {
-            let details = &self.details[neuron.into()];
-            places +=
-                state.potential(state.index(details.total as usize)) as u64 * u64::from(details.is_member);
-        }
-        let product = u64::from(luck).wrapping_mul(places);
-        let (mut place, rest) = (product >> 16, product & 0xffff);
-        if rest < places && rest < (1 << 16) % places {
-            place = draw_again(places, state.generator());
-        }
-        (place as i64) < state.potential(neuron)
+    fn places<S: State>(&self, state: &S, neuron: S::Index) -> Option<i64> {
+        let servers = Self::entry(&self.servers, SERVERS, neuron).map(|it| i64::from(it.servers));
+        let units = Self::entry(&self.members, GROUPS, neuron)
+            .map(|it| state.potential(state.index(it.total as usize)));
+        // A member of a group has a single server.
+        servers.zip(units).map(|(it, units)| select_unpredictable(it > 1, it, units)).or(servers).or(units)
     }
 
     /// Delivers a signal to a neuron that may do more with it than move one unit.
@@ -272,19 +272,13 @@ impl<const LEVEL: u8> General<LEVEL> {
 }
 
 impl<const LEVEL: u8> Rules for General<LEVEL> {
-    const LUCK_BYTES: usize = match LEVEL {
-        FULL => 4,
-        SERVERS => 2,
-        _ => 0,
-    };
+    const NEEDS_LUCK: bool = LEVEL != REMOVALS;
 
     #[inline(always)]
     fn accepts<S: State>(&self, state: &mut S, neuron: S::Index) -> bool {
-        let servers = if LEVEL < SERVERS { 1 } else { self.ticking[neuron.into()].servers };
-        servers == 1 || {
-            let luck = state.luck() as u16;
-            self.is_hit(state, neuron, servers, luck)
-        }
+        let potential = state.potential(neuron);
+        self.places(state, neuron)
+            .is_none_or(|places| potential >= places || is_hit(potential, places, state.luck(), state))
     }
 
     #[inline(always)]
@@ -294,14 +288,13 @@ impl<const LEVEL: u8> Rules for General<LEVEL> {
 
     #[inline(always)]
     fn tick<S: State>(&self, state: &mut S, source: S::Index) -> bool {
-        if LEVEL < SERVERS || (LEVEL == FULL && !self.has_servers && !self.has_groups) {
-            return state.fire(source);
-        }
-        let (ticking, luck) = (self.ticking[source.into()], state.luck() as u16);
-        let fires = self.is_hit(state, source, ticking.servers, luck);
-        self.set(state, source, state.potential(source) - i64::from(fires), Change::Firing);
-        if LEVEL == SERVERS || self.has_servers {
-            state.count(ticking.spikes as usize, i64::from(fires & ticking.counts_spikes));
+        let Some(places) = self.places(state, source) else { return state.fire(source) };
+        let potential = state.potential(source);
+        let fires = is_hit(potential, places, state.luck(), state);
+        self.set(state, source, potential - i64::from(fires), Change::Firing);
+        if let Some(Serving { weight, place, .. }) = Self::entry(&self.servers, SERVERS, source) {
+            // This is 1 only if both are. The compiler would make a branch of their product.
+            state.count(place as usize, (i64::from(fires) + i64::from(weight)) >> 1);
         }
         fires
     }
@@ -309,7 +302,7 @@ impl<const LEVEL: u8> Rules for General<LEVEL> {
     #[inline(always)]
     fn deliver<S: State>(&self, state: &mut S, sender: Sender, signal: Signal<S::Index>, sent: bool) {
         let (Signal { target, step }, raises) = (signal, signal.raises());
-        let is_plain = LEVEL >= SERVERS && !self.has_receivers;
+        let is_plain = LEVEL != REMOVALS && !(LEVEL == FULL && self.has_receivers);
         let receiver = if is_plain { &Receiver::PLAIN } else { &self.receivers[target.into()] };
         let potential = state.potential(target);
         if let Some(response) = receiver.responses[usize::from(LEVEL == FULL && raises)]
@@ -317,20 +310,36 @@ impl<const LEVEL: u8> Rules for General<LEVEL> {
         {
             return self.respond(state, sender, signal, &self.responses[response as usize]);
         }
-        // A lowering signal to a member of a group hits any one of the group's units.
-        let hits = !(LEVEL == FULL && self.has_groups) || {
-            let luck = (state.luck() >> 16) as u16;
-            raises | self.is_hit(state, target, 0, luck)
-        };
         let step = select_unpredictable(sent, step, 0);
-        let moved = moved_by(potential, select_unpredictable(hits, step, 0), receiver.capacity);
+        let mut moved = moved_by(potential, step, receiver.capacity);
+        // A lowering signal to a member of a group hits any one of the group's units. Few steps are of that
+        // kind, so a branch is cheaper than a draw for each.
+        if let Some(Membership { total, .. }) = Self::entry(&self.members, GROUPS, target)
+            && moved < potential
+        {
+            let units = state.potential(state.index(total as usize));
+            moved += i64::from(!is_hit(potential, units, state.generator().next_u32() as u8, state));
+        }
         self.set(state, target, moved, Change::Signal { step, moved_to: None });
     }
 }
 
+/// Whether a random one of so many `places` is among the first `units`.
+///
+/// That is whether U·places < units, for a uniform U from 0 to 1. The byte of `luck` gives U's first eight bits.
+/// They decide in all but 1 of 256 cases, and only then is the rest of U drawn, so the chance is exact.
+#[inline(always)]
+fn is_hit(units: i64, places: i64, luck: u8, state: &mut impl State) -> bool {
+    let room = (units << 8).wrapping_sub(places.wrapping_mul(luck.into()));
+    if ((room - 1) as u64) < (places - 1) as u64 {
+        return draw_below(places, state.generator()) < room;
+    }
+    room > 0
+}
+
 #[cold]
-fn draw_again(places: u64, generator: &mut Generator) -> u64 {
-    generator.random_range(0..places)
+fn draw_below(bound: i64, generator: &mut Generator) -> i64 {
+    generator.random_range(0..bound)
 }
 
 fn batch_size(batch: &Batch, generator: &mut Generator) -> i64 {

@@ -70,10 +70,10 @@ pub(crate) trait State {
     /// Adds to the count at this place among the channels that count, if those are wanted.
     fn count(&mut self, place: usize, amount: i64);
 
-    /// Random bits for the present step: the low half for its tick, and the high half for its signal.
+    /// A random byte for the present tick, which must not be asked for twice.
     #[inline(always)]
-    fn luck(&mut self) -> u32 {
-        self.generator().next_u32()
+    fn luck(&mut self) -> u8 {
+        self.generator().next_u32() as u8
     }
 
     /// The replica's random stream.
@@ -82,9 +82,11 @@ pub(crate) trait State {
     /// Fires a neuron if it is excited, and tells whether it was. Does not branch.
     #[inline(always)]
     fn fire(&mut self, neuron: Self::Index) -> bool {
-        let (left, empty) = (self.potential(neuron) as u64).overflowing_sub(1);
-        self.set(neuron, select_unpredictable(empty, 0, left as i64), Change::Firing);
-        !empty
+        let potential = self.potential(neuron);
+        // The sign of this is all ones if the neuron is excited, which takes the fewest instructions.
+        let less = -potential >> 63;
+        self.set(neuron, potential + less, Change::Firing);
+        less != 0
     }
 }
 
@@ -105,8 +107,8 @@ impl Sender {
 /// How neurons fire and take signals. Engines are compiled once for each implementation. A cell that is no
 /// neuron's counts as a plain neuron.
 pub(crate) trait Rules: Sync {
-    /// How many bytes of [`State::luck`] a step may use.
-    const LUCK_BYTES: usize = 0;
+    /// Whether a tick may ask for [`State::luck`].
+    const NEEDS_LUCK: bool = false;
 
     /// Whether an excited neuron fires now that its clock has struck. One that shares the clock with idle
     /// servers, or with the rest of its group, may not.

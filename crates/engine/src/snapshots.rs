@@ -5,14 +5,19 @@ use rand::RngExt;
 use spikewalk_model::gelenbe::{Effect, Network};
 use spikewalk_stats::Generator;
 
-/// Steps between snapshots of the potentials, for each neuron in them and for the snapshot itself. Closer
-/// snapshots would mostly repeat each other: these cost a few percent of the speed, and little precision.
-const STEPS_PER_NEURON: u64 = 4;
-const STEPS_PER_SNAPSHOT: u64 = 16;
+/// Steps between snapshots of the potentials, for each value in them and for the snapshot itself. These take under
+/// a tenth of the time. Closer ones would mostly repeat each other, and rarer ones would cost precision.
+const STEPS_PER_VALUE: u64 = 2;
+const STEPS_PER_SNAPSHOT: u64 = 20;
 /// Steps between snapshots of the tails and pairs, for each of them.
 const STEPS_PER_DETAIL: u64 = 16;
 /// A neuron is quick if it could lose this many units between two snapshots of all neurons.
-const QUICK: f64 = 8.0;
+const QUICK: f64 = 4.0;
+
+/// The steps between two snapshots of so many values.
+pub(crate) fn steps_between(values: usize) -> u64 {
+    STEPS_PER_VALUE * values as u64 + STEPS_PER_SNAPSHOT
+}
 
 /// How often each kind of snapshot is taken. Every one covers the quick neurons, some cover all
 /// neurons, and some of those also the tails and pairs.
@@ -31,13 +36,12 @@ impl Cadence {
     /// For a net that takes `step_rate` steps per unit of time. `focus` lists, in order, the neurons that
     /// should be measured nearly as precisely as by an exact integral.
     pub(crate) fn new(net: &Network, probes: &Probes, step_rate: f64, focus: &[usize]) -> Self {
-        let cheapest = |neurons: usize| STEPS_PER_NEURON * neurons as u64 + STEPS_PER_SNAPSHOT;
-        let full_steps = cheapest(net.neurons().len() + probes.levels.len());
+        let full_steps = steps_between(net.neurons().len() + probes.sampled());
         let stays = drains(net, focus).into_iter().map(|drain| step_rate / drain);
         let (quick, stays): (Vec<_>, Vec<_>) =
             focus.iter().copied().zip(stays).filter(|stay| QUICK * stay.1 < full_steps as f64).unzip();
         let shortest_stay = stays.into_iter().fold(full_steps as f64, f64::min);
-        let full_every = (full_steps / cheapest(quick.len()).max(shortest_stay as u64)).max(1);
+        let full_every = (full_steps / steps_between(quick.len()).max(shortest_stay as u64)).max(1);
         Self {
             quick: if full_every > 1 { quick } else { Vec::new() },
             steps: full_steps / full_every,

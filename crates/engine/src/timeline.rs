@@ -15,9 +15,12 @@ use spikewalk_stats::Generator;
 /// The most strata in a stretch, so that a position within one is still precise.
 const MOST_STRATA: f64 = (1u64 << 40) as f64;
 
-/// The queue engine's events between two snapshots: one for each tail or pair, and a few for the snapshot itself.
+/// The queue engine's events between two snapshots, a few of which pay for the snapshot itself. Shares and tails
+/// that have rows get one event each, as their precision rests on the snapshots. The watched tails and pairs only
+/// serve the verdict's side checks, so on their own they make do with fewer snapshots.
 pub(crate) fn events_per_snapshot(probes: &Probes) -> f64 {
-    (probes.details() + probes.sampled() + 16) as f64
+    let per_detail = if probes.sampled() == 0 { 4 } else { 1 };
+    (per_detail * probes.details() + probes.sampled() + 16) as f64
 }
 
 /// One stretch of a replica's time. All times are readings of the replica's clock.

@@ -65,7 +65,7 @@ fn every_instruction_set_gives_the_same_bytes() {
     for count in [2, 9, 20] {
         let simulation = ring(count, |at| if at == 0 { 1.5 } else { 0.6 });
         let best = averages(&simulation, Level::new(), 200.0);
-        for (name, instructions) in instruction_sets() {
+        for (name, instructions) in crate::vectors::instruction_sets() {
             assert!(averages(&simulation, instructions, 200.0) == best, "{name}");
         }
     }

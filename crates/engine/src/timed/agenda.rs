@@ -13,7 +13,7 @@ use super::{
 const MANY: usize = if cfg!(test) { 32 } else { 1500 };
 /// A day should hold about this share of the pending events, so that few are added to the present day,
 /// but no more than are sorted within the first-level cache.
-const DAY_SHARE: f64 = 1.0 / 8.0;
+const DAY_SHARE: f64 = 1.0 / 4.0;
 const MOST_PER_DAY: f64 = 384.0;
 /// The calendar covers this many times the mean wait of an event, so by Markov's inequality it takes all
 /// but the reciprocal of that share.

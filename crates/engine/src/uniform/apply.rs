@@ -14,7 +14,7 @@ use spikewalk_stats::Generator;
 const CACHED_POTENTIALS: usize = 1 << 15;
 const AHEAD: usize = 24;
 /// The steps whose random bits are drawn together.
-const LUCKY_STEPS: usize = 256;
+const LUCKY_STEPS: usize = 1024;
 /// No stretch has more steps than this, which would take a century.
 pub(super) const MOST_STEPS: f64 = 1e18;
 
@@ -38,25 +38,18 @@ pub(super) fn apply<R: Rules>(
     generator: &mut Generator,
     counts: &mut [f64],
 ) -> u64 {
-    let big = potentials.len() > CACHED_POTENTIALS;
-    steps.apply_to(potentials, |potentials, mut steps| {
-        let (mut state, mut events) =
-            (Untimed { potentials, generator, counts, luck: 0 }, steps.len() as u64);
-        if R::LUCK_BYTES > 0 {
-            return state.take_with_luck(steps, rules);
+    let is_big = potentials.len() > CACHED_POTENTIALS;
+    steps.apply_to(potentials, |potentials, steps| {
+        let mut state = Untimed { potentials, generator, counts, luck: 0 };
+        if !R::NEEDS_LUCK {
+            return state.take_all(steps, &[], is_big, rules);
         }
-        if big && steps.len() > AHEAD {
-            for (step, later) in steps.iter().zip(&steps[AHEAD..]) {
-                memory::prefetch(state.potentials.get(later.source()));
-                memory::prefetch(state.potentials.get(later.signal().target));
-                events -= u64::from(!state.take(step, rules));
-            }
-            steps = &steps[steps.len() - AHEAD..];
+        // Random bytes are cheaper in bulk.
+        let (mut luck, mut events) = ([0; LUCKY_STEPS], 0);
+        for steps in steps.chunks(LUCKY_STEPS) {
+            state.generator.fill_bytes(&mut luck[..steps.len()]);
+            events += state.take_all(steps, &luck, is_big, rules);
         }
-        let mut take = |step| events -= u64::from(!state.take(step, rules));
-        let (fours, rest) = steps.as_chunks::<4>();
-        fours.iter().for_each(|four| four.iter().for_each(&mut take));
-        rest.iter().for_each(take);
         events
     })
 }
@@ -68,32 +61,46 @@ pub(super) struct Untimed<'a, 'id> {
     /// The channels that count, if they are wanted.
     pub(super) counts: &'a mut [f64],
     /// The present step's [`State::luck`].
-    pub(super) luck: u32,
+    pub(super) luck: u8,
 }
 
 impl<'id> Untimed<'_, 'id> {
-    /// Takes steps whose rules need random bits, which are cheaper in bulk. Returns how many were events.
+    /// Takes steps, each with its byte of `luck` if the rules need one, and returns how many were events.
     #[inline(always)]
-    fn take_with_luck<R: Rules>(&mut self, steps: &[CheckedStep<'id>], rules: &R) -> u64 {
-        let (mut bytes, mut events) = ([0; 4 * LUCKY_STEPS + 4], 0);
-        for steps in steps.chunks(LUCKY_STEPS) {
-            self.generator.fill_bytes(&mut bytes[..R::LUCK_BYTES * steps.len()]);
-            for (step, place) in steps.iter().zip(0..LUCKY_STEPS) {
-                self.luck =
-                    bytes[R::LUCK_BYTES * place..].first_chunk().map_or(0, |it| u32::from_le_bytes(*it));
-                events += u64::from(self.take(step, rules));
+    fn take_all<R: Rules>(
+        &mut self,
+        steps: &[CheckedStep<'id>],
+        luck: &[u8],
+        is_big: bool,
+        rules: &R,
+    ) -> u64 {
+        let mut events = 0;
+        if is_big {
+            for (place, step) in steps.iter().enumerate() {
+                let later = steps.get(place + AHEAD).unwrap_or(step);
+                memory::prefetch(self.potentials.get(later.source()));
+                memory::prefetch(self.potentials.get(later.signal().target));
+                events += self.take(step, if R::NEEDS_LUCK { luck[place] } else { 0 }, rules);
             }
+        } else if R::NEEDS_LUCK {
+            steps.iter().zip(luck).for_each(|(step, &luck)| events += self.take(step, luck, rules));
+        } else {
+            let mut take = |step| events += self.take(step, 0, rules);
+            let (fours, rest) = steps.as_chunks::<4>();
+            fours.iter().for_each(|four| four.iter().for_each(&mut take));
+            rest.iter().for_each(take);
         }
         events
     }
 
-    /// Takes a step, and tells whether its source fired.
+    /// Takes a step, and returns 1 if its source fired and 0 if not.
     #[inline(always)]
-    fn take(&mut self, step: &CheckedStep<'id>, rules: &impl Rules) -> bool {
+    fn take(&mut self, step: &CheckedStep<'id>, luck: u8, rules: &impl Rules) -> u64 {
+        self.luck = luck;
         let signal = step.signal();
         let sent = rules.tick(self, step.source());
         rules.deliver(self, Sender(step.source().into()), signal, sent);
-        sent
+        sent.into()
     }
 }
 
@@ -126,7 +133,7 @@ impl<'id> State for Untimed<'_, 'id> {
     }
 
     #[inline(always)]
-    fn luck(&mut self) -> u32 {
+    fn luck(&mut self) -> u8 {
         self.luck
     }
 

@@ -58,6 +58,7 @@ impl Ziggurat {
 
 /// Fills `times` with the points of a Poisson process after `start`, whose mean gap is `gap`. `bytes` is
 /// room for four random bytes for each.
+#[inline(never)]
 pub(super) fn fill(times: &mut [f64], start: f64, gap: f64, bytes: &mut [u8], generator: &mut Generator) {
     let (ziggurat, bytes, mut sum) = (&*ZIGGURAT, &mut bytes[..4 * times.len()], 0.0);
     generator.fill_bytes(bytes);

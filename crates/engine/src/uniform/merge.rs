@@ -38,16 +38,12 @@ impl Merge {
         limit: f64,
         work: &mut Work,
     ) {
-        let (first, mut launched) = (ticks.next, 0);
-        let [sent, arrived] = self.apply(ticks, (world, counts), rules, limit);
+        let first = ticks.next;
+        let [sent, arrived, launched] = self.apply(ticks, (world, counts), rules, limit);
         work.effort.steps += (ticks.next - first + arrived) as u64;
         work.effort.events += (sent - arrived) as u64;
         if clocks.delayed.is_empty() {
             return;
-        }
-        for (place, &launches) in (first..).zip(&ticks.launched[first..ticks.next]) {
-            self.places[launched % BLOCK] = place as u16;
-            launched += usize::from(launches);
         }
         let places = self.places[..launched].iter().map(|&place| usize::from(place) % BLOCK);
         let spikes = places.map(|place| (ticks.times[place], ticks.steps[place].number()));
@@ -55,18 +51,20 @@ impl Merge {
         world.potentials[world.neurons] += launched as i64 - arrived as i64;
     }
 
-    /// Returns how many signals were sent, and how many of those came from the calendar.
+    /// Returns how many signals were sent, how many of those came from the calendar, and how many are yet to
+    /// be launched along long delays.
     #[inline(never)]
     fn apply<R: Rules>(
-        &self,
+        &mut self,
         ticks: &mut Ticks,
         (world, counts): (&mut World, &mut [f64]),
         rules: &R,
         limit: f64,
-    ) -> [usize; 2] {
+    ) -> [usize; 3] {
         let World { potentials, clock, agenda, .. } = world;
         let spikes = agenda.calendar.as_ref().map_or(&[Pending::NEVER][..], |calendar| &calendar.today);
         let (mut next, mut spike, mut sent_count, limit) = (ticks.next, spikes.len() - 1, 0, limit.to_bits());
+        let mut launched = 0;
         let last_cell = 4 * (self.outside + OWN_CELLS.len() - 1) as u32;
         Potentials::with(potentials, |potentials| {
             let mut state = Untimed { potentials, generator: &mut clock.generator, counts, luck: 0 };
@@ -82,13 +80,14 @@ impl Merge {
                 if flags & 2 != 0 && state.potential(source) > 0 {
                     break;
                 }
-                if R::LUCK_BYTES > 0 {
-                    state.luck = state.generator.next_u32();
+                if R::NEEDS_LUCK {
+                    state.luck = state.generator.next_u32() as u8;
                 }
                 let (sent, signal) =
                     (rules.tick(&mut state, source), Signal { target: state.index(target), step });
                 rules.deliver(&mut state, Sender(source.into()), signal, sent);
-                ticks.launched[next] = flags as u8 & u8::from(sent);
+                self.places[launched % BLOCK] = next as u16;
+                launched += (flags & u32::from(sent)) as usize;
                 sent_count += usize::from(sent);
                 (next, spike) = (next + usize::from(is_tick), spike - usize::from(!is_tick));
             }
@@ -96,6 +95,6 @@ impl Merge {
         let arrived = spikes.len() - 1 - spike;
         agenda.calendar.iter_mut().for_each(|calendar| calendar.today.truncate(spike + 1));
         ticks.next = next;
-        [sent_count, arrived]
+        [sent_count, arrived, launched]
     }
 }

@@ -4,7 +4,7 @@
 //! knowing when it happens: its spike takes a delay, its signal may start or cancel the interval of a
 //! neuron on the agenda, or its rate varies.
 
-use crate::{outside, timed::Law};
+use crate::{outside, snapshots::steps_between, timed::Law};
 use spikewalk_model::gelenbe::{Batch, Extension, Network, Synapse, Timing};
 
 /// What things cost, in plain steps of the table. They are measured constants, so that a choice that rests
@@ -12,9 +12,9 @@ use spikewalk_model::gelenbe::{Batch, Extension, Network, Synapse, Timing};
 mod cost {
     /// An event on the queue engine.
     pub(super) const QUEUE_EVENT: f64 = 10.0;
-    /// A step in a net with servers, and in one with groups.
-    pub(super) const SERVER_STEP: f64 = 1.7;
-    pub(super) const GROUP_STEP: f64 = 2.5;
+    /// A step in a net with servers, and in one with groups, over how much dearer these make the queue's events.
+    pub(super) const SERVER_STEP: f64 = 1.3;
+    pub(super) const GROUP_STEP: f64 = 1.6;
     /// Where times are found on demand: finding one, and stopping for a snapshot.
     pub(super) const FIND_TIME: f64 = 60.0;
     pub(super) const STOP: f64 = 25.0;
@@ -96,7 +96,7 @@ impl Plan {
         }
         plan.needs_time = needs_time_of(net);
         let rates = plan.add_up(net, LONG_DELAY_STEPS / total_rate);
-        let snapshots = rates.poisson / (4 * net.neurons().len() + 16) as f64;
+        let snapshots = rates.poisson / steps_between(net.neurons().len()) as f64;
         let on_demand = rates.agenda + rates.long_delays + rates.varying;
         let sparse = rates.poisson + cost::FIND_TIME * on_demand + cost::STOP * snapshots;
         let dense = cost::TIMED_STEP * (rates.poisson + rates.varying_peak)

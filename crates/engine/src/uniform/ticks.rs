@@ -6,7 +6,11 @@ use super::{
     table::{BLOCK, Block, Table},
     transitions::Transitions,
 };
-use crate::timed::{Clock, Timebase};
+use crate::{
+    timed::{Clock, Timebase},
+    vectors::INSTRUCTIONS,
+};
+use fearless_simd::dispatch;
 use rand::RngExt;
 use spikewalk_stats::Generator;
 use std::hint::select_unpredictable;
@@ -17,8 +21,6 @@ pub(super) struct Ticks {
     pub(super) moves: [Move; BLOCK + 1],
     /// Readings of the clock.
     pub(super) times: [f64; BLOCK + 1],
-    /// For each step that has been taken, 1 if it sent a spike along a long delay.
-    pub(super) launched: [u8; BLOCK + 1],
     pub(super) count: usize,
     /// The first that has not been taken.
     pub(super) next: usize,
@@ -27,14 +29,7 @@ pub(super) struct Ticks {
 impl Ticks {
     pub(super) fn new() -> Self {
         let steps = [Step::default(); BLOCK + 1];
-        Self {
-            steps,
-            moves: [Move::default(); BLOCK + 1],
-            times: [0.0; BLOCK + 1],
-            launched: [0; BLOCK + 1],
-            count: 0,
-            next: 0,
-        }
+        Self { steps, moves: [Move::default(); BLOCK + 1], times: [0.0; BLOCK + 1], count: 0, next: 0 }
     }
 
     pub(super) fn is_used_up(&self) -> bool {
@@ -71,6 +66,11 @@ impl Ticks {
             self.thin(&table.transitions, |time| start + (time - now) / timebase.scale, generator);
         }
         let outside = table.transitions.first_own_cell();
+        dispatch!(*INSTRUCTIONS, _simd => self.find_moves(outside));
+    }
+
+    #[inline(always)]
+    fn find_moves(&mut self, outside: usize) {
         for (to, step) in self.moves.iter_mut().zip(&self.steps[..self.count]) {
             *to = step.as_move(outside);
         }

@@ -16,7 +16,7 @@ pub(super) const OUTSIDE: usize = 32;
 /// The initial values of the engine's own cells: the outside's, which no run is long enough to use up,
 /// then one that is always empty, then one more like the first from which spikes in flight arrive.
 pub(super) const OWN_CELLS: [i64; OUTSIDE + 2] = {
-    let mut cells = [1 << 62; OUTSIDE + 2];
+    let mut cells = [1 << 54; OUTSIDE + 2];
     cells[OUTSIDE] = 0;
     cells
 };
