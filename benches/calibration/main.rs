@@ -8,6 +8,8 @@ mod chosen;
 #[expect(dead_code, reason = "the benchmarks use the rest")]
 mod nets;
 mod random;
+mod stays;
+mod tails;
 mod trial;
 
 use clap::{Args, Parser, Subcommand};
@@ -52,6 +54,10 @@ enum Command {
         #[arg(default_value_t = 1.0)]
         factor: f64,
     },
+    /// Follow rare tails by splitting, in nets where they are known exactly
+    Tails(tails::Tails),
+    /// Repeat `distribution` on queues whose stays have closed forms
+    Stays(stays::Stays),
 }
 
 fn seed_range(text: &str) -> Result<Range<u64>, String> {
@@ -64,10 +70,15 @@ fn main() {
     match command {
         None => print_random(&random),
         Some(Command::Show { family, seed }) => {
-            let family = families().find(|known| known.name == family).expect("the name of a family");
+            let family = families()
+                .chain(random::tails::RANDOM)
+                .find(|known| known.name == family)
+                .expect("the name of a family");
             print!("{}", family.case(seed));
         }
         Some(Command::Chosen { word, factor }) => chosen::print(&word, factor),
+        Some(Command::Tails(tails)) => tails.print(),
+        Some(Command::Stays(stays)) => stays.print(),
     }
 }
 

@@ -86,6 +86,14 @@ def test_distribution(net, same_as):
     same_as(result, "distribution net.toml --neuron a --time 2000 --seed 1")
 
 
+def test_rare_tails(net, same_as):
+    result = net.distribution("a", down_to=1e-6, precision=0.01, seed=1)
+    same_as(result, "distribution net.toml --neuron a --down-to 1e-6 --precision 0.01 --seed 1")
+    last = result.to_pandas().query("statistic == 'tail'").iloc[-1]
+    assert last["estimate"] <= 1e-6
+    assert last["estimate"] == pytest.approx(last["theory"], rel=0.4)
+
+
 def test_inspect(command):
     net = spikewalk.example("quintic")
     assert net.inspect().to_dict() == json.loads(command("inspect scenarios/quintic.toml --format json"))

@@ -36,6 +36,10 @@ def test_ctrl_c_ends_a_command_and_the_next_one_works(method):
     assert not net.run(time=100).interrupted
 
 
+def test_ctrl_c_ends_splitting():
+    interrupted(lambda: spikewalk.load("net.toml").distribution("a", down_to=1e-100, budget=1e12))
+
+
 def test_ctrl_c_ends_predicting_from_spikes():
     interrupted(lambda: spikewalk.load("net.toml").predict({"drive": [0.5]}, spikes=True, **ENDLESS))
 

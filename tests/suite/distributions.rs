@@ -1,6 +1,7 @@
 //! `distribution` against closed forms: potentials, stays, response times and joint laws.
 
 use crate::support::{example, scenario, seeded};
+use spikewalk::scenario::By;
 use spikewalk::{Control, Distribution, DistributionOptions, DoubtKind, Settings, Statistic};
 
 fn measure(net: &str, neuron: &str, settings: &Settings) -> Distribution {
@@ -166,4 +167,29 @@ fn the_joint_law_is_the_product_of_geometric_laws() {
         assert_both(row, (1.0 - a) * a.powi(j) * (1.0 - b) * b.powi(k));
     }
     assert!(spikewalk::Report::of_distribution(&found).figures().iter().any(|figure| figure.name == "joint"));
+}
+
+#[test]
+fn a_population_pools_the_laws_of_its_members() {
+    let net = "model = 'gelenbe'
+        neurons = [{ name = 'light', rate = 4, excitation = 1, population = 'pair' },
+                   { name = 'heavy', rate = 4, excitation = 3, population = 'pair' },
+                   { name = 'lone', rate = 2, excitation = 1 }]";
+    let instance = scenario(net).build(&[]).unwrap();
+    let settings = Settings { by: Some(By::Population), ..brief(9) };
+    let measure = |options| spikewalk::distribution_with(&instance, &options, &settings, Control::default());
+    let mut found = measure(DistributionOptions { sojourn: true, ..Default::default() }).unwrap();
+    let names: Vec<_> = found.results.chunk_by(|a, b| a.name == b.name).map(|rows| &rows[0].name).collect();
+    assert_eq!(names, ["lone", "pair"]);
+
+    found.results.retain(|row| row.name == "pair");
+    let tail = |level: f64| (0.25f64.powf(level) + 0.75f64.powf(level)) / 2.0;
+    for row in found.results.iter().filter(|row| row.statistic == "tail").take(5) {
+        assert_both(row, tail(row.at));
+    }
+    // The tails at the levels 5 and 6 are 0.119 and 0.089.
+    assert_both(find(&found, "potential", "quantile", 0.9), 5.0);
+    // One unit in four stays for 1/3 on average, and the others for 1.
+    assert_near(find(&found, "sojourn", "mean", 0.0), 0.25 / 3.0 + 0.75);
+    assert!(measure(DistributionOptions { joint: true, ..Default::default() }).is_err());
 }

@@ -25,6 +25,7 @@ mod reference;
 mod resuming;
 mod run_control;
 mod sensitivities;
+mod splitting;
 mod stored;
 mod support;
 mod sweeps;

@@ -11,6 +11,7 @@ mod hard;
 mod ordinary;
 mod queues;
 mod score;
+pub(crate) mod tails;
 
 pub(crate) use score::Score;
 

@@ -58,7 +58,7 @@ fn bipolar(random: &mut Generator) -> Case {
 }
 
 /// A bipolar net with batches of every kind, and triggers.
-fn with_every_signal(random: &mut Generator, most: usize) -> Draft {
+pub(super) fn with_every_signal(random: &mut Generator, most: usize) -> Draft {
     let mut draft = with_negative_neurons(random, most);
     let count = draft.neurons.len();
     for index in 0..count {

@@ -205,13 +205,15 @@ class Scenario:
         *,
         sojourn: bool = False,
         joint: bool = False,
+        down_to: float | None = None,
         **options: Unpack[Settings],
     ) -> Result:
         """Measure quantiles and tails of potentials, and quantiles of inter-spike intervals.
 
         `sojourn` adds how long units stay in each neuron and in the net. `joint` adds the neurons' joint law.
+        `down_to` follows the tails and losses down to a share such as 1e-12, by splitting.
         """
-        wanted = {"neurons": names(neuron), "sojourn": sojourn, "joint": joint}
+        wanted = {"neurons": names(neuron), "sojourn": sojourn, "joint": joint, "down_to": down_to}
         return self._do(self._native.distribution, options, encode(wanted))
 
     def inspect(

@@ -27,21 +27,16 @@ pub(crate) fn neurons_named(instance: &Instance, names: &[String]) -> Result<Vec
     Ok(neurons)
 }
 
-/// A Gelenbe net, and in order its neurons of these names. No names stand for all. There may be up to `most`.
+/// A Gelenbe net, and in order its neurons of these names. No names stand for all.
 pub(crate) fn choose<'n>(
     instance: &'n Instance,
     names: &[String],
-    most: usize,
 ) -> Result<(&'n Network, Vec<usize>), Error> {
     let spikewalk_model::Network::Gelenbe(net) = &instance.network else {
         let remedy = Remedy::adjust("for the course of its frequencies, use `run` with", "at");
         return Err(Error::unsupported("an Eisman net has no potentials or spikes", remedy));
     };
     let neurons = neurons_named(instance, names)?;
-    if neurons.len() > most {
-        let remedy = Remedy::adjust(format!("choose up to {most} with"), "neurons");
-        return Err(Error::limit(format!("{} neurons are too many", neurons.len()), remedy));
-    }
     Ok((net, neurons))
 }
 
@@ -56,7 +51,7 @@ pub(crate) struct Follower<'n> {
 impl<'n> Follower<'n> {
     /// Chooses the neurons of these names, or all of them if there are no names.
     pub(crate) fn new(instance: &'n Instance, names: &[String]) -> Result<Self, Error> {
-        let (net, neurons) = choose(instance, names, usize::MAX)?;
+        let (net, neurons) = choose(instance, names)?;
         let simulation = Simulation::new(net, Some(Kind::Queue), Seed::new(0, 0))?;
         Ok(Self { net, neurons, simulation })
     }

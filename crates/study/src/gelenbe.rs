@@ -1,6 +1,7 @@
 //! All that is particular to Gelenbe nets: the two sides of a study.
 
 mod blind_spots;
+mod bounds;
 mod drive;
 mod heavy_tails;
 mod journeys;
@@ -11,5 +12,6 @@ pub(crate) mod readout;
 mod resolution;
 mod wiring;
 
+pub(crate) use bounds::{left_to_chance, most_units};
 pub(crate) use observe::{observe, observe_with};
 pub(crate) use predict::predict;

@@ -4,7 +4,7 @@ use super::curves::{self, Curve, Sample};
 use super::{Figure, Report, some_of};
 use spikewalk_model::Quantity;
 use spikewalk_plot::{Axis, Chart, Mark, Pen};
-use spikewalk_study::text::printable;
+use spikewalk_study::text::{printable, rounded};
 use spikewalk_study::{Distribution, Outcome, Statistic};
 
 /// The most neurons that are drawn, [`Pen::COUNT`] to a figure.
@@ -50,7 +50,11 @@ impl Report {
         for (nth, group) in neurons[..neurons.len().min(NEURONS)].chunks(Pen::COUNT).enumerate() {
             let rest = some_of(group.len(), neurons.len(), "neurons");
             let times = TIMES.iter().map(|kind| times(kind, &gather(group, kind.quantity, "quantile")));
-            let all = [tails(&gather(group, "potential", "tail"))].into_iter().chain(times);
+            let tails = match distribution.down_to {
+                Some(_) => rare_tails(group),
+                None => tails(&gather(group, "potential", "tail")),
+            };
+            let all = [tails].into_iter().chain(times);
             figures.extend(all.flatten().map(|figure| Figure {
                 name: if nth == 0 { figure.name } else { format!("{}-{}", figure.name, nth + 1) },
                 caption: figure.caption + &rest,
@@ -120,10 +124,39 @@ fn tails(curves: &[Curve]) -> Option<Figure> {
     let curves: Vec<_> = curves.iter().map(seen).collect();
     curves.iter().find(|curve| !curve.samples.is_empty())?;
     let (x, y) = (Axis::whole("magnitude of the potential, k"), Axis::log("share of time at k or above"));
-    let caption = "Under the product form, a potential is at k or above for a share qᵏ of the time, which is a \
-                   straight line here. Other nets need not follow that law.";
+    let caption = "Under the product form, a neuron's potential is at k or above for a share qᵏ of the time, \
+                   which is a straight line here. Other nets need not follow that law.";
     let chart = curves::chart(x, y.including(1.0), "geometric law", &curves);
     Some(Figure::new("tails", "Tails of the potentials", caption, chart.svg()))
+}
+
+/// The tails that splitting found. A ring marks each row that cannot be relied on.
+fn rare_tails(neurons: &[&[Statistic]]) -> Option<Figure> {
+    let mut curves = gather(neurons, "potential", "tail");
+    curves.iter_mut().for_each(|curve| curve.samples.retain(|sample| sample.estimate > 0.0));
+    curves.iter().find(|curve| !curve.samples.is_empty())?;
+    let (x, y) = (Axis::whole("magnitude of the potential, k"), Axis::log("share of time at k or above"));
+    let mut chart = curves::chart(x, y.including(1.0), "theory", &curves);
+    let rows =
+        || neurons.iter().copied().flatten().filter(|row| row.quantity == "potential" && row.estimate > 0.0);
+    let marked = rows().filter(|row| row.statistic == "tail" && row.note.is_some());
+    let marked: Vec<_> = marked.map(|row| (row.at, row.estimate)).collect();
+    if !marked.is_empty() {
+        chart.named("not converged", Pen::BLACK, Mark::Rings(marked));
+    }
+    let loss = |row: &Statistic| {
+        let mark = row.note.map_or(String::new(), |mark| format!(" ({})", mark.word()));
+        format!(
+            " A share {} of the units that come to {} is lost{mark}.",
+            rounded(row.estimate, 2),
+            printable(&row.name)
+        )
+    };
+    let losses: String = rows().filter(|row| row.statistic == "loss").map(loss).collect();
+    let caption = format!(
+        "Tails by splitting, which copies the runs that near a rare level and uses no theory.{losses}"
+    );
+    Some(Figure::new("tails", "Rare tails of the potentials", caption, chart.svg()))
 }
 
 fn times(kind: &Times, curves: &[Curve]) -> Option<Figure> {

@@ -8,8 +8,11 @@ use std::io::{self, Write};
 
 impl Render for Distribution {
     fn table(&self, out: &mut dyn Write) -> io::Result<()> {
-        let rows = self.results.iter().map(|row| row.cells().map(|cell| cell.shown(4)).collect());
-        writeln!(out, "{}\n", columns(&Statistic::COLUMNS, |at| at > 2, rows))?;
+        // The last column is the note, which is left out while it is empty.
+        let note = Statistic::COLUMNS.len() - 1;
+        let shown = note + usize::from(self.results.iter().any(|row| row.note.is_some()));
+        let rows = self.results.iter().map(|row| row.cells().take(shown).map(|cell| cell.shown(4)).collect());
+        writeln!(out, "{}\n", columns(&Statistic::COLUMNS[..shown], |at| (3..note).contains(&at), rows))?;
         if let Some(run) = &self.run.simulated {
             writeln!(
                 out,

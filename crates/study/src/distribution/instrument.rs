@@ -1,5 +1,6 @@
 //! Turns the events of each replica into the channels of histograms.
 
+use super::followed::Followed;
 use super::joint::States;
 use super::units::{End, Span, Units};
 use crate::Error;
@@ -42,14 +43,13 @@ impl Series {
     }
 }
 
-/// The histograms of the followed neurons. Their channels come first, then two counts of lost units for each
-/// of those neurons, and then the states of the joint law.
+/// The histograms of the followed neurons and populations. Their channels come first, then two counts of lost
+/// units for each of those, and then the states of the joint law.
 pub(super) struct Histograms<'n> {
     pub(super) net: &'n Network,
-    /// The followed neurons, in order.
-    pub(super) neurons: Vec<usize>,
-    /// For each neuron of the net, its place among those.
-    places: Vec<Option<u8>>,
+    pub(super) followed: Vec<Followed<'n>>,
+    /// For each neuron of the net, its number among all the members of those.
+    numbers: Vec<Option<u32>>,
     pub(super) follows_units: bool,
     pub(super) joint: Option<States>,
     histograms: Vec<Histogram>,
@@ -63,35 +63,36 @@ pub(super) struct Histograms<'n> {
 impl<'n> Histograms<'n> {
     pub(super) fn new(
         net: &'n Network,
-        neurons: Vec<usize>,
+        followed: Vec<Followed<'n>>,
         follows_units: bool,
         joint: bool,
         seed: Seed,
     ) -> Result<Self, Error> {
-        let joint = joint.then(|| States::new(neurons.len())).transpose()?;
-        let mut places = vec![None; net.neurons().len()];
-        (0..).zip(&neurons).for_each(|(place, &neuron)| places[neuron] = Some(place));
+        let joint = joint.then(|| States::new(followed.len())).transpose()?;
+        let mut numbers = vec![None; net.neurons().len()];
+        let members = followed.iter().flat_map(|followed| &followed.members);
+        (0..).zip(members).for_each(|(number, &neuron)| numbers[neuron] = Some(number));
 
         let own_rate = |neuron: usize| {
             let neuron = &net.neurons()[neuron];
             neuron.rate + neuron.excitation + neuron.inhibition
         };
         let quickest = (0..net.neurons().len()).map(own_rate).fold(0.0, f64::max);
-        let of_neuron = |&neuron: &usize| {
-            let gap =
-                [own_rate(neuron), quickest].into_iter().find(|&rate| rate > 0.0).map_or(1.0, f64::recip);
+        let of_followed = |followed: &Followed| {
+            let own = followed.members.iter().copied().map(own_rate).fold(0.0, f64::max);
+            let gap = [own, quickest].into_iter().find(|&rate| rate > 0.0).map_or(1.0, f64::recip);
             let times = if follows_units { Series::ResponseFired } else { Series::Interval } as usize;
             [Histogram::new(1.0, gap)]
                 .into_iter()
                 .chain((0..times).map(move |_| Histogram::new(TIME_UNIT * gap, 1.0)))
         };
-        let histograms = neurons.iter().flat_map(of_neuron).collect();
+        let histograms = followed.iter().flat_map(of_followed).collect();
         let (given_up, started) = Default::default();
-        Ok(Self { net, neurons, places, follows_units, joint, histograms, given_up, seed, started })
+        Ok(Self { net, followed, numbers, follows_units, joint, histograms, given_up, seed, started })
     }
 
     fn number(&self, place: usize, series: Series) -> usize {
-        place * (self.histograms.len() / self.neurons.len()) + series as usize
+        place * (self.histograms.len() / self.followed.len()) + series as usize
     }
 
     /// The histogram of a series at the followed neuron in this place, and its first channel.
@@ -111,7 +112,7 @@ impl<'n> Histograms<'n> {
 
     /// The channel of the share of time in a joint state.
     pub(super) fn state(&self, number: usize) -> usize {
-        self.first_count() + 2 * self.neurons.len() + number
+        self.first_count() + 2 * self.followed.len() + number
     }
 }
 
@@ -127,7 +128,11 @@ impl Instrument for Histograms<'_> {
 
     fn recorder(&self, _replica: &Replica) -> Box<dyn Recorder + '_> {
         let generator = self.seed.stage(PICKS).stream(self.started.fetch_add(1, Ordering::Relaxed));
-        let state = |&neuron: &usize| Watched {
+        let members = self.followed.iter().enumerate();
+        let members =
+            members.flat_map(|(place, followed)| followed.members.iter().map(move |&at| (place, at)));
+        let state = |(place, neuron): (usize, usize)| Watched {
+            place,
             potential: self.net.neurons()[neuron].initial.into(),
             since: 0.0,
             last_spike: None,
@@ -135,7 +140,7 @@ impl Instrument for Histograms<'_> {
         Box::new(Recording {
             of: self,
             collectors: self.histograms.iter().map(Histogram::collector).collect(),
-            watched: self.neurons.iter().map(state).collect(),
+            watched: members.map(state).collect(),
             units: self.follows_units.then(|| Units::new(self.net, generator)),
             sums: vec![0.0; self.channels() - self.first_count()],
             state_since: 0.0,
@@ -145,6 +150,8 @@ impl Instrument for Histograms<'_> {
 
 /// A followed neuron in one replica.
 struct Watched {
+    /// The place among the followed of the neuron, or of its population.
+    place: usize,
     potential: u64,
     /// The time up to which that potential has been counted.
     since: f64,
@@ -164,11 +171,11 @@ struct Recording<'a> {
 
 impl Recording<'_> {
     /// Counts a followed neuron's potential, and the joint state, as having held up to this time.
-    fn hold_until(&mut self, place: usize, time: f64) {
-        let Watched { potential, since, .. } = &mut self.watched[place];
+    fn hold_until(&mut self, number: usize, time: f64) {
+        let Watched { place, potential, since, .. } = &mut self.watched[number];
         let held = time - std::mem::replace(since, time);
         if held > 0.0 {
-            self.collectors[self.of.number(place, Series::Potential)].add(*potential as f64, held);
+            self.collectors[self.of.number(*place, Series::Potential)].add(*potential as f64, held);
         }
         let held = time - std::mem::replace(&mut self.state_since, time);
         if let Some(number) =
@@ -182,18 +189,19 @@ impl Recording<'_> {
 impl Recorder for Recording<'_> {
     fn record(&mut self, event: &Event) {
         let of = self.of;
-        if let Some(place) = of.places[event.neuron].map(usize::from) {
-            self.hold_until(place, event.time);
-            self.watched[place].potential = event.potential;
+        if let Some(number) = of.numbers[event.neuron].map(|number| number as usize) {
+            self.hold_until(number, event.time);
+            let watched = &mut self.watched[number];
+            watched.potential = event.potential;
             if matches!(event.cause, Cause::Fired { .. })
-                && let Some(before) = self.watched[place].last_spike.replace(event.time)
+                && let Some(before) = watched.last_spike.replace(event.time)
             {
-                self.collectors[of.number(place, Series::Interval)].add(event.time - before, 1.0);
+                self.collectors[of.number(watched.place, Series::Interval)].add(event.time - before, 1.0);
             }
         }
-        let Self { units: Some(units), collectors, sums, .. } = self else { return };
+        let Self { units: Some(units), collectors, sums, watched, .. } = self else { return };
         units.follow(event, |span, neuron, length, end, count| {
-            let Some(place) = of.places[neuron].map(usize::from) else { return };
+            let Some(place) = of.numbers[neuron].map(|number| watched[number as usize].place) else { return };
             let series: &[Series] = match end {
                 End::Lost => return sums[of.lost(place, span) - of.first_count()] += count as f64,
                 End::Taken => &Series::of(span)[..1],
@@ -204,7 +212,7 @@ impl Recorder for Recording<'_> {
     }
 
     fn read(&mut self, stretch: Range<f64>, channels: &mut [f64]) {
-        (0..self.watched.len()).for_each(|place| self.hold_until(place, stretch.end));
+        (0..self.watched.len()).for_each(|number| self.hold_until(number, stretch.end));
         let time = stretch.end - stretch.start;
         let (of_histograms, others) = channels.split_at_mut(self.of.first_count());
         for (collector, channels) in

@@ -1,13 +1,13 @@
 //! What `distribution` reports.
 
-use crate::{Cell, Doubt, RunRecord};
+use crate::{Cell, Doubt, Mark, RunRecord};
 use serde::Serialize;
 use spikewalk_stats::Bracketed;
 
 /// One point of a distribution.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Statistic {
-    /// The neuron. For a joint law it is the state, such as `a = 0, b = 2`.
+    /// The neuron or the population. For a joint law it is the state, such as `a = 0, b = 2`.
     pub name: String,
     /// What is distributed:
     /// - `potential`, whose magnitude is meant;
@@ -24,18 +24,25 @@ pub struct Statistic {
     pub at: f64,
     /// The value in theory, where one is known.
     pub theory: Option<f64>,
-    /// The simulated value.
+    /// The simulated value. It is NaN, and written as an empty cell, for a loss that has only an upper bound.
     pub estimate: f64,
     /// The lower end of its 95% interval.
     pub low: Option<f64>,
     /// The upper end; `None` if the run saw too little of the tail.
     pub high: Option<f64>,
+    /// What is special about a row that comes from splitting: [`Mark::NotResolved`] where that has not converged.
+    #[serde(serialize_with = "as_word")]
+    pub note: Option<Mark>,
+}
+
+fn as_word<S: serde::Serializer>(note: &Option<Mark>, serializer: S) -> Result<S::Ok, S::Error> {
+    note.map(Mark::word).serialize(serializer)
 }
 
 impl Statistic {
     /// The names of the columns.
-    pub const COLUMNS: [&'static str; 8] =
-        ["name", "quantity", "statistic", "at", "theory", "estimate", "low", "high"];
+    pub const COLUMNS: [&'static str; 9] =
+        ["name", "quantity", "statistic", "at", "theory", "estimate", "low", "high", "note"];
 
     pub(super) fn new(
         name: &str,
@@ -44,13 +51,14 @@ impl Statistic {
         theory: Option<f64>,
         (estimate, low, high): Bracketed,
     ) -> Self {
-        Self { name: name.into(), quantity, statistic, at, theory, estimate, low, high }
+        Self { name: name.into(), quantity, statistic, at, theory, estimate, low, high, note: None }
     }
 
     /// The cells, in the order of the columns.
     pub fn cells(&self) -> impl Iterator<Item = Cell<'_>> {
         let numbers = [Some(self.at), self.theory, Some(self.estimate), self.low, self.high].map(Cell::from);
-        [&*self.name, self.quantity, self.statistic].map(Cell::Text).into_iter().chain(numbers)
+        let note = self.note.map_or(Cell::Empty, |mark| Cell::Text(mark.word()));
+        [&*self.name, self.quantity, self.statistic].map(Cell::Text).into_iter().chain(numbers).chain([note])
     }
 }
 
@@ -61,6 +69,9 @@ pub struct Distribution {
     pub notes: Vec<String>,
     /// Every reason why the numbers cannot be fully relied on. The notes give them in words.
     pub doubts: Vec<Doubt>,
+    /// The share down to which splitting followed the tails, if it was asked to.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub down_to: Option<f64>,
     /// The numbers, neuron by neuron, and last the joint law.
     pub results: Vec<Statistic>,
     /// The simulation that measured them.

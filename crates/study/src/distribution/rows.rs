@@ -1,5 +1,6 @@
 //! Reads the measured histograms as rows, and puts the theory beside them.
 
+use super::followed::Followed;
 use super::instrument::{Histograms, Series};
 use super::result::Statistic;
 use super::units::Span;
@@ -15,23 +16,27 @@ const QUANTILES: [f64; 6] = [0.1, 0.5, 0.75, 0.9, 0.99, 0.999];
 /// The most levels at which a tail is given.
 const LEVELS: f64 = 12.0;
 
-/// The rows, and notes on those that are left out. The instrument's channels start at `first`.
+/// The rows, and notes on those that are left out. The instrument's channels start at `first`. `rare` has the
+/// rows that splitting gave for each followed neuron, which replace its tails; it is empty without splitting.
 pub(super) fn read(
     histograms: &Histograms,
     observation: &Observation,
     first: usize,
+    rare: &[Vec<Statistic>],
 ) -> (Vec<Statistic>, Vec<String>) {
     let net = histograms.net;
     let measurement = observation.evidence.measurement().expect("`distribution` measures a steady state");
-    let followed = histograms.neurons.iter().filter(|_| histograms.follows_units);
-    let flows = followed.flat_map(|&neuron| {
+    let followed =
+        histograms.followed.iter().filter_map(Followed::single).filter(|_| histograms.follows_units);
+    let flows = followed.flat_map(|neuron| {
         [Quantity::Loss, Quantity::RemovalRate].map(|quantity| Reading { quantity, neuron: neuron as u32 })
     });
     let prediction = theory::predict_with(net, &theory::Requests::new(net, flows)).ok();
     let reader = Reader { histograms, observation, measurement, first, prediction: prediction.as_ref() };
 
     // A stay has no steady law in a neuron that fills without end, nor has a life that may lead there.
-    let mut overloaded: Vec<_> = (0..net.neurons().len()).map(|neuron| !reader.has_mean(neuron)).collect();
+    let grows: Vec<_> = (0..net.neurons().len()).map(|neuron| !reader.has_mean(neuron)).collect();
+    let mut overloaded = grows.clone();
     histograms
         .given_up
         .lock()
@@ -46,30 +51,45 @@ pub(super) fn read(
         .map(|prediction| Stays::new(net, prediction));
 
     let mut rows = Vec::new();
-    for (place, &neuron) in histograms.neurons.iter().enumerate() {
-        rows.extend(reader.has_mean(neuron).then(|| reader.potentials(place)).into_iter().flatten());
+    for (place, followed) in histograms.followed.iter().enumerate() {
+        let any = |marks: &[bool]| followed.members.iter().any(|&member| marks[member]);
+        let potentials = (!any(&grows)).then(|| reader.potentials(place)).into_iter().flatten();
+        rows.extend(potentials.filter(|row| rare.is_empty() || row.statistic != "tail"));
+        rows.extend(rare.get(place).into_iter().flatten().cloned());
         rows.extend(reader.times(place, Series::Interval, None));
-        if histograms.follows_units && !overloaded[neuron] {
-            rows.extend(reader.stays(
-                place,
-                Span::Sojourn,
-                stays.as_ref().map(|stays| stays.sojourn(neuron)),
-            ));
+        let theory = stays.as_ref().zip(followed.single());
+        if histograms.follows_units && !any(&overloaded) {
+            rows.extend(reader.stays(place, Span::Sojourn, theory.map(|(stays, at)| stays.sojourn(at))));
         }
-        if histograms.follows_units && !may_get_stuck[neuron] {
-            rows.extend(reader.stays(
-                place,
-                Span::Response,
-                stays.as_ref().map(|stays| stays.response(neuron)),
-            ));
+        if histograms.follows_units && !any(&may_get_stuck) {
+            rows.extend(reader.stays(place, Span::Response, theory.map(|(stays, at)| stays.response(at))));
         }
     }
     rows.extend(reader.joint());
-    let stuck = histograms.neurons.iter().filter(|&&neuron| may_get_stuck.get(neuron) == Some(&true));
-    let note = listed(stuck.map(|&neuron| &net.names()[neuron])).map(|names| {
+    let with_any = |marks: &[bool]| {
+        let is_marked =
+            |followed: &&Followed| followed.members.iter().any(|&at| marks.get(at) == Some(&true));
+        listed(histograms.followed.iter().filter(is_marked).map(|followed| followed.name))
+    };
+    let growing = with_any(&grows).map(|names| {
+        format!("a potential at {names} has no steady law, so its quantiles and tails are left out")
+    });
+    let stuck = with_any(&may_get_stuck).map(|names| {
         format!("units at {names} may wait in a neuron that is overloaded, so their times have no steady law and are left out")
     });
-    (rows, note.into_iter().collect())
+    (rows, growing.into_iter().chain(stuck).collect())
+}
+
+/// The share of time at a level or above, for a neuron picked at random among some with geometric laws.
+fn geometric_tail(ratios: &[f64], level: f64) -> f64 {
+    ratios.iter().map(|q| q.powf(level)).sum::<f64>() / ratios.len() as f64
+}
+
+/// The least potential that such a neuron does not exceed for this share of the time.
+fn geometric_quantile(ratios: &[f64], share: f64) -> f64 {
+    let is_exceeded = |level: u64| geometric_tail(ratios, level as f64) > 1.0 - share;
+    // The highest level that is reached too often, found one binary digit at a time.
+    (0..52).rev().fold(0, |level, digit| level | u64::from(is_exceeded(level | 1 << digit)) << digit) as f64
 }
 
 /// Adds to the `marked` neurons all those from which a unit can reach one.
@@ -100,7 +120,11 @@ fn bracketed(estimate: Estimate) -> Bracketed {
 
 impl Reader<'_> {
     fn name(&self, place: usize) -> &str {
-        &self.histograms.net.names()[self.histograms.neurons[place]]
+        self.histograms.followed[place].name
+    }
+
+    fn members(&self, place: usize) -> impl Iterator<Item = usize> {
+        self.histograms.followed[place].members.iter().copied()
     }
 
     fn has_mean(&self, neuron: usize) -> bool {
@@ -114,8 +138,8 @@ impl Reader<'_> {
 
     /// What one more episode of a followed neuron's excitation would add to a share of time.
     fn one_episode(&self, place: usize) -> f64 {
-        let excited = self.observation.measure(Place::steady(Quantity::Q, self.histograms.neurons[place]));
-        excited.map_or(0.0, |excited| excited.episode())
+        let excited = |neuron| self.observation.measure(Place::steady(Quantity::Q, neuron)).ok();
+        self.members(place).filter_map(excited).map(|excited| excited.episode()).fold(0.0, f64::max)
     }
 
     fn law(&self, place: usize, series: Series, episode: f64) -> Option<Law<'_>> {
@@ -123,9 +147,8 @@ impl Reader<'_> {
         histogram.measured(self.measurement, self.first + channel, episode)
     }
 
-    /// The ratio of a followed neuron's geometric law, if the product form gives it one.
-    fn geometric(&self, place: usize) -> Option<f64> {
-        let neuron = self.histograms.neurons[place];
+    /// The ratio of a neuron's geometric law, if the product form gives it one.
+    fn geometric(&self, neuron: usize) -> Option<f64> {
         let (forecast, net) = (&self.prediction?.neurons[neuron], self.histograms.net);
         let is_single =
             net.group_of(neuron).is_none() && net.neurons()[neuron].features().servers.count() == 1.0;
@@ -137,16 +160,18 @@ impl Reader<'_> {
         let Some(law) = self.law(place, Series::Potential, self.one_episode(place)) else {
             return Vec::new();
         };
-        let (name, q) = (self.name(place), self.geometric(place));
+        let name = self.name(place);
+        let ratios: Option<Vec<_>> = self.members(place).map(|neuron| self.geometric(neuron)).collect();
         let quantile = |share: f64| {
-            let theory = q.map(|q| (((1.0 - share).ln() / q.ln()).ceil() - 1.0).max(0.0));
+            let theory = ratios.as_deref().map(|ratios| geometric_quantile(ratios, share));
             Statistic::new(name, ["potential", "quantile"], share, theory, law.quantile(share))
         };
         let highest = law.value_at(0.9999).max(1.0);
         let stride = (highest / LEVELS).ceil();
         let tail = |step: u32| {
             let (level, share) = law.tail(1.0 + stride * f64::from(step));
-            Statistic::new(name, ["potential", "tail"], level, q.map(|q| q.powf(level)), share)
+            let theory = ratios.as_deref().map(|ratios| geometric_tail(ratios, level));
+            Statistic::new(name, ["potential", "tail"], level, theory, share)
         };
         let mut tails: Vec<_> = (0..(highest / stride).ceil() as u32).map(tail).collect();
         tails.dedup_by_key(|row| row.at);
@@ -173,9 +198,11 @@ impl Reader<'_> {
             self.times(place, Series::of(span)[which], theory.as_ref().map(|laws| &laws[which]))
         });
         let neurons = self.histograms.net.neurons();
-        let passed =
-            if span == Span::Sojourn { &neurons[self.histograms.neurons[place]..][..1] } else { neurons };
-        let can_lose = passed.iter().any(|neuron| neuron.features().capacity.is_some());
+        let has_capacity = |neuron: usize| neurons[neuron].features().capacity.is_some();
+        let can_lose = match span {
+            Span::Sojourn => self.members(place).any(has_capacity),
+            Span::Response => (0..neurons.len()).any(has_capacity),
+        };
         all.into_iter().chain(can_lose.then(|| self.loss(place, span)).flatten()).chain(fired).collect()
     }
 
@@ -188,7 +215,10 @@ impl Reader<'_> {
         let excess = self.measurement.combination(&[(lost, 1.0 - mean), (kept, -mean)]);
         let share =
             Estimate { mean, error: (excess.error / total).hypot(episode), episode, freedom: excess.freedom };
-        let forecast = self.prediction.map(|prediction| &prediction.neurons[self.histograms.neurons[place]]);
+        let forecast = self
+            .prediction
+            .zip(self.histograms.followed[place].single())
+            .map(|(prediction, at)| &prediction.neurons[at]);
         let theory = forecast
             .filter(|forecast| forecast.method.is_exact() && span == Span::Sojourn)
             .and_then(|forecast| forecast.mean(Quantity::Loss));
@@ -206,14 +236,16 @@ impl Reader<'_> {
     /// The share of time in each joint state, beside the product of the neurons' geometric laws.
     fn joint(&self) -> Vec<Statistic> {
         let Some(states) = self.histograms.joint else { return Vec::new() };
-        let places = 0..self.histograms.neurons.len();
+        let places = 0..self.histograms.followed.len();
         let episode = places.clone().map(|place| self.one_episode(place)).fold(0.0, f64::max);
         let row = |number: usize| {
             let levels = || states.potentials(number).zip(places.clone());
             let name: Vec<_> =
                 levels().map(|(level, place)| format!("{} = {level}", self.name(place))).collect();
             let theory = levels()
-                .map(|(level, place)| self.geometric(place).map(|q| (1.0 - q) * q.powi(level as i32)))
+                .map(|(level, place)| {
+                    self.geometric(self.members(place).next()?).map(|q| (1.0 - q) * q.powi(level as i32))
+                })
                 .product();
             let share = self.measurement.estimate(self.first + self.histograms.state(number));
             let share = Estimate { error: share.error.hypot(episode), episode, ..share };
