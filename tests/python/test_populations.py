@@ -2,7 +2,9 @@
 
 import math
 
+import networkx
 import numpy
+import pandas
 import pytest
 
 import spikewalk
@@ -52,6 +54,48 @@ def test_a_populations_rows_are_the_means_of_its_members():
         assert net.validate(by=by, at=[0, 1, 2], seed=1).verdict == "agree"
 
 
+def test_a_default_population_takes_the_neurons_that_have_none():
+    edges = {"from": ["a", "b"], "to": ["b", "c"]}
+    keys = {"edges": edges, "wiring": {"share": 0.5}, "defaults": {"rate": 1, "population": "P"}}
+    net = spikewalk.build("gelenbe", neurons=[{"name": "b", "population": "Q"}], **keys)
+    assert net.neurons["population"].tolist() == ["Q", "P", "P"]
+    assert net.inspect().populations == [{"name": "Q", "size": 1}, {"name": "P", "size": 2}]
+    unused = spikewalk.build("gelenbe", populations=[{**LONE, "name": "Q"}], defaults={"population": "P"})
+    assert 'populations: "Q" of 400\n' in str(unused.inspect())
+
+
+def test_a_large_population_is_judged_by_its_sum_and_not_by_its_slowest_member():
+    def run(load):
+        neurons = {"name": range(2000), "rate": 1, "excitation": [load] + [0.5] * 1999, "population": "P"}
+        return spikewalk.build("gelenbe", neurons=neurons).validate(by="population", budget=3e7, seed=1)
+
+    result = run(0.75)
+    # That member has an effective sample in about 56 units of time, and by itself would need 128 of them.
+    assert result.verdict == "agree" and result.run["time"] * result.run["replicas"] < 5000
+    # A member that never settles could have any mean, and so could the population.
+    assert run(0.999).verdict == "inconclusive"
+
+
+def test_a_long_table_shows_each_of_a_few_populations():
+    net = spikewalk.build("gelenbe", populations=[{**LONE, "name": name, "size": 2} for name in "EI"])
+    table = str(net.solve(by="population", at="0:1:200"))
+    assert "every population" in table and table.count("  E  ") == table.count("  I  ") == 50
+
+
+def test_training_keeps_populations_and_the_rates_that_they_drew():
+    def train(law):
+        members = [{**LONE, "size": 3, "seed": 1, "inhibition": law, "excitation": "x"}]
+        outputs = [{"name": "y", "value": "q(P)"}]
+        net = spikewalk.build("gelenbe", parameters={"x": 1}, populations=members, outputs=outputs)
+        return net, net.train({"x": [0.5, 1], "y": [0.1, 0.2]})
+
+    net, learnt = train("uniform(low = 0, high = 1)")
+    assert learnt.neurons[["population", "inhibition"]].equals(net.neurons[["population", "inhibition"]])
+    assert learnt.predict({"x": [0.75]}).to_pandas()["theory"][0] == pytest.approx(0.15, abs=1e-3)
+    with pytest.raises(spikewalk.Error, match="changes the law"):
+        train("uniform(low = 0, high = x)")
+
+
 def test_a_sweep_and_a_report_take_populations(tmp_path):
     net = spikewalk.build("gelenbe", parameters={"n": 2}, populations=[{**LONE, "size": "n"}])
     swept = net.sweep(vary={"n": [2, 5]}, by="population", quantities="q", seed=1)
@@ -96,12 +140,31 @@ def test_a_matrix_file_as_people_save_it(tmp_path, text, names):
         assert each.synapses.values.tolist() == [[*names[:2], 0.8, 0], [*names[1::-1], 0, 0.8]]
 
 
+def test_values_by_name_go_to_the_neurons_of_those_names():
+    weights = pandas.DataFrame(numpy.eye(2), index=["a", "b"], columns=["a", "b"])
+    for rate in ({"b": 2, "a": 1}, pandas.Series({"b": 2, "a": 1}), pandas.Series([1, 2])):
+        assert spikewalk.from_matrix(weights, rate=rate, share=0.5).neurons["rate"].tolist() == [1, 2]
+    masked = spikewalk.from_matrix(numpy.ma.masked_equal([[0, 1], [9, 0]], 9), rate=1, share=0.5)
+    assert len(masked.synapses) == 1
+
+
+def test_a_population_is_injected_and_read():
+    sim = population().simulation(seed=1)
+    sim.inject("P", 2)
+    sim.inject("P[0]", 100)
+    assert (sim.potential("P"), sim.potential("P[0]")) == (2.25, 102)
+
+
 def test_mistakes_are_named(tmp_path):
     (tmp_path / "w.csv").write_text("0,1,2,3\n1,0,2,3\n")
     for words, mistake in [
         ("not square", lambda: spikewalk.parse('model = "gelenbe"\nmatrix = "w.csv"', tmp_path)),
         (r"shape \(2, 3\)", lambda: spikewalk.from_matrix(numpy.ones((2, 3)), rate=1, share=0.5)),
         ("`rate`", lambda: spikewalk.from_matrix(numpy.ones((2, 2)), rate=[1, -1], share=0.5)),
+        ("differ in length", lambda: spikewalk.from_matrix([[1, 2], [3]], rate=1)),
+        ("value for 7", lambda: spikewalk.from_matrix([[0]], rate=1, excitation={7: 1})),
+        ("'w'", lambda: spikewalk.from_networkx(networkx.path_graph(2), weight="w", rate=1, share=1)),
+        ('population "P" has no rows', lambda: population().validate(expect={"name": ["P"], "q": [0.5]})),
         ("negative `rate`", lambda: population(rate="normal(mean = 1, sd = 1)").neurons),
         ('population "Q"', lambda: population().trace("Q", time=1)),
         ("population 'Q'", lambda: population().without("Q")),

@@ -25,7 +25,8 @@ class Simulation:
     def inject(self, neuron: str | int, units: int = 1) -> None:
         """Add units to the magnitude of a potential, or take them away, as far as there is room.
 
-        In an Eisman net, this turns zeros of the neuron's memory into ones, or ones into zeros.
+        Each member of a population gets so many. In an Eisman net, this turns zeros of the neuron's memory
+        into ones, or ones into zeros.
         """
         self._native.inject(str(neuron), units)
 
@@ -39,8 +40,8 @@ class Simulation:
         """A copy with the same future or, given a seed, with a future of its own."""
         return Simulation(self._native.copy(seed), self._values)
 
-    def potential(self, neuron: str | int) -> int:
-        """One neuron's entry in `potentials`."""
+    def potential(self, neuron: str | int) -> float:
+        """One neuron's entry in `potentials`, or the mean over a population."""
         return self._native.potential(str(neuron))
 
     @property

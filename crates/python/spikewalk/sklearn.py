@@ -11,6 +11,7 @@ import numpy
 from numpy.typing import ArrayLike, NDArray
 
 from ._design import Design, learn
+from ._tables import Matrix
 
 try:
     from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
@@ -28,9 +29,6 @@ _INPUTS = {"dtype": numpy.float64, "ensure_all_finite": "allow-nan"}
 
 _PREDICTED_ROWS = 20_000
 """The rows that are predicted at a time. Their copies then reuse the same memory, which is faster."""
-
-_TRANSPOSED_ROWS = 512
-"""The rows that are transposed at a time. They fit in the cache, which makes it several times as fast."""
 
 
 class _RandomNeuralNetwork(BaseEstimator):
@@ -62,16 +60,12 @@ class _RandomNeuralNetwork(BaseEstimator):
         tags.input_tags.allow_nan = True
         return tags
 
-    def _table(self, X: NDArray[numpy.float64]) -> dict[str, Any]:
-        """The columns of X, under the names that it had in `fit`, or else x0, x1, …."""
-        columns = numpy.empty(X.shape[::-1])
-        for start in range(0, len(X), _TRANSPOSED_ROWS):
-            columns[:, start : start + _TRANSPOSED_ROWS] = X[start : start + _TRANSPOSED_ROWS].T
-        names = getattr(self, "feature_names_in_", [f"x{index}" for index in range(len(columns))])
-        return dict(zip(names, columns, strict=True))
+    def _names(self) -> list[str]:
+        """The names that the columns of X had in `fit`, or else x0, x1, …."""
+        return list(getattr(self, "feature_names_in_", (f"x{index}" for index in range(self.n_features_in_))))
 
     def _train(self, X: NDArray[numpy.float64], targets: Mapping[str, Any], *, classes: bool) -> Self:
-        table = self._table(X)
+        table = dict(zip(self._names(), numpy.ascontiguousarray(X.T), strict=True))
         suffix = ""
         while any(name + suffix in table for name in targets):
             suffix += "_"
@@ -90,10 +84,13 @@ class _RandomNeuralNetwork(BaseEstimator):
         check_is_fitted(self, "net_")
         inputs, parts = validate_data(self, X, reset=False, **_INPUTS), []
         for start in range(0, len(inputs), _PREDICTED_ROWS):
-            table = self._table(inputs[start : start + _PREDICTED_ROWS])
+            rows, names = inputs[start : start + _PREDICTED_ROWS], self._names()
+            # The values of a data frame are stored by columns already.
+            table = (
+                dict(zip(names, rows.T, strict=True)) if inputs.flags.f_contiguous else Matrix(names, rows)
+            )
             result = self.net_.predict(table, probabilities=probabilities, threads=self.threads)
-            columns = result._columns(lambda name: name.startswith("p(" if probabilities else "theory"))
-            parts.append(numpy.column_stack(list(columns.values())))
+            parts.append(numpy.column_stack(result._columns("p(" if probabilities else "theory")))
         return numpy.concatenate(parts)
 
 

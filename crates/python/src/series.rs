@@ -77,18 +77,23 @@ impl Needs {
 }
 
 impl Series {
-    /// The columns of a result.
-    pub(crate) fn of(result: &impl Render) -> Vec<Self> {
+    /// Those columns of a result whose names start with `prefix`.
+    pub(crate) fn of(result: &impl Render, prefix: &str) -> Vec<Self> {
         let header = result.header();
-        let mut needs = vec![Needs::default(); header.len()];
+        let mut needs: Vec<_> =
+            header.iter().map(|name| name.starts_with(prefix).then(Needs::default)).collect();
         for row in result.rows() {
-            needs.iter_mut().zip(row).for_each(|(needs, cell)| needs.see(cell));
+            needs.iter_mut().zip(row).for_each(|(needs, cell)| needs.iter_mut().for_each(|it| it.see(cell)));
         }
-        let mut columns: Vec<_> = header.into_iter().zip(needs).map(Self::empty).collect();
+        let empty = |(name, needs): (_, Option<_>)| Some(Self::empty((name, needs?)));
+        let mut columns: Vec<_> = header.into_iter().zip(needs).map(empty).collect();
         for row in result.rows() {
-            columns.iter_mut().zip(row).for_each(|(column, cell)| column.push(cell));
+            columns
+                .iter_mut()
+                .zip(row)
+                .for_each(|(column, cell)| column.iter_mut().for_each(|it| it.push(cell)));
         }
-        columns
+        columns.into_iter().flatten().collect()
     }
 
     /// The columns of one of a scenario's tables.

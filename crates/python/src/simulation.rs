@@ -2,9 +2,9 @@
 
 use crate::errors::{BadSettingError, exception};
 use crate::scenario::Overrides;
-use pyo3::{prelude::*, types::PyByteArray};
+use pyo3::{IntoPyObjectExt, prelude::*, types::PyByteArray};
 use spikewalk::engine::{self, Halt, Kind, Seed};
-use spikewalk::model::{Names, Network};
+use spikewalk::model::{Names, Network, Population};
 use spikewalk::{Control, Error, Interrupt, Scenario, pulse, scenario::suggest};
 use std::sync::Arc;
 
@@ -33,6 +33,7 @@ macro_rules! either {
 pub(crate) struct Simulation {
     scenario: Arc<Scenario>,
     names: Arc<Names>,
+    populations: Arc<[Population]>,
     replica: Replica,
     #[pyo3(get)]
     seed: u64,
@@ -62,12 +63,20 @@ impl Simulation {
                 Replica::Eisman(pulse::Replica::start(&simulation, generator).into())
             }
         };
-        Ok(Self { scenario, names: instance.network.names().clone(), replica, seed })
+        let (names, populations) = (instance.network.names().clone(), instance.network.populations().into());
+        Ok(Self { scenario, names, populations, replica, seed })
     }
 
-    fn find(&self, name: &str) -> PyResult<usize> {
-        let unknown = || format!("there is no neuron {name:?}; {}", suggest(name, self.names.iter()));
-        self.names.find(name).map(|index| index as usize).ok_or_else(|| BadSettingError::new_err(unknown()))
+    /// The neuron of this name, or the members of the population.
+    fn find(&self, name: &str) -> PyResult<Vec<u32>> {
+        let population = || Some(self.populations.iter().find(|set| set.name == name)?.members.clone());
+        self.names.find(name).map(|neuron| vec![neuron]).or_else(population).ok_or_else(|| {
+            let known = self.populations.iter().map(|set| set.name.as_str()).chain(self.names.iter());
+            BadSettingError::new_err(format!(
+                "there is no neuron or population {name:?}; {}",
+                suggest(name, known)
+            ))
+        })
     }
 
     /// The signed potential of a Gelenbe neuron, or the ones in an Eisman neuron's memory.
@@ -108,8 +117,9 @@ impl Simulation {
     }
 
     fn inject(&mut self, name: &str, units: i64) -> PyResult<()> {
-        let neuron = self.find(name)?;
-        either!(&mut self.replica, replica => { replica.inject(neuron, units); });
+        for neuron in self.find(name)? {
+            either!(&mut self.replica, replica => { replica.inject(neuron as usize, units); });
+        }
         Ok(())
     }
 
@@ -138,7 +148,13 @@ impl Simulation {
             Replica::Gelenbe(replica) => Replica::Gelenbe(replica.fork(generator).into()),
             Replica::Eisman(replica) => Replica::Eisman(replica.fork(generator).into()),
         };
-        Self { scenario: self.scenario.clone(), names: self.names.clone(), replica, seed }
+        Self {
+            scenario: self.scenario.clone(),
+            names: self.names.clone(),
+            populations: self.populations.clone(),
+            replica,
+            seed,
+        }
     }
 
     fn time(&self) -> f64 {
@@ -156,8 +172,14 @@ impl Simulation {
         self.names.iter().collect()
     }
 
-    fn potential(&self, name: &str) -> PyResult<i64> {
-        Ok(self.state(self.find(name)?))
+    /// A neuron's potential as a whole number, or the mean of a population's.
+    fn potential<'py>(&self, py: Python<'py>, name: &str) -> PyResult<Bound<'py, PyAny>> {
+        if let Some(neuron) = self.names.find(name) {
+            return self.state(neuron as usize).into_bound_py_any(py);
+        }
+        let members = self.find(name)?;
+        let total: f64 = members.iter().map(|&member| self.state(member as usize) as f64).sum();
+        (total / members.len() as f64).into_bound_py_any(py)
     }
 
     /// All potentials, as the bytes of an array of int64.

@@ -315,7 +315,7 @@ const GELENBE: &[Section] = &[
     LIMITS,
     RUN,
     SWEEP,
-    single("defaults", &[GELENBE_NEURON], DEFAULTS),
+    single("defaults", &[MEMBER, GELENBE_NEURON], DEFAULTS),
     single("wiring", &[WIRING, DELAY], "How to read `edges`."),
     single(
         "wiring.keep",
@@ -348,7 +348,7 @@ const EISMAN: &[Section] = &[
     LIMITS,
     RUN,
     SWEEP,
-    single("defaults", &[EISMAN_NEURON], DEFAULTS),
+    single("defaults", &[MEMBER, EISMAN_NEURON], DEFAULTS),
     rows("inputs", &[NAME, INPUT], "Outside sources of independent pulses."),
     rows("neurons", &[NAME, MEMBER, EISMAN_NEURON], "The neurons."),
     rows("populations", &[NAME, SIZE, EISMAN_NEURON], POPULATIONS),

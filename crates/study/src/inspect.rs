@@ -1,6 +1,6 @@
 //! The structure of a net: its size, sections and feedback, and an Eisman neuron's polynomials.
 
-use crate::model::{Network, eisman};
+use crate::model::{Network, Population, eisman};
 use crate::scenario::{self, Model};
 use crate::{Error, Instance, Remedy};
 use serde::Serialize;
@@ -27,6 +27,9 @@ pub struct Inspection {
     pub model: &'static str,
     /// How many neurons there are.
     pub neurons: usize,
+    /// The populations, if there are any.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub populations: Vec<PopulationSize>,
     /// How many axons there are, or how many synapses of one sign and triggers.
     pub connections: usize,
     /// Whether a signal can return to any neuron.
@@ -40,6 +43,15 @@ pub struct Inspection {
     pub algebra: Option<Algebra>,
     /// The strongly connected sections. Each feeds only later ones.
     pub sections: Vec<Section>,
+}
+
+/// A population in an [`Inspection`].
+#[derive(Debug, Clone, Serialize)]
+pub struct PopulationSize {
+    /// Its name.
+    pub name: String,
+    /// How many members it has.
+    pub size: usize,
 }
 
 /// A largest set of neurons that all reach one another, or a neuron or block that is in no loop.
@@ -146,9 +158,11 @@ pub fn inspect(instance: &Instance, options: &InspectOptions) -> Result<Inspecti
             )
         }
     };
+    let size = |set: &Population| PopulationSize { name: set.name.clone(), size: set.members.len() };
     Ok(Inspection {
         model: model.name(),
         neurons: network.names().len(),
+        populations: network.populations().iter().map(size).collect(),
         connections,
         recurrent: listed.iter().any(|section| section.recurrent),
         layers: listed.iter().map(|section| section.layer).max().unwrap_or(0),

@@ -35,7 +35,9 @@ mod verdict;
 pub use distribution::{Distribution, DistributionOptions, Statistic, distribution, distribution_with};
 pub use doubt::{Doubt, DoubtKind};
 pub use error::{Error, Refusal, RefusalKind};
-pub use inspect::{Algebra, Exact, InspectOptions, Inspection, Rank, Section, graph, inspect, neurons_at};
+pub use inspect::{
+    Algebra, Exact, InspectOptions, Inspection, PopulationSize, Rank, Section, graph, inspect, neurons_at,
+};
 pub use memory::pulse_simulation;
 pub use observation::fresh_seed;
 pub use outcome::{

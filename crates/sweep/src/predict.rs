@@ -68,12 +68,14 @@ pub fn predict(
     control: Control,
 ) -> Result<Predictions, Error> {
     let schema = Schema::new(scenario, &data.header().collect::<Vec<_>>())?;
-    check(scenario, &schema, data, options)?;
+    let instance = scenario.build(&options.set)?;
+    check(&schema, data, options)?;
     let data = Data::read(&schema, data)?;
     let seed = options.settings.seed.or(scenario.settings.seed).unwrap_or_else(fresh_seed);
     let settings = Settings { seed: Some(seed), ..options.settings.clone() };
     // A simulation takes so much longer than the general solver that the shortcut would gain nothing.
-    let feedforward = if options.spikes { None } else { Feedforward::new(scenario, &schema, &options.set)? };
+    let feedforward =
+        if options.spikes { None } else { Feedforward::of(scenario, &schema, &options.set, &instance) };
     let job = Job {
         scenario,
         data: &data,
@@ -126,9 +128,8 @@ fn answer_all(job: &Job, control: Control) -> Result<(Vec<Answer>, bool), Error>
 }
 
 /// Finds the faults that need no solving, before any long work.
-fn check(scenario: &Scenario, schema: &Schema, data: &Table, options: &PredictOptions) -> Result<(), Error> {
+fn check(schema: &Schema, data: &Table, options: &PredictOptions) -> Result<(), Error> {
     let refuse = |cause: &str, remedy: &str| Err(scenario::Error::new(cause, remedy).into());
-    scenario.build(&options.set)?;
     if schema.targets.is_empty() {
         refuse("the scenario has nothing to predict", "declare it under `[[outputs]]`")
     } else if schema.input_columns().next().is_none() {

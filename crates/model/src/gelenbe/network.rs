@@ -166,6 +166,11 @@ impl Network {
         &self.groups.list
     }
 
+    /// The sets of neurons that are reported together.
+    pub fn populations(&self) -> &[crate::Population] {
+        &self.populations
+    }
+
     /// The place among [`groups`](Self::groups) of a neuron's group, if it is in one.
     pub fn group_of(&self, neuron: usize) -> Option<usize> {
         self.groups.of_neuron.get(neuron)?.map(|group| group as usize)

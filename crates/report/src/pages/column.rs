@@ -1,6 +1,6 @@
 //! A view of the rows of one quantity.
 
-use spikewalk_model::{Quantity, SetKind};
+use spikewalk_model::Quantity;
 use spikewalk_study::{Row, Rows};
 
 /// The most times of a transient that are drawn.
@@ -58,13 +58,6 @@ impl<'a> Column<'a> {
 
     /// What each row is about: a neuron, a population or an output.
     pub(super) fn noun(&self) -> &'static str {
-        let index = self.rows.index();
-        let is_population =
-            |&owner: &u32| index.sets.get(owner).is_some_and(|(_, set)| set.kind == SetKind::Population);
-        match self.quantity {
-            Quantity::Value => "output",
-            _ if index.owners.iter().all(is_population) => "population",
-            _ => "neuron",
-        }
+        if self.quantity == Quantity::Value { "output" } else { self.rows.index().noun() }
     }
 }

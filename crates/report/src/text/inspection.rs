@@ -15,7 +15,12 @@ const FEEDS: usize = 8;
 impl Render for Inspection {
     fn table(&self, out: &mut dyn Write) -> io::Result<()> {
         let loops = self.sections.iter().filter(|section| section.recurrent).count();
-        writeln!(out, "model: {}\nneurons: {}\nconnections: {}", self.model, self.neurons, self.connections)?;
+        writeln!(out, "model: {}\nneurons: {}", self.model, self.neurons)?;
+        if !self.populations.is_empty() {
+            let sizes = self.populations.iter().map(|set| format!("{} of {}", quoted(&set.name), set.size));
+            writeln!(out, "populations: {}", printable(&first_few(sizes, SHOWN).join(", ")))?;
+        }
+        writeln!(out, "connections: {}", self.connections)?;
         match loops {
             0 => writeln!(out, "sections: {}, feed-forward", self.sections.len())?,
             _ => writeln!(out, "sections: {}, {loops} recurrent", self.sections.len())?,
@@ -70,11 +75,16 @@ fn section_table(inspection: &Inspection, out: &mut dyn Write) -> io::Result<()>
     }
 }
 
+/// At most so many items, and then the number of the rest.
+fn first_few(items: impl ExactSizeIterator<Item = String>, most: usize) -> Vec<String> {
+    let more = (items.len() > most).then(|| format!("and {} more", items.len() - most));
+    items.take(most).chain(more).collect()
+}
+
 fn section_cells(section: &Section, index: usize) -> Vec<String> {
     let recurrent = if section.recurrent { "yes" } else { "no" };
     let feedback = section.rank.map_or(recurrent.into(), |rank| rank.rank_bounds.to_string());
-    let more = (section.feeds.len() > FEEDS).then(|| format!("and {} more", section.feeds.len() - FEEDS));
-    let feeds: Vec<_> = section.feeds.iter().take(FEEDS).map(u32::to_string).chain(more).collect();
+    let feeds = first_few(section.feeds.iter().map(u32::to_string), FEEDS);
     let neurons = listed(section.neurons.iter().map(String::as_str)).unwrap_or_default();
     vec![index.to_string(), section.layer.to_string(), feedback, feeds.join(" "), neurons]
 }

@@ -9,6 +9,8 @@ use std::io::{self, Write};
 /// A table of more rows than this shows only the [`WORST`].
 const LONG: usize = 120;
 const WORST: usize = 15;
+/// A long transient of up to so many neurons or populations shows them all, at fewer times.
+const FEW: usize = 4;
 
 /// How much a row deserves to be shown; `None` if it is no candidate.
 type Score<'a> = &'a dyn Fn(&Row) -> Option<f64>;
@@ -83,15 +85,17 @@ fn courses<'a>(outcome: &'a Outcome, which: &str, score: Score) -> (Vec<Row<'a>>
     };
     let mut peaks: Vec<_> = (0..index.readings()).step_by(each).map(peak).collect();
     peaks.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let mut places: Vec<_> = peaks.iter().take((LONG / times).clamp(1, WORST)).map(|peak| peak.1).collect();
+    let count = if peaks.len() <= FEW { peaks.len() } else { (LONG / times).clamp(1, WORST) };
+    let mut places: Vec<_> = peaks.iter().take(count).map(|peak| peak.1).collect();
     places.sort_unstable();
+    let noun = index.noun();
     let whose = match places.len() {
-        all if all == peaks.len() => "every neuron".into(),
-        1 => format!("the neuron {which}"),
-        some => format!("the {some} neurons {which}"),
+        all if all == peaks.len() => format!("every {noun}"),
+        1 => format!("the {noun} {which}"),
+        some => format!("the {some} {noun}s {which}"),
     };
     places.extend((index.readings()..width).take(WORST));
-    let instants = (0..times).step_by(times.div_ceil(LONG));
+    let instants = (0..times).step_by(times.div_ceil(LONG / count));
     let (primary, shown) = (index.quantities[0], instants.len());
     let caption =
         format!("These are the {primary} rows for {whose}, at {shown} of {times} times; the CSV has all.");

@@ -77,9 +77,9 @@ impl<'a> Assembly<'a> {
 
     /// The members of each population, by rising index.
     pub(super) fn populations(&self) -> Vec<Vec<u32>> {
-        let (names, labels) = (&self.plan.listed.populations, self.sheet("neurons").field("population"));
+        let (names, labels) = (&self.plan.listed.populations, self.inherited("neurons", "population"));
         let mut members = vec![Vec::new(); names.len()];
-        for row in self.sheet("neurons").rows() {
+        for row in 0..self.plan.listed.neurons.len() {
             if let Some(population) = labels.at(row).text().and_then(|label| names.find(label)) {
                 members[population as usize].push(row as u32);
             }

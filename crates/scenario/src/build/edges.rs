@@ -38,14 +38,17 @@ impl Edges {
         let filters = keep.header().map(|name| Matcher::for_key(table, name, keep, name));
         let filters = filters.collect::<Result<Vec<_>, _>>()?;
         let (signs, weights) = (Signs::new(document)?, document.edge_column("weight"));
-        weights.map(|name| table.require(name)).transpose()?;
+        // The usual column has a finite number in every row, and then needs no checks.
+        let numbers = weights.map(|name| table.require(name)).transpose()?;
+        let numbers = numbers.and_then(|column| column.finite_numbers(table.rows()));
         let directions = Directions::new(document)?;
 
         let mut edges = Self { totals: vec![0.0; from.vocabulary().count()], ..Self::default() };
         for row in (0..table.rows()).filter(|&row| filters.iter().all(|filter| filter.holds(row))) {
-            let weight = match weights {
-                Some(name) => table.number(row, name)?.ok_or_else(|| table.missing(row, name))?,
-                None => 1.0,
+            let weight = match (numbers, weights) {
+                (Some(numbers), _) => numbers[row],
+                (None, Some(name)) => table.number(row, name)?.ok_or_else(|| table.missing(row, name))?,
+                (None, None) => 1.0,
             };
             let weight = signs.as_ref().map_or(Ok(weight), |signs| signs.apply(weight, table, row))?;
             if let (Some(from), Some(to), true) = (from.word(row), to.word(row), weight != 0.0) {

@@ -51,7 +51,7 @@ impl Listed {
         let (inputs, populations) =
             (distinct_names(document, "inputs")?, distinct_names(document, "populations")?);
         let mut listed = Self { neurons, inputs, populations };
-        listed.add_named_populations(document.table("neurons"))?;
+        listed.add_named_populations(document)?;
         listed.check(document)?;
         for end in document.edge_ends().map(str::to_owned) {
             if let Some(column) = document.existing_mut("edges").and_then(|edges| edges.column_mut(&end)) {
@@ -67,12 +67,18 @@ impl Listed {
         Ok(listed)
     }
 
-    fn add_named_populations(&mut self, neurons: &Table) -> Result<(), Error> {
-        for name in neurons.column("population").into_iter().flat_map(Column::vocabulary) {
-            if self.neurons.find(name).or(self.inputs.find(name)).is_some() {
-                return Err(neurons.blame(Error::name_taken(name), "population", name));
+    fn add_named_populations(&mut self, document: &Document) -> Result<(), Error> {
+        let own = document.table("neurons").column("population");
+        // A default that no neuron takes makes no population, since one must have a member.
+        let is_default_taken = (0..self.neurons.len()).any(|row| own.and_then(|own| own.text(row)).is_none());
+        let sections = ["neurons"].into_iter().chain(is_default_taken.then_some("defaults"));
+        for table in sections.map(|section| document.table(section)) {
+            for name in table.column("population").into_iter().flat_map(Column::vocabulary) {
+                if self.neurons.find(name).or(self.inputs.find(name)).is_some() {
+                    return Err(table.blame(Error::name_taken(name), "population", name));
+                }
+                let _ = Arc::make_mut(&mut self.populations).insert(name);
             }
-            let _ = Arc::make_mut(&mut self.populations).insert(name);
         }
         Ok(())
     }

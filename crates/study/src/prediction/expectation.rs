@@ -3,7 +3,7 @@
 use super::Prediction;
 use crate::rows::Index;
 use crate::scenario::{self, Columns, ParameterValues, Table, suggest};
-use crate::{Error, Quantity, Theory};
+use crate::{Error, Quantity, Remedy, Theory};
 use std::path::Path;
 
 /// Predictions to validate in place of the built-in theory.
@@ -90,8 +90,20 @@ impl Expectation {
                 format!("there is no output {name:?}"),
                 suggest(name, index.outputs.iter().map(String::as_str)),
             ),
+            _ if index.quantities.contains(&quantity) && index.sets.find(name).is_some() => {
+                let cause = format!("the population {name:?} has no rows of its own here");
+                let remedy = Remedy::adjust("choose `population` for", "by");
+                return self.table.error(row, "name", cause, "").with_remedy(remedy);
+            }
+            _ if index.quantities.contains(&quantity) && index.names.find(name).is_some() => {
+                let cause = format!("{name:?} has no rows here, since its population stands for it");
+                return self
+                    .table
+                    .error(row, "name", cause, "")
+                    .with_remedy(Remedy::adjust("leave out", "by"));
+            }
             _ if index.quantities.contains(&quantity) => (
-                format!("there is no neuron {name:?}"),
+                format!("there is no {} {name:?}", index.noun()),
                 suggest(name, index.owners.iter().map(|&owner| index.name(owner))),
             ),
             _ => {

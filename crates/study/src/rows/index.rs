@@ -1,7 +1,7 @@
 //! Which rows a study has, and in what order.
 
 use crate::{Error, Remedy, Settings};
-use spikewalk_model::{Names, Output, Quantity, Reading, Sets};
+use spikewalk_model::{Names, Output, Quantity, Reading, SetKind, Sets};
 use spikewalk_scenario::{By, Instance};
 use std::sync::Arc;
 
@@ -115,6 +115,13 @@ impl Index {
     /// The name of a neuron or a set.
     pub fn name(&self, owner: u32) -> &str {
         self.sets.get(owner).map_or_else(|| &self.names[owner as usize], |(name, _)| name)
+    }
+
+    /// What the rows of neurons and sets are about: "population" if all are, and else "neuron".
+    pub fn noun(&self) -> &'static str {
+        let is_population =
+            |&owner: &u32| self.sets.get(owner).is_some_and(|(_, set)| set.kind == SetKind::Population);
+        if self.owners.iter().all(is_population) { "population" } else { "neuron" }
     }
 
     /// The readings that have rows or that these outputs read, if their quantity is `wanted`. Some may repeat.

@@ -17,7 +17,7 @@ use drive::{Drive, Variable};
 use layers::Layers;
 use ndarray::Array2;
 use spikewalk_model::{Network, Quantity, gelenbe::Extension};
-use spikewalk_scenario::{Error, Scenario};
+use spikewalk_scenario::{Instance, Scenario};
 use std::ops::Range;
 
 /// A row with a load above this is left to the general solver, which decides whether the neuron saturates.
@@ -58,19 +58,20 @@ impl Feedforward {
     pub const ROWS: usize = 128;
 
     /// The shortcut for a scenario, with the parameters in `set` overridden; `None` if it has none.
-    ///
-    /// # Errors
-    /// The scenario's own.
-    pub fn new(scenario: &Scenario, schema: &Schema, set: &[(String, f64)]) -> Result<Option<Self>, Error> {
-        let instance = scenario.build(set)?;
-        let Network::Gelenbe(net) = &instance.network else { return Ok(None) };
+    /// `instance` is what the scenario builds with them.
+    pub fn of(
+        scenario: &Scenario,
+        schema: &Schema,
+        set: &[(String, f64)],
+        instance: &Instance,
+    ) -> Option<Self> {
+        let Network::Gelenbe(net) = &instance.network else { return None };
         // A delay changes no long-run mean. Any other extension needs the general solver.
         if net.first_extension(|extension| extension != Extension::Delays).is_some() {
-            return Ok(None);
+            return None;
         }
-        let parts =
-            Drive::new(scenario, schema, set, &instance.parameters, net).zip(Layers::new(net, Self::ROWS));
-        Ok(parts.map(|(drive, layers)| Self { drive, layers }))
+        let drive = Drive::new(scenario, schema, set, &instance.parameters, net)?;
+        Some(Self { drive, layers: Layers::new(net, Self::ROWS)? })
     }
 
     /// The results on some rows of `data`, which must have been read by this net's schema.

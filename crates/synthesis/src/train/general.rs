@@ -99,12 +99,11 @@ pub(super) fn learn(scenario: &Scenario, job: Job, rng: &mut ChaCha8Rng) -> Resu
 
     let loss = Loss::new(&wiring, &schema.targets, &training, job.options.load_cap());
     let found = search::search(loss, given, job.options, rng, job.watch)?;
-    let net = wiring.network(&found.weights)?;
     Ok(Learnt {
         document: document::write(scenario, schema, &wiring, &found.weights),
-        training: samples::answers(&net, &schema.targets, &training)?,
-        held_out: samples::answers(&net, &schema.targets, &held_out)?,
-        neurons: net.neurons().len(),
+        training: samples::answers(&wiring, &found.weights, &schema.targets, &training)?,
+        held_out: samples::answers(&wiring, &found.weights, &schema.targets, &held_out)?,
+        neurons: wiring.net.neurons().len(),
         weights: found.weights.len(),
         starts: found.starts,
         history: found.history,

@@ -52,7 +52,8 @@ pub(super) fn learn(layout: Layout, job: Job, rng: &mut ChaCha8Rng) -> Result<Le
     );
 
     // The scores are those of the scenario as it is written, so `predict` repeats them to the last digit.
-    let Some(written) = Feedforward::new(&Scenario::from_document(document.clone())?, schema, &[])? else {
+    let scenario = Scenario::from_document(document.clone())?;
+    let Some(written) = Feedforward::of(&scenario, schema, &[], &scenario.build(&[])?) else {
         return refuse("the net has too many neurons", Remedy::adjust("give smaller layers in", "hidden"));
     };
     Ok(Learnt {

@@ -88,7 +88,7 @@ impl Assembly<'_> {
         table.insert("population", population_of.into_iter().map(label).collect());
 
         let keys = self.document.model().section("defaults").into_iter().flat_map(|section| section.keys());
-        for key in keys.map(|key| key.name).filter(|&key| key != "departure_rate") {
+        for key in keys.map(|key| key.name).filter(|&key| !matches!(key, "population" | "departure_rate")) {
             let has_key = |section: &&str| self.document.table(section).column(key).is_some();
             if RATES.contains(&key) || ["defaults", "neurons", "populations"].iter().any(has_key) {
                 let cells = self.neurons(|section| {

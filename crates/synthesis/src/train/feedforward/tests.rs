@@ -10,7 +10,8 @@ use spikewalk_scenario::{Scenario, Table};
 fn shortcut(scenario: &Scenario, table: &Table, set: &[(String, f64)]) -> Option<Vec<Option<f64>>> {
     let schema = Schema::new(scenario, &["x", "z"]).unwrap();
     let data = Data::read(&schema, table).unwrap();
-    let block = Feedforward::new(scenario, &schema, set).unwrap()?.evaluate(&data, 0..table.rows());
+    let block = Feedforward::of(scenario, &schema, set, &scenario.build(set).unwrap())?
+        .evaluate(&data, 0..table.rows());
     Some((0..table.rows()).map(|row| block.outputs(row)?.next()).collect())
 }
 

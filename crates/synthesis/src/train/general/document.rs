@@ -2,7 +2,8 @@
 
 use super::weights::Wiring;
 use crate::train::{cells::text, schema::Schema};
-use spikewalk_model::gelenbe::{Delay, Shape};
+use spikewalk_model::formula::Formula;
+use spikewalk_model::gelenbe::{Delay, Network, Neuron, Shape};
 use spikewalk_scenario::{Cell, Document, Scenario, Table};
 use std::collections::HashMap;
 
@@ -34,22 +35,83 @@ fn is_rate(key: &str) -> bool {
     matches!(key, "rate" | "departure_rate")
 }
 
+/// The row of the scenario that makes each neuron: its own, or its population's.
+struct Origin<'a> {
+    table: &'a Table,
+    row: usize,
+    /// The name of that population.
+    population: Option<&'a str>,
+}
+
+/// `None` stands for a neuron that only an edge list names.
+fn origins<'a>(document: &'a Document, net: &'a Network) -> impl Iterator<Item = Option<Origin<'a>>> {
+    let tables = ["neurons", "populations"].map(|section| document.table(section));
+    let [listed, populations] = tables.map(|table| {
+        (0..table.rows()).filter_map(|row| Some((text(table, row, "name")?, row))).collect::<HashMap<_, _>>()
+    });
+    net.names().iter().map(move |name| match listed.get(name) {
+        Some(&row) => Some(Origin { table: tables[0], row, population: None }),
+        None => {
+            let (population, _) = name.rsplit_once('[')?;
+            Some(Origin {
+                table: tables[1],
+                row: *populations.get(population)?,
+                population: Some(population),
+            })
+        }
+    })
+}
+
+/// An outside rate that a member of a population drew. Once it is a listed neuron it would draw another, so it
+/// gets the number in place of the law.
+pub(super) struct Drawn {
+    pub(super) neuron: usize,
+    pub(super) key: &'static str,
+    read: fn(&Neuron) -> f64,
+}
+
+impl Drawn {
+    pub(super) fn rate(&self, net: &Network) -> f64 {
+        (self.read)(&net.neurons()[self.neuron])
+    }
+}
+
+/// All such rates, by rising neuron. A net that can be trained has constant rates, so what is no formula is a law.
+pub(super) fn drawn_rates(document: &Document, net: &Network) -> Vec<Drawn> {
+    let keys: [(_, fn(&Neuron) -> f64); 2] =
+        [("excitation", |of| of.excitation), ("inhibition", |of| of.inhibition)];
+    let mut drawn = Vec::new();
+    for (neuron, origin) in origins(document, net).enumerate() {
+        let Some(Origin { table, row, population: Some(_) }) = origin else { continue };
+        for (key, read) in keys {
+            let cell = text(table, row, key).or_else(|| text(document.table("defaults"), 0, key));
+            if cell.is_some_and(|cell| cell.parse::<Formula>().is_err()) {
+                drawn.push(Drawn { neuron, key, read });
+            }
+        }
+    }
+    drawn
+}
+
 /// A row for every neuron, with the cells of its own row or its population's.
 fn neurons(document: &Document, wiring: &Wiring, weights: &[f64]) -> Table {
-    let [listed, populations] = ["neurons", "populations"].map(|section| {
-        let table = document.table(section);
-        (0..table.rows())
-            .filter_map(|row| Some((text(table, row, "name")?, (table, row))))
-            .collect::<HashMap<_, _>>()
-    });
-    let mut neurons = Table::default();
-    for (name, departure) in wiring.net.names().iter().zip(wiring.departures(weights)) {
-        let source = listed.get(name).or_else(|| populations.get(name.rsplit_once('[')?.0));
-        let cells = source
-            .into_iter()
-            .flat_map(|&(table, row)| table.columns().map(move |(key, of)| (key, of.get(row))));
-        let kept = cells.filter(|(key, _)| !is_rate(key) && !matches!(*key, "name" | "size"));
-        neurons.push([("name", name.into()), ("departure_rate", departure.into())].into_iter().chain(kept));
+    let (net, mut neurons) = (&wiring.net, Table::default());
+    let all_drawn = drawn_rates(document, net);
+    let mut rest = &all_drawn[..];
+    for (neuron, (origin, departure)) in origins(document, net).zip(wiring.departures(weights)).enumerate() {
+        let drawn;
+        (drawn, rest) = rest.split_at(rest.partition_point(|drawn| drawn.neuron == neuron));
+        let mut cells = vec![("name", net.names()[neuron].into()), ("departure_rate", departure.into())];
+        if let Some(Origin { table, row, population }) = origin {
+            let is_kept = |key: &str| {
+                !is_rate(key)
+                    && !matches!(key, "name" | "size" | "seed")
+                    && drawn.iter().all(|it| it.key != key)
+            };
+            cells.extend(population.map(|name| ("population", name.into())));
+            cells.extend(table.columns().filter(|(key, _)| is_kept(key)).map(|(key, of)| (key, of.get(row))));
+        }
+        neurons.push(cells.into_iter().chain(drawn.iter().map(|it| (it.key, it.rate(net).into()))));
     }
     neurons
 }

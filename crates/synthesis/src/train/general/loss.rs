@@ -88,7 +88,7 @@ impl Objective<'_> {
                     return Err(Error::Interrupted);
                 }
                 let state = row.solve(&net, &traffic)?;
-                sum.loss += self.of_row(&net, row, &state, &mut slopes);
+                sum.loss += self.of_row(row, &state, &mut slopes);
                 sum.max_load = sum.max_load.max(max_load(&net, &state));
                 wiring.accumulate(&state, &traffic.adjoint(&state, &slopes)?, &mut sum.gradient);
             }
@@ -108,8 +108,9 @@ impl Objective<'_> {
     }
 
     /// One row's loss. `slopes` gets its derivatives by the neurons' results.
-    fn of_row(&self, net: &Network, row: &Sample, state: &SteadyState, slopes: &mut Vec<Slopes>) -> f64 {
-        let (mut loss, Loss { penalty, cap, .. }) = (0.0, self.loss);
+    fn of_row(&self, row: &Sample, state: &SteadyState, slopes: &mut Vec<Slopes>) -> f64 {
+        // Readings take no rate from the net, and only the untrained one knows the populations.
+        let (mut loss, Loss { wiring: Wiring { net, .. }, penalty, cap, .. }) = (0.0, self.loss);
         slopes.clear();
         slopes.resize(state.neurons.len(), Slopes::default());
         for neuron in 0..state.neurons.len() {

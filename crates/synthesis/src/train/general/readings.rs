@@ -12,25 +12,32 @@ use spikewalk_model::{Quantity, Reading};
 const TANGENT_FROM: f64 = 0.995;
 
 /// Whether training can follow a reading.
-pub(super) fn has_gradient(net: &Network, reading: &Reading) -> bool {
+pub(super) fn has_gradient(reading: &Reading) -> bool {
     Quantity::GELENBE.contains(&reading.quantity)
-        && (reading.neuron as usize) < net.neurons().len() + net.groups().len()
 }
 
-/// The members of a group, or else the one neuron.
-fn members(net: &Network, group: Option<usize>, neuron: usize) -> impl Iterator<Item = usize> {
-    let members = group.map_or(&[][..], |group| &net.groups()[group].members);
-    members.iter().map(|&member| member as usize).chain(group.is_none().then_some(neuron))
+/// The members of a set, or else the one neuron.
+fn members(set: Option<&[u32]>, neuron: usize) -> impl Iterator<Item = usize> {
+    set.into_iter().flatten().map(|&member| member as usize).chain(set.is_none().then_some(neuron))
 }
 
 /// The neurons that share a cell with one, itself included.
 pub(super) fn cell(net: &Network, neuron: usize) -> impl Iterator<Item = usize> {
-    members(net, net.group_of(neuron), neuron)
+    members(net.group_of(neuron).map(|group| &net.groups()[group].members[..]), neuron)
 }
 
-/// The neurons whose quantities a reading sums.
-fn summed(net: &Network, Reading { neuron, .. }: Reading) -> impl Iterator<Item = usize> {
-    members(net, (neuron as usize).checked_sub(net.neurons().len()), neuron as usize)
+/// The neurons whose quantities a reading sums, and the weight of each: a group has their total, and a
+/// population their mean. Owners are numbered as in [`Sets`](spikewalk_model::Sets).
+fn summed(net: &Network, Reading { neuron, .. }: Reading) -> (impl Iterator<Item = usize>, f64) {
+    let set = (neuron as usize).checked_sub(net.neurons().len());
+    let (set, weight) = match set.and_then(|set| set.checked_sub(net.groups().len())) {
+        Some(population) => {
+            let members = &net.populations()[population].members[..];
+            (Some(members), (members.len() as f64).recip())
+        }
+        None => (set.map(|group| &net.groups()[group].members[..]), 1.0),
+    };
+    (members(set, neuron as usize), weight)
 }
 
 /// The load of a neuron's cell, which must stay below 1.
@@ -78,12 +85,15 @@ pub(super) fn reading(net: &Network, state: &SteadyState, at: Reading) -> f64 {
         Quantity::FiringRate => state.neurons[neuron].firing_rate,
         _ => state.neurons[neuron].q,
     };
-    summed(net, at).map(value).sum()
+    let (neurons, weight) = summed(net, at);
+    weight * neurons.map(value).sum::<f64>()
 }
 
 /// The chain rule: turns the loss's derivative by a reading into derivatives by the neurons' results.
 pub(super) fn chain(net: &Network, state: &SteadyState, at: Reading, slope: f64, slopes: &mut [Slopes]) {
-    for neuron in summed(net, at) {
+    let (neurons, weight) = summed(net, at);
+    let slope = weight * slope;
+    for neuron in neurons {
         match at.quantity {
             Quantity::Potential => {
                 potential(net, state, neuron, Some((slopes, slope * net.neurons()[neuron].polarity.sign())));

@@ -1,6 +1,7 @@
 //! The rows of a table, as the outside rates that they set and the answers that they ask for.
 
 use super::{
+    document::{Drawn, drawn_rates},
     readings::{max_load, reading},
     weights::Wiring,
 };
@@ -39,22 +40,28 @@ pub(super) fn read(
     if rows.rows.len().saturating_mul(wiring.net.neurons().len()) > MAX_CELLS {
         return refuse(format!("rows times neurons is over {MAX_CELLS}"), "train on a sample of the rows");
     }
-    let outputs = Arc::from(wiring.outputs.clone());
+    let (outputs, drawn) = (Arc::from(wiring.outputs.clone()), drawn_rates(scenario.document(), &wiring.net));
     let read = |&row: &usize| match go_on() {
-        true => Sample::read(scenario, (&wiring.net, &outputs), rows.data, row),
+        true => Sample::read(scenario, (&wiring.net, &outputs), &drawn, rows.data, row),
         false => Err(Error::Interrupted),
     };
     // The results are put in order first, so that the fault that is reported does not depend on the threads.
     rows.rows.par_iter().map(read).collect::<Vec<_>>().into_iter().collect()
 }
 
-/// The answers of `net` on some rows.
-pub(super) fn answers(net: &Network, targets: &[Target], rows: &[Sample]) -> Result<Vec<Answer>, Error> {
+/// The answers on some rows of the net that has these weights.
+pub(super) fn answers(
+    wiring: &Wiring,
+    weights: &[f64],
+    targets: &[Target],
+    rows: &[Sample],
+) -> Result<Vec<Answer>, Error> {
+    let net = &wiring.network(weights)?;
     let ungrouped = net.without_groups();
     let traffic = Traffic::new(&ungrouped);
     let answer = |row: &Sample| {
         let state = row.solve(net, &traffic)?;
-        let value = |output: usize| row.outputs[output].value(|at| Some(reading(net, &state, at)));
+        let value = |output: usize| row.outputs[output].value(|at| Some(reading(&wiring.net, &state, at)));
         Ok(Answer::new(targets, value, max_load(net, &state)))
     };
     rows.par_iter().map(answer).collect()
@@ -72,6 +79,7 @@ impl Sample {
     fn read(
         scenario: &Scenario,
         (base, shared): (&Network, &Arc<[Output]>),
+        drawn: &[Drawn],
         data: &Data,
         row: usize,
     ) -> Result<Self, Error> {
@@ -83,6 +91,11 @@ impl Sample {
                 return refuse("an input changes a firing rate, a synapse or a signal", remedy);
             }
         };
+        if let Some(Drawn { neuron, key, .. }) = drawn.iter().find(|it| it.rate(net) != it.rate(base)) {
+            let cause =
+                format!("an input changes the law from which {:?} draws its `{key}`", &net.names()[*neuron]);
+            return refuse(cause, "list the members as neurons, each with a formula of its own");
+        }
         let unchanged = instance.outputs.iter().zip(shared.iter()).all(|(a, b)| a.formula == b.formula);
         Ok(Self {
             outside: net.neurons().iter().map(|neuron| [neuron.raising().0, neuron.lowering().0]).collect(),

@@ -12,7 +12,7 @@ const INPUTS: &str = r#"
     outputs = [{ name = "y", value = "q(c)" }]
 "#;
 
-/// A bipolar, recurrent net with a population, a rule, delays, a batch, a trigger and every reading.
+/// A bipolar, recurrent net with a population that draws a rate, a rule, delays, a batch, a trigger and every reading.
 fn eventful() -> Scenario {
     scenario(
         r#"
@@ -20,14 +20,14 @@ fn eventful() -> Scenario {
         parameters = { x = 0.5, z = 0.5 }
         defaults = { rate = 1.5, inhibition = 0.1 }
         neurons = [{ name = "a", excitation = "2 * x", batch = 2 }, { name = "b", inhibition = "z", polarity = "negative" }]
-        populations = [{ name = "p", size = 2, excitation = 0.2 }]
+        populations = [{ name = "p", size = 2, seed = 3, excitation = "uniform(low = 0.1, high = 0.3)" }]
         synapses = [{ from = "b", to = "a", excite = 0.3, delay = "gamma(mean = 2, shape = 3)" }, { from = "a", to = "b", excite = 0 }]
         connections = [
             { from = "a", to = "p", rule = "all_to_all", excite = 0.5, delay = "uniform(low = 1, high = 2)" },
             { from = "p", to = "b", rule = "all_to_all", inhibit = 0.4 },
         ]
         triggers = [{ from = "a", to = "p[0]", probability = 0.3 }]
-        outputs = [{ name = "y", value = "potential(b) * q(p[0]) + x * firing_rate(p[1])" }]
+        outputs = [{ name = "y", value = "potential(b) * q(p[0]) + x * firing_rate(p)" }]
         "#,
     )
 }

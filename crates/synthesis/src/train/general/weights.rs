@@ -13,7 +13,7 @@ use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 use spikewalk_analytic::gelenbe::{Gradient, SteadyState};
 use spikewalk_model::{
-    self as model, Output, Reading,
+    self as model, Output,
     gelenbe::{Batch, Delay, Effect, Extension, Link, Network, Servers},
 };
 use spikewalk_scenario::Scenario;
@@ -73,16 +73,12 @@ impl Wiring {
                 remedy,
             );
         }
-        let has_gradient = |reading: &Reading| readings::has_gradient(&net, reading);
         if let Some(output) =
-            instance.outputs.iter().find(|output| !output.readings().iter().all(has_gradient))
+            instance.outputs.iter().find(|output| !output.readings().iter().all(readings::has_gradient))
         {
             return refuse(
-                format!(
-                    "the output {:?} reads a flow, a tail or a population, which training cannot follow",
-                    output.name
-                ),
-                "write it with `q`, `potential` and `firing_rate` of neurons or groups",
+                format!("the output {:?} reads a flow or a tail, which training cannot follow", output.name),
+                "write it with `q`, `potential` and `firing_rate`",
             );
         }
         let (mut pairs, mut weights) = (Vec::<Pair>::new(), Vec::new());

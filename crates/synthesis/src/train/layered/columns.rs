@@ -26,6 +26,8 @@ struct Column<'a> {
     table: &'a Table,
     name: &'a str,
     cells: Cells<'a>,
+    /// Whether the user asked for it to be read as classes.
+    is_of_classes: bool,
     /// How many of its cells hold text, and how many a number. A mark such as `NA` is neither.
     texts: usize,
     numbers: usize,
@@ -46,7 +48,7 @@ impl<'a> Column<'a> {
             let cause = format!("a number in column `{name}` is beyond {MAX_NUMBER:e}");
             return Err(table.error(row, name, cause, "use a larger unit, or a logarithm").into());
         }
-        Ok(Self { table, name, cells, texts, numbers })
+        Ok(Self { table, name, cells, is_of_classes: as_labels, texts, numbers })
     }
 
     fn has_labels(&self) -> bool {
@@ -68,7 +70,13 @@ impl<'a> Column<'a> {
                 indices.len()
             );
             let error = self.table.error(rows.iter().copied().min().unwrap_or(0), self.name, cause, "");
-            let remedy = Remedy::adjust("write its cells as plain numbers, or leave it out with", "ignore");
+            let remedy = match self.is_of_classes {
+                true => Remedy::adjust(
+                    format!("merge them into {MAX_LABELS} classes or fewer, or leave out"),
+                    "classes",
+                ),
+                false => Remedy::adjust("write its cells as plain numbers, or leave it out with", "ignore"),
+            };
             return Err(error.with_remedy(remedy).into());
         }
         let mut labels: Vec<_> = indices.into_iter().map(|index| self.cells.labels[index].clone()).collect();
@@ -82,7 +90,11 @@ impl<'a> Column<'a> {
         let doubt = if self.has_labels() {
             let is_mixed = self.texts > 0 && self.numbers > 0 && !(is_target && options.classes);
             let mixed = is_mixed.then(|| "mixes text with numbers, and all of it is read as labels".into());
-            near_misses(&self.labels(rows)?).or(mixed)
+            let labels = self.labels(rows)?;
+            let mark = labels.iter().find(|label| is_missing_mark(label));
+            let mark = mark
+                .map(|mark| format!("has {mark:?} as a label; if it means missing, leave those cells empty"));
+            near_misses(&labels).or(mixed).or(mark)
         } else {
             self.doubt_about_numbers(self.present(rows), is_target, options)
         };
