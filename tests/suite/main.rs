@@ -3,6 +3,7 @@
 mod algebra;
 mod calibration;
 mod command_line;
+mod comparisons;
 mod distributions;
 mod docs;
 mod eisman;

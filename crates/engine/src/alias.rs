@@ -76,7 +76,13 @@ impl<T: Copy> Choices<T> {
     /// Makes a choice, which must have an outcome of positive weight.
     #[inline(always)]
     pub(crate) fn draw(&self, choice: Choice, generator: &mut Generator) -> T {
-        let spot = u128::from(generator.next_u64()) * u128::from(choice.cells);
+        self.pick(choice, generator.next_u64())
+    }
+
+    /// The outcome that these random bits stand for.
+    #[inline(always)]
+    pub(crate) fn pick(&self, choice: Choice, bits: u64) -> T {
+        let spot = u128::from(bits) * u128::from(choice.cells);
         let cell = &self.cells[choice.start as usize + (spot >> 64) as usize];
         select_unpredictable((spot as u64) < cell.cut, cell.outcomes[0], cell.outcomes[1])
     }

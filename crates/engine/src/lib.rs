@@ -4,7 +4,7 @@
 //! Every [`Kind`] of engine draws from the same law, so they differ only in
 //! speed. A [`Replica`] can be run by hand, with an [`Observer`] of its [`Event`]s. For the
 //! statistics a simulation has numbered channels: [`Probes`] says which holds which quantity, and an
-//! [`Instrument`] adds more.
+//! [`Instrument`] adds more. [`Coupled`] runs two nets on common random numbers.
 //!
 //! ```
 //! use spikewalk_engine::Simulation;
@@ -26,6 +26,7 @@ mod audience;
 mod averages;
 mod choice;
 mod climber;
+mod coupled;
 mod episodes;
 mod event;
 mod lanes;
@@ -49,6 +50,7 @@ mod uniform;
 mod vectors;
 mod work;
 
+pub use coupled::Coupled;
 pub use event::{Cause, Event, FlightId, Observer, Origin, Spike};
 pub use measured::{Instrument, Instrumented, Recorder};
 pub use probes::Probes;

@@ -79,21 +79,10 @@ impl Process {
         }
     }
 
-    /// Overwrites the spike counts of the neurons whose intervals have no memory with their rates of firing
-    /// at this instant, which is the model `time`.
+    /// [`read_firing_rates`] at this instant, which is the model `time`.
     pub(crate) fn read_firing_rates(&self, tables: &Tables, time: f64, channels: &mut [f64]) {
-        let counted =
-            tables.net.neurons().iter().enumerate().take_while(|_| tables.probes.spike_counts() > 0);
-        for (index, neuron) in counted.filter(|(_, neuron)| !neuron.features().firing.is_renewal()) {
-            let Some(channel) = tables.probes.spikes(index) else { continue };
-            let rate = match &neuron.features().firing {
-                Timing::Switching(it) => it.phases[self.world.firing_phase(&tables.clocks, index)].rate,
-                timing => timing.rate_at(time).unwrap_or(neuron.rate),
-            };
-            // For a member of a group, being excited is its share of the one server.
-            let busy = neuron.features().servers.busy(self.world.potentials[index] as u64) as f64;
-            channels[channel] = rate * busy * channels[tables.probes.excited(index)];
-        }
+        let phase = |neuron| self.world.firing_phase(&tables.clocks, neuron);
+        read_firing_rates(tables, time, &self.world.potentials, phase, channels);
     }
 
     fn run_with(
@@ -133,5 +122,27 @@ impl Process {
             uniform.run_timed(rules, &mut stretch, (ticker, work), interrupt)?;
         }
         stretch.run(rules, work, interrupt)
+    }
+}
+
+/// Overwrites the spike counts of the neurons whose intervals have no memory with their rates of firing at a model
+/// `time`. `phase` counts the phases that a neuron whose rate switches has been through.
+pub(crate) fn read_firing_rates(
+    tables: &Tables,
+    time: f64,
+    potentials: &[i64],
+    phase: impl Fn(usize) -> usize,
+    channels: &mut [f64],
+) {
+    let counted = tables.net.neurons().iter().enumerate().take_while(|_| tables.probes.spike_counts() > 0);
+    for (index, neuron) in counted.filter(|(_, neuron)| !neuron.features().firing.is_renewal()) {
+        let Some(channel) = tables.probes.spikes(index) else { continue };
+        let rate = match &neuron.features().firing {
+            Timing::Switching(it) => it.phases[phase(index) % it.phases.len()].rate,
+            timing => timing.rate_at(time).unwrap_or(neuron.rate),
+        };
+        // For a member of a group, being excited is its share of the one server.
+        let busy = neuron.features().servers.busy(potentials[index] as u64) as f64;
+        channels[channel] = rate * busy * channels[tables.probes.excited(index)];
     }
 }

@@ -27,4 +27,5 @@ pub(crate) use clocks::Clocks;
 pub(crate) use law::Law;
 pub(crate) use route::Route;
 pub(crate) use timebase::Timebase;
+pub(crate) use tournament::Tournament;
 pub(crate) use world::{FIRST_FLIGHT, World};

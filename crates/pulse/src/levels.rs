@@ -51,6 +51,12 @@ impl<P> Levels<P> {
     }
 }
 
+impl<P: Process> Levels<P> {
+    pub(crate) fn neurons(&self) -> usize {
+        self.process.ones().len()
+    }
+}
+
 impl<P: Process> Replica for Levels<P> {
     fn advance(&mut self, time: f64, tally: &mut Tally, interrupt: &Interrupt) -> Result<(), Halt> {
         let Tally { means, squares } = tally;

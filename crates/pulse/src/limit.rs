@@ -8,13 +8,13 @@ mod bias;
 mod pair;
 
 use crate::behaviour::Behaviour;
-use crate::criteria::{self, Diagnostics, TOLERABLE_REMAINDER, VOLLEYS_FROM};
+use crate::criteria::{self, Diagnostics, TOLERABLE_REMAINDER};
 use crate::levels::blind_spots;
 use bias::Bias;
-use pair::Pair;
+use pair::{Pair, Subject};
 use spikewalk_model::eisman::Network;
 use spikewalk_stats::criteria::spare_steps;
-use spikewalk_stats::{Control, Demand, Effort, End, Halt, Measurement, Plan, Simulator, measure};
+use spikewalk_stats::{Control, Demand, Effort, End, Halt, Measurement, Pairing, Plan, Simulator, measure};
 
 /// The steps that the search for a memory may take, however short a given time is.
 const PILOT_STEPS: f64 = 3e8;
@@ -37,12 +37,29 @@ pub struct Limit {
     pub bounded: bool,
     /// A time in which a measurement settled, if one did. A given time may be shorter.
     pub settling: Option<f64>,
+    has_volleys: bool,
 }
 
 impl Limit {
     /// The name of the engine that ran.
     pub fn engine(&self) -> &'static str {
-        if self.memory >= VOLLEYS_FROM { "volley" } else { "pulse" }
+        if self.has_volleys { "volley" } else { "pulse" }
+    }
+
+    /// What the limit of a pair says of one of its designs.
+    #[must_use]
+    pub fn design(&self, pairing: &Pairing, design: usize) -> Self {
+        let own = |neurons: &[usize]| {
+            neurons
+                .iter()
+                .map(|&neuron| pairing.owner(neuron))
+                .filter(|it| it.0 == design)
+                .map(|it| it.1)
+                .collect()
+        };
+        let Behaviour { frozen, split, swinging } = &self.behaviour;
+        let behaviour = Behaviour { frozen: own(frozen), split: own(split), swinging: own(swinging) };
+        Self { measurement: self.measurement.design(pairing, design), behaviour, ..*self }
     }
 }
 
@@ -51,7 +68,20 @@ impl Limit {
 /// # Errors
 /// A halt that came before the first batch was whole.
 pub fn limit(net: &Network, plan: &Plan, control: Control) -> Result<Limit, Halt> {
-    let neurons = net.names().len();
+    limit_of(Subject::Net(net), plan, control)
+}
+
+/// The same for two nets on common random numbers, at the memory that the more demanding one needs. The channels
+/// are those of a [`Pairing`], in which each design has its levels and then their extrapolations.
+///
+/// # Errors
+/// As for [`limit`].
+pub fn limit_of_pair(nets: [&Network; 2], plan: &Plan, control: Control) -> Result<Limit, Halt> {
+    limit_of(Subject::Coupled(nets), plan, control)
+}
+
+fn limit_of(net: Subject, plan: &Plan, control: Control) -> Result<Limit, Halt> {
+    let neurons = net.neurons();
     let (mut measurement, Findings { mut bias, mut behaviour, diagnostics, .. }) =
         Search { net, plan, neurons, control }.run()?;
     let (memory, settling) = (diagnostics.memory, measurement.settled().then(|| measurement.time()));
@@ -79,7 +109,7 @@ pub fn limit(net: &Network, plan: &Plan, control: Control) -> Result<Limit, Halt
         measurement.allow(neuron, remainder);
         measurement.allow(neurons + neuron, remainder);
     }
-    Ok(Limit { measurement, memory, behaviour, bounded, settling })
+    Ok(Limit { measurement, memory, behaviour, bounded, settling, has_volleys: net.has_volleys(memory) })
 }
 
 /// Whether the user chose the time or the warm-up.
@@ -95,7 +125,7 @@ fn with_room_for_the_bias(demands: Vec<Demand>) -> Vec<Demand> {
 
 /// The search for a memory: a run at each of some ever longer ones.
 struct Search<'a> {
-    net: &'a Network,
+    net: Subject<'a>,
     plan: &'a Plan<'a>,
     neurons: usize,
     control: Control<'a>,

@@ -152,6 +152,12 @@ impl Memories {
         }
     }
 
+    /// The most digits that [`Self::decide`] takes for a unit: two for each pattern, its own included, and one for
+    /// each pulse.
+    pub(crate) fn most_digits(unit: &Unit) -> usize {
+        2 * (1 + unit.blocks.len()) + unit.sources.len()
+    }
+
     /// Reads a unit's taps, and picks the output that it will forget.
     #[inline]
     pub(crate) fn decide(&self, wiring: &Wiring, index: usize, digits: &mut Digits) -> Readjustment {

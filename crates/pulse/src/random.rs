@@ -59,6 +59,20 @@ impl Digits {
         self.used += count;
     }
 
+    /// Lets `read` take up to `count` digits, and uses up that many whatever it takes. They come from `source`, so
+    /// that draws from the own generator never shift them.
+    #[inline]
+    pub(crate) fn lend(&mut self, count: usize, source: &mut Generator, read: impl FnOnce(&mut Self)) {
+        if self.stock.len() - self.used < count {
+            std::mem::swap(&mut self.generator, source);
+            self.restock(count);
+            std::mem::swap(&mut self.generator, source);
+        }
+        let end = self.used + count;
+        read(self);
+        self.used = end;
+    }
+
     #[cold]
     fn restock(&mut self, count: usize) {
         self.stock.resize((8 * count).next_multiple_of(4096).max(self.stock.len()), 0);

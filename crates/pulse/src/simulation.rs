@@ -50,7 +50,7 @@ pub(crate) struct Tables {
     names: Arc<Names>,
     truth_tables: TruthTables,
     /// The mean number of ticks between two snapshots.
-    snapshot_ticks: u64,
+    pub snapshot_ticks: u64,
 }
 
 impl Simulation {
@@ -154,24 +154,44 @@ impl Run<'_> {
     }
 }
 
+/// Has a `run` `take` a Poisson number of ticks with the `expected` mean, about `gap` at a time.
+pub(crate) fn in_stretches<R>(
+    run: &mut R,
+    generator: impl Fn(&mut R) -> &mut Generator,
+    mut expected: f64,
+    gap: u64,
+    mut take: impl FnMut(&mut R, u64) -> Result<(), Halt>,
+) -> Result<(), Halt> {
+    // The law is refused once no ticks are expected any more.
+    while let Ok(law) = Poisson::new(expected.min(LONGEST_DRAW)) {
+        expected = (expected - LONGEST_DRAW).max(0.0);
+        let mut left = law.sample(generator(run)) as u64;
+        while left > 0 {
+            // Uneven gaps keep the snapshots out of step with a net that cycles.
+            let ticks = generator(run).random_range(gap.div_ceil(2)..=gap + gap / 2).min(left);
+            take(run, ticks)?;
+            left -= ticks;
+        }
+    }
+    Ok(())
+}
+
 impl Process for Run<'_> {
     /// The clocks' rate does not depend on the state, so an average over ticks is one over time.
     fn run(&mut self, time: f64, stop: Stop, mut snapshot: impl FnMut(f64, &[u32])) -> Result<(), Halt> {
-        let (mut expected, gap) = (time * self.tables.tick_rate, self.tables.snapshot_ticks);
-        // The law is refused once no ticks are expected any more.
-        while let Ok(law) = Poisson::new(expected.min(LONGEST_DRAW)) {
-            expected = (expected - LONGEST_DRAW).max(0.0);
-            let mut left = law.sample(&mut self.digits.generator) as u64;
-            while left > 0 {
-                stop.check(self.effort())?;
-                // Uneven gaps keep the snapshots out of step with a net that cycles.
-                let ticks = self.digits.generator.random_range(gap.div_ceil(2)..=gap + gap / 2).min(left);
-                self.tick(ticks as usize);
-                snapshot(ticks as f64, &self.memories.ones);
-                left -= ticks;
-            }
-        }
-        Ok(())
+        let (expected, gap) = (time * self.tables.tick_rate, self.tables.snapshot_ticks);
+        in_stretches(
+            self,
+            |run| &mut run.digits.generator,
+            expected,
+            gap,
+            |run, ticks| {
+                stop.check(run.effort())?;
+                run.tick(ticks as usize);
+                snapshot(ticks as f64, &run.memories.ones);
+                Ok(())
+            },
+        )
     }
 
     fn ones(&self) -> &[u32] {

@@ -47,10 +47,15 @@ pub(crate) struct Member {
 
 impl Wiring {
     pub(crate) fn new(net: &Network, memory: u32) -> Self {
+        Self::with_inputs(net, memory, net.parts().inputs.iter().map(|&input| input.into()).collect())
+    }
+
+    /// With the net's inputs stated as these odds.
+    pub(crate) fn with_inputs(net: &Network, memory: u32, inputs: Vec<Odds>) -> Self {
         let mut wiring = Self {
             memory,
             initial: net.parts().neurons.iter().map(|neuron| neuron.initial).collect(),
-            inputs: net.parts().inputs.iter().map(|&input| input.into()).collect(),
+            inputs,
             units: Vec::new(),
             unit_of: (0..net.names().len() as u32).map(|neuron| net.unit_of(neuron)).collect(),
             tree_nodes: 0,

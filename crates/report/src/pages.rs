@@ -4,6 +4,7 @@
 //! caption says what.
 
 mod column;
+mod comparison;
 mod curves;
 mod distribution;
 mod fit;

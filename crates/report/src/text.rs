@@ -1,6 +1,7 @@
 //! Each kind of result as text: its table for people, and its rows for programs.
 
 mod columns;
+mod comparison;
 mod compiled;
 mod distribution;
 mod fit;

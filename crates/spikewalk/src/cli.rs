@@ -1,5 +1,6 @@
 //! The command line: a thin layer over the library, with one module per command.
 
+mod compare;
 mod compile;
 mod distribution;
 mod example;
@@ -48,6 +49,11 @@ enum Command {
         With --output, finished points are kept, and the same command resumes a stopped sweep."
     )]
     Sweep(sweep::Args),
+    /// Compare two designs on common random numbers: the second less the first
+    #[command(
+        after_help = "Example:\n  spikewalk compare net.toml --change drive=1.01\n  spikewalk compare old.toml new.toml"
+    )]
+    Compare(compare::Args),
     /// Stream the spikes and potentials of chosen neurons as CSV
     #[command(after_help = "Example:\n  spikewalk trace net.toml --neuron a --time 100 --output spikes.csv")]
     Trace(trace::Args),
@@ -105,6 +111,7 @@ impl Command {
             Self::Solve(args) => args.execute(),
             Self::Validate(args) => args.execute(),
             Self::Sweep(args) => args.execute(),
+            Self::Compare(args) => args.execute(),
             Self::Trace(args) => args.execute(),
             Self::Distribution(args) => args.execute(),
             Self::Inspect(args) => args.execute(),

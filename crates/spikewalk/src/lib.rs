@@ -31,6 +31,7 @@
 //! | `validate --expect` | a [`Study`] with an [`Expectation`] | [`Outcome`] |
 //! | `solve --sensitivities` | [`sensitivities()`] | [`Sensitivities`] |
 //! | `sweep` | [`Sweep::new`] | [`SweepOutcome`], or a [`SweepSummary`] if the rows are streamed |
+//! | `compare` | [`compare()`], or [`compare_with`] and [`designs`] for every choice | [`Comparison`] |
 //! | `trace` | [`Trace::new`] | each [`Change`] in turn |
 //! | `distribution` | [`distribution()`], or [`distribution_with`] for every choice | [`Distribution`] |
 //! | `inspect` | [`inspect()`] | [`Inspection`] |
@@ -92,11 +93,11 @@ pub use spikewalk_scenario::{
 };
 pub use spikewalk_stats::{Control, Criterion, Interrupt, Phase, Progress};
 pub use spikewalk_study::{
-    Algebra, Bias, Cell, Change, Distribution, DistributionOptions, Doubt, DoubtKind, Error, Exact,
-    Expectation, FALSE_ALARM_LEVEL, Finding, InspectOptions, Inspection, Mark, Mode, Outcome, Rank, Refusal,
-    RefusalKind, Row, Rows, RunRecord, Section, Sensitivities, Simulated, Statistic, Study, Theory, Timing,
-    TraceOptions, Verdict, distribution, distribution_with, fresh_seed, inspect, run, sensitivities, solve,
-    validate,
+    Algebra, Bias, Cell, Change, ChangedParameter, Comparison, Distribution, DistributionOptions, Doubt,
+    DoubtKind, Error, Exact, Expectation, FALSE_ALARM_LEVEL, Finding, InspectOptions, Inspection, Mark, Mode,
+    Outcome, Rank, Refusal, RefusalKind, Row, Rows, RunRecord, Section, Sensitivities, Simulated, Statistic,
+    Study, Theory, Timing, TraceOptions, Verdict, compare, compare_with, designs, distribution,
+    distribution_with, fresh_seed, inspect, run, sensitivities, solve, validate,
 };
 pub use spikewalk_sweep::{
     Accept, Executor, PredictOptions, Predictions, Shard, SweepCounts, SweepOptions, SweepOutcome,

@@ -11,7 +11,8 @@
 //! 3. [`criteria`] holds every rule for how long to warm up and to measure.
 //! 4. `measurement` turns a series into estimates, and `measure` extends it until the criteria are met.
 //!
-//! [`splitting`] measures shares of time that are too small for such a run to see.
+//! [`splitting`] measures shares of time that are too small for such a run to see. [`Paired`] makes one simulator
+//! of two designs on common random numbers, whose differences such a run then gives.
 
 #![forbid(unsafe_code)]
 
@@ -25,6 +26,7 @@ mod measure;
 mod measurement;
 mod mixing;
 mod moments;
+mod paired;
 mod plan;
 mod pooled;
 
@@ -40,8 +42,9 @@ pub use criteria::{Criterion, Demand, Necessity};
 pub use estimate::{Estimate, Scale};
 pub use histogram::{Bracketed, Collector, Histogram, Law};
 pub use measure::measure;
-pub use measurement::{BlindSpots, End, Measurement};
+pub use measurement::{BlindSpots, End, Measurement, Twins};
 pub use mixing::Trend;
+pub use paired::{Coupling, Paired, Pairing};
 pub use plan::Plan;
 pub use pooled::ScatteredError;
 pub use random::{Generator, Seed};

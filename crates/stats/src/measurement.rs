@@ -3,6 +3,10 @@
 //! The standard errors are those of the method of batch means. Batches are joined into *groups* that are long
 //! enough to be nearly independent, and the variance of the mean comes from the spread of the groups.
 
+mod differences;
+
+pub use differences::Twins;
+
 use crate::criteria::{Criterion, Demand, Diagnostics, Necessity};
 use crate::mixing::{Mixing, Trend};
 use crate::moments::{BLOCK, Moments, accumulate, block, widen};
@@ -252,14 +256,20 @@ impl Measurement {
 
     /// The long-run mean of a weighted sum of channels, with their correlations allowed for.
     pub fn combination(&self, terms: &[(usize, f64)]) -> Estimate {
+        let (summary, episode_area) = self.sum_of(terms);
+        let bias = terms.iter().map(|&(channel, weight)| weight.abs() * self.bias(channel)).sum();
+        self.allowing(summary, episode_area, bias)
+    }
+
+    /// The summary of a weighted sum of channels, and its episode area.
+    fn sum_of(&self, terms: &[(usize, f64)]) -> (Summary, f64) {
         let (mean, square) = self.summarize(1, |sum, span, means| {
             sum[0] +=
                 span * terms.iter().map(|&(channel, weight)| weight * f64::from(means[channel])).sum::<f64>();
         })[0];
         let understatement = terms.iter().map(|term| self.understatement(term.0)).fold(1.0, f64::max);
         let episode_areas = terms.iter().map(|&(channel, weight)| weight.abs() * self.episode_area(channel));
-        let bias = terms.iter().map(|&(channel, weight)| weight.abs() * self.bias(channel)).sum();
-        self.allowing((mean, square * understatement), episode_areas.fold(0.0, f64::max), bias)
+        ((mean, square * understatement), episode_areas.fold(0.0, f64::max))
     }
 
     /// The mean of a channel in each replica.

@@ -1,9 +1,10 @@
 //! All that is particular to Eisman nets: the two sides of a study.
 
+mod changes;
 mod observe;
 mod predict;
 
-pub(crate) use observe::observe;
+pub(crate) use observe::{compare, observe};
 pub(crate) use predict::predict;
 
 use crate::text::listed;

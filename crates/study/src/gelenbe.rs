@@ -2,6 +2,8 @@
 
 mod blind_spots;
 mod bounds;
+mod changes;
+mod compare;
 mod drive;
 mod heavy_tails;
 mod journeys;
@@ -13,5 +15,6 @@ mod resolution;
 mod wiring;
 
 pub(crate) use bounds::{left_to_chance, most_units};
+pub(crate) use compare::compare;
 pub(crate) use observe::{observe, observe_with};
 pub(crate) use predict::predict;

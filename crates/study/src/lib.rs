@@ -6,11 +6,12 @@
 //! 2. `prediction` and `observation` are the two sides of a study. Neither imports the other.
 //! 3. `verdict` compares them. It is the only code that sees both.
 //! 4. `gelenbe` and `eisman` supply the two sides for each model.
-//! 5. `study` puts all of that together. `sensitivities`, `distribution`, `trace` and `inspect` are
-//!    the other jobs on one net.
+//! 5. `study` puts all of that together. `comparison`, `sensitivities`, `distribution`, `trace` and `inspect` are
+//!    the other jobs.
 
 #![forbid(unsafe_code)]
 
+mod comparison;
 mod distribution;
 mod doubt;
 mod eisman;
@@ -32,6 +33,7 @@ pub mod threads;
 mod trace;
 mod verdict;
 
+pub use comparison::{ChangedParameter, Comparison, compare, compare_with, designs};
 pub use distribution::{Distribution, DistributionOptions, Statistic, distribution, distribution_with};
 pub use doubt::{Doubt, DoubtKind};
 pub use error::{Error, Refusal, RefusalKind};

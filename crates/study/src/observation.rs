@@ -3,18 +3,22 @@
 //! Nothing in here can reach a prediction. The code that simulates is given a [`Goal`], which is made
 //! of the net and the settings alone.
 
+mod differences;
 mod doubts;
 mod evidence;
 mod goal;
+mod pair;
 mod precision;
 mod reader;
 mod readout;
 mod summary;
 
+pub(crate) use differences::{Designs, Differences, Shared};
 pub(crate) use doubts::Hindrance;
 pub(crate) use evidence::{Course, Evidence, Stride};
 pub(crate) use goal::Goal;
 pub use goal::fresh_seed;
+pub(crate) use pair::{ORDINALS, Partings, Remarks, merged, spread_along};
 pub(crate) use precision::PRIMARY_SHARE;
 pub(crate) use reader::Reader;
 pub(crate) use readout::{Channels, Claim, Map, Measured, Meter, Readout, Test};
@@ -63,6 +67,11 @@ impl<'n> Observation<'n> {
             hindrances: Vec::new(),
             is_window: false,
         }
+    }
+
+    /// The same observation, with what the model has to say about it.
+    pub(crate) fn with(self, Remarks { notes, doubts, hindrances }: Remarks) -> Self {
+        Self { notes, doubts, hindrances, ..self }
     }
 
     /// The simulated value of a row, or why it has none.

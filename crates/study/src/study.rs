@@ -112,8 +112,17 @@ impl<'a> Study<'a> {
         control: Control,
         observe: impl FnOnce(&Goal<'n>) -> Result<Observation<'n>, Error>,
     ) -> Result<Outcome, Error> {
-        let goal = self.goal(instance)?;
-        let index = goal.index.clone();
+        self.pursue(self.goal(instance)?, control, observe)
+    }
+
+    /// The same, for a goal that has been made already.
+    pub(crate) fn pursue<'n>(
+        &self,
+        goal: Goal<'n>,
+        control: Control,
+        observe: impl FnOnce(&Goal<'n>) -> Result<Observation<'n>, Error>,
+    ) -> Result<Outcome, Error> {
+        let (instance, index) = (goal.instance, goal.index.clone());
 
         let start = Instant::now();
         let prediction =

@@ -8,7 +8,7 @@ use super::{
 use rand::RngExt;
 use rand_distr::{Distribution, Exp1};
 use spikewalk_model::gelenbe::{Schedule, Sine};
-use spikewalk_stats::Generator;
+use spikewalk_stats::{Generator, Halt};
 
 /// Random numbers that are needed at every turn are drawn up to this many at a time.
 const STOCK: usize = 64;
@@ -29,7 +29,7 @@ pub(crate) struct Clock {
 
 impl Clock {
     /// A clock at a model time.
-    pub(super) fn at(time: f64, timebase: &Timebase, generator: Generator) -> Self {
+    pub(crate) fn at(time: f64, timebase: &Timebase, generator: Generator) -> Self {
         let elapsed = timebase.length(time);
         let laps = (elapsed / timebase.lap).floor() * timebase.lap;
         let (origin, now) = (laps - timebase.floor, elapsed - laps + timebase.floor);
@@ -70,14 +70,19 @@ impl Clock {
         }
     }
 
-    /// Sets the clock back by as many whole laps as it can, and returns by how much. `None` if so much
+    /// Sets the clock back by as many whole laps as it can, and returns by how much. It halts once so much
     /// time has passed that a lap is lost in rounding.
-    pub(super) fn set_back(&mut self, timebase: &Timebase) -> Option<f64> {
+    pub(crate) fn set_back(&mut self, timebase: &Timebase) -> Result<f64, Halt> {
         let shift = ((self.now - timebase.floor) / timebase.lap).floor() * timebase.lap;
-        (self.origin + shift < timebase.lap / f64::EPSILON).then(|| {
+        if self.origin + shift < timebase.lap / f64::EPSILON {
             (self.origin, self.now) = (self.origin + shift, self.now - shift);
-            shift
-        })
+            return Ok(shift);
+        }
+        Err(Halt::Limit(format!(
+            "at time {:e} the net's fastest intervals are too short for the clock to tell apart; \
+             bring the highest and lowest rates closer together, or run for less time",
+            self.time(timebase)
+        )))
     }
 
     #[inline(always)]
@@ -139,7 +144,7 @@ impl Clock {
     }
 
     /// The time of the replayed arrival that follows the first `sent`.
-    pub(super) fn next_replayed(&self, times: &[f64], sent: usize, timebase: &Timebase) -> f64 {
+    pub(crate) fn next_replayed(&self, times: &[f64], sent: usize, timebase: &Timebase) -> f64 {
         let Some(&time) = times.get(sent) else { return f64::INFINITY };
         if timebase.floor == 0.0 {
             return self.reading_at(time, timebase);

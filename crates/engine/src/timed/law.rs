@@ -18,7 +18,7 @@ pub(crate) enum Law {
 }
 
 impl Law {
-    pub(super) fn new(shape: Shape) -> Self {
+    pub(crate) fn new(shape: Shape) -> Self {
         match if is_fixed(shape) { Shape::Fixed } else { shape } {
             Shape::Exponential => Self::Exponential,
             Shape::Fixed => Self::Fixed,

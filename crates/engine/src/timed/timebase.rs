@@ -50,15 +50,25 @@ impl Timebase {
     /// For a net whose rates sum to at most `peak_rate`, and whose inputs bring about at least
     /// `least_flow` events per unit of time.
     pub(crate) fn new(net: &Network, peak_rate: f64, least_flow: f64) -> Self {
+        Self::shared(&[net], peak_rate, least_flow)
+    }
+
+    /// The same for several nets that run on one clock.
+    pub(crate) fn shared(nets: &[&Network], peak_rate: f64, least_flow: f64) -> Self {
         let mut previous = 0.0;
-        let changes = |&duration: &f64| std::mem::replace(&mut previous, duration) != duration;
-        let durations = fixed_durations(net).chain(replayed_durations(net)).filter(changes);
-        let per_times = common_units(durations.filter(|&duration| duration > 0.0).take(MOST_DURATIONS));
+        let mut changes = |&duration: &f64| std::mem::replace(&mut previous, duration) != duration;
+        let mut durations = Vec::new();
+        for net in nets {
+            let own = fixed_durations(net).chain(replayed_durations(net)).filter(&mut changes);
+            durations.extend(own.filter(|&duration| duration > 0.0).take(MOST_DURATIONS));
+        }
+        let per_times = common_units(durations.into_iter());
         let scale = per_times.first().map_or(1.0, |&per_time| nearest_whole(per_time).unwrap_or(per_time));
 
-        let (mut lap, longest) = (LONGEST_LAP / peak_rate, fixed_durations(net).fold(0.0, f64::max));
+        let longest = nets.iter().flat_map(|net| fixed_durations(net)).fold(0.0, f64::max);
+        let mut lap = LONGEST_LAP / peak_rate;
         if longest > 0.0 {
-            let busy = EVENTS_PER_NEURON * net.neurons().len() as f64;
+            let busy = EVENTS_PER_NEURON * nets.iter().map(|net| net.neurons().len()).sum::<usize>() as f64;
             lap = lap.min(longest.max(if least_flow > 0.0 { busy / least_flow } else { 0.0 }) * 2.0);
         }
         let lap = (lap * scale).log2().floor().exp2();

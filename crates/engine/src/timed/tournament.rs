@@ -10,7 +10,7 @@ const VACANT: u64 = u64::MAX;
 
 /// A pending event.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Entry {
+pub(crate) struct Entry {
     time: u64,
     /// Its rank among events at the same time, then its slot.
     tag: u64,
@@ -18,12 +18,12 @@ pub(super) struct Entry {
 
 impl Entry {
     #[inline(always)]
-    pub(super) fn bits(self) -> u64 {
+    pub(crate) fn bits(self) -> u64 {
         self.time
     }
 
     #[inline(always)]
-    pub(super) fn slot(self) -> u32 {
+    pub(crate) fn slot(self) -> u32 {
         self.tag as u32
     }
 
@@ -36,7 +36,7 @@ impl Entry {
 /// A tournament tree of events, each with a payload. Unlike a heap's, its updates take no branch
 /// that depends on the times, and their memory accesses are all known at the start.
 #[derive(Debug, Clone)]
-pub(super) struct Tournament<T> {
+pub(crate) struct Tournament<T> {
     /// Node `i` of these two holds the earlier of nodes `2i` and `2i + 1`. Their second halves are
     /// the slots, whose number is a power of two.
     times: Vec<u64>,
@@ -51,7 +51,7 @@ pub(super) struct Tournament<T> {
 }
 
 impl<T: Copy + Default> Tournament<T> {
-    pub(super) fn new(ranked: bool) -> Self {
+    pub(crate) fn new(ranked: bool) -> Self {
         let (times, tags, payloads) = (vec![NEVER; 2], vec![VACANT; 2], vec![T::default()]);
         Self { times, tags, payloads, vacant: vec![0], open: None, ranked }
     }
@@ -70,13 +70,18 @@ impl<T: Copy + Default> Tournament<T> {
         self.open = None;
     }
 
+    /// Takes `shift` off all times, none of which may be earlier. Every event keeps its slot.
+    pub(crate) fn set_back(&mut self, shift: f64) {
+        self.times.iter_mut().for_each(|bits| *bits = (f64::from_bits(*bits) - shift).to_bits());
+    }
+
     pub(super) fn len(&self) -> usize {
         self.payloads.len() - self.vacant.len() - usize::from(self.open.is_some())
     }
 
     /// The earliest event, and its payload. Its time is infinite if there is none.
     #[inline(always)]
-    pub(super) fn first(&mut self) -> (Entry, T) {
+    pub(crate) fn first(&mut self) -> (Entry, T) {
         if let Some(slot) = self.open {
             self.open = None;
             self.cancel(slot);
@@ -87,13 +92,13 @@ impl<T: Copy + Default> Tournament<T> {
 
     /// Removes the event in the slot of [`Self::first`].
     #[inline(always)]
-    pub(super) fn take(&mut self, slot: u32) {
+    pub(crate) fn take(&mut self, slot: u32) {
         self.open = Some(slot);
     }
 
     /// Adds an event, and returns its slot.
     #[inline(always)]
-    pub(super) fn add(&mut self, time: f64, rank: u32, payload: T) -> u32 {
+    pub(crate) fn add(&mut self, time: f64, rank: u32, payload: T) -> u32 {
         let slot = self.open.take().or_else(|| self.vacant.pop()).unwrap_or_else(|| self.grow());
         self.payloads[slot as usize] = payload;
         self.put(slot, Entry { time: time.to_bits(), tag: u64::from(rank) << 32 | u64::from(slot) });
@@ -102,7 +107,7 @@ impl<T: Copy + Default> Tournament<T> {
 
     /// Removes the event in a slot.
     #[inline(always)]
-    pub(super) fn cancel(&mut self, slot: u32) {
+    pub(crate) fn cancel(&mut self, slot: u32) {
         self.vacant.push(slot);
         self.put(slot, Entry { time: NEVER, tag: VACANT });
     }

@@ -27,13 +27,7 @@ impl World {
     /// Sets the clock back by whole laps, with all the times that refer to it, and returns by how much.
     #[cold]
     pub(crate) fn set_back(&mut self, clocks: &Clocks) -> Result<f64, Halt> {
-        let shift = self.clock.set_back(&clocks.timebase).ok_or_else(|| {
-            Halt::Limit(format!(
-                "at time {:e} the net's fastest intervals are too short for the clock to tell apart; \
-                 bring the highest and lowest rates closer together, or run for less time",
-                self.clock.time(&clocks.timebase)
-            ))
-        })?;
+        let shift = self.clock.set_back(&clocks.timebase)?;
         self.move_events(clocks, self.agenda.emptied(self.clock.now, shift), shift);
         self.pool.set_back(shift);
         self.services.iter_mut().for_each(|services| services.set_back(shift));

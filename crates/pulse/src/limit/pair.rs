@@ -1,12 +1,15 @@
 //! One net at two memories, side by side, so that the difference shows the bias.
 
 use crate::behaviour::mean_and_variance;
+use crate::coupled::Coupled;
 use crate::criteria::{self, MEMORY_RATIO, VOLLEYS_FROM};
 use crate::simulation::Simulation;
 use crate::volleys::Volleys;
 use rand::SeedableRng;
 use spikewalk_model::eisman::Network;
-use spikewalk_stats::{Effort, Generator, Halt, Interrupt, Layout, Measurement, Replica, Simulator, Tally};
+use spikewalk_stats::{
+    Effort, Generator, Halt, Interrupt, Layout, Measurement, Paired, Replica, Simulator, Tally,
+};
 
 /// The short net's share of the long one's time. Its noise counts for little, and it forgets sooner.
 const SHORT_TIME: f64 = 0.25;
@@ -18,13 +21,35 @@ pub(super) struct Pair {
     short: Box<dyn Simulator>,
 }
 
+/// What is measured at two memories.
+#[derive(Clone, Copy)]
+pub(super) enum Subject<'a> {
+    Net(&'a Network),
+    /// Two nets on common random numbers. The neurons of the second follow those of the first.
+    Coupled([&'a Network; 2]),
+}
+
+impl Subject<'_> {
+    pub(super) fn neurons(self) -> usize {
+        match self {
+            Self::Net(net) => net.names().len(),
+            Self::Coupled([first, second]) => first.names().len() + second.names().len(),
+        }
+    }
+
+    /// Whether it fires volleys when this is the longer memory.
+    pub(super) fn has_volleys(self, memory: u32) -> bool {
+        matches!(self, Self::Net(_)) && memory >= VOLLEYS_FROM
+    }
+}
+
 impl Pair {
-    pub(super) fn new(net: &Network, memory: u32) -> Self {
+    pub(super) fn new(subject: Subject, memory: u32) -> Self {
         let [long, short] = [memory, memory / MEMORY_RATIO as u32].map(|own| -> Box<dyn Simulator> {
-            if memory >= VOLLEYS_FROM {
-                Box::new(Volleys::new(net, own))
-            } else {
-                Box::new(Simulation::with_memory(net, own))
+            match subject {
+                Subject::Net(net) if subject.has_volleys(memory) => Box::new(Volleys::new(net, own)),
+                Subject::Net(net) => Box::new(Simulation::with_memory(net, own)),
+                Subject::Coupled(nets) => Box::new(Paired::new(Coupled::new(nets, [own; 2]))),
             }
         });
         Self { long, short }

@@ -25,42 +25,53 @@ impl Render for Outcome {
     }
 
     fn table(&self, out: &mut dyn Write) -> io::Result<()> {
-        let (rows, caption) = selection(self);
-        let shown = |column: &&str| match *column {
-            "theory" => self.run.mode != Mode::Run,
-            "estimate" | "low" | "high" => self.run.mode != Mode::Solve,
-            "note" => rows.iter().any(|row| row.note.is_some()),
-            _ => true,
+        let first = self.results.index().quantities[0];
+        let (which, score): (_, Score) = match self.run.mode {
+            Mode::Validate => ("furthest from theory".into(), &|row| row.deviation),
+            Mode::Run => {
+                (format!("of highest {first}"), &|row| row.estimate.filter(|_| row.quantity == first))
+            }
+            Mode::Solve => {
+                (format!("of highest {first}"), &|row| row.theory.filter(|_| row.quantity == first))
+            }
         };
-        let header: Vec<_> = self.results.columns().iter().copied().filter(shown).collect();
-        let lines = rows.iter().map(|row| header.iter().map(|column| cell(row, column)).collect());
-        writeln!(
-            out,
-            "{}",
-            columns(&header, |at| !matches!(header[at], "name" | "quantity" | "note"), lines)
-        )?;
-        if let Some(caption) = caption {
-            writeln!(out, "{caption}")?;
-        }
-        writeln!(out)?;
-        self.remarks().iter().try_for_each(|line| writeln!(out, "{line}"))
+        write_table(self, (&which, score), &self.remarks(), out)
     }
 }
 
+/// Writes an outcome's rows, and these `remarks` under them. A long table shows only the rows that score highest,
+/// and its caption says `which` those are.
+pub(super) fn write_table(
+    outcome: &Outcome,
+    (which, score): (&str, Score),
+    remarks: &[String],
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let (rows, caption) = selection(outcome, which, score);
+    let shown = |column: &&str| match *column {
+        "theory" => outcome.run.mode != Mode::Run,
+        "estimate" | "low" | "high" => outcome.run.mode != Mode::Solve,
+        "note" => rows.iter().any(|row| row.note.is_some()),
+        _ => true,
+    };
+    let header: Vec<_> = outcome.results.columns().iter().copied().filter(shown).collect();
+    let lines = rows.iter().map(|row| header.iter().map(|column| cell(row, column)).collect());
+    writeln!(out, "{}", columns(&header, |at| !matches!(header[at], "name" | "quantity" | "note"), lines))?;
+    if let Some(caption) = caption {
+        writeln!(out, "{caption}")?;
+    }
+    writeln!(out)?;
+    remarks.iter().try_for_each(|line| writeln!(out, "{line}"))
+}
+
 /// The rows worth showing to a person and, if those are not all, a caption that says which they are.
-fn selection(outcome: &Outcome) -> (Vec<Row<'_>>, Option<String>) {
+fn selection<'a>(outcome: &'a Outcome, which: &str, score: Score) -> (Vec<Row<'a>>, Option<String>) {
     let all = outcome.results.iter();
     if all.len() <= LONG {
         return (all.collect(), None);
     }
-    let first = outcome.results.index().quantities[0];
-    let (which, score): (_, Score) = match outcome.run.mode {
-        Mode::Validate => ("furthest from theory".into(), &|row| row.deviation),
-        Mode::Run => (format!("of highest {first}"), &|row| row.estimate.filter(|_| row.quantity == first)),
-        Mode::Solve => (format!("of highest {first}"), &|row| row.theory.filter(|_| row.quantity == first)),
-    };
     if !outcome.results.times().is_empty() {
-        return courses(outcome, &which, score);
+        return courses(outcome, which, score);
     }
     let scored = all.clone().enumerate().filter(|(_, row)| row.quantity != Quantity::Value);
     let mut scored: Vec<_> = scored.filter_map(|(at, row)| Some((-score(&row)? as f32, at as u32))).collect();

@@ -23,7 +23,7 @@ impl Source {
     }
 }
 
-fn assignment(text: &str) -> Result<(String, f64), String> {
+pub(super) fn assignment(text: &str) -> Result<(String, f64), String> {
     let (name, value) = text.split_once('=').ok_or("write it as NAME=VALUE, such as drive=0.5")?;
     Ok((name.trim().into(), crate::parameter_value(value).map_err(|error| error.to_string())?))
 }

@@ -1,12 +1,16 @@
 //! Simulating an Eisman net.
 
+mod compare;
 mod endless;
 mod fixed;
 mod levels;
 
+pub(crate) use compare::compare;
+
 use super::fixed_memory;
 use crate::observation::{Goal, Observation};
-use crate::{Control, Engine, Error, Remedy};
+use crate::{Control, Error};
+use levels::check_engine;
 use spikewalk_model::eisman::{Memory, Network};
 
 pub(crate) fn observe<'n>(
@@ -14,12 +18,7 @@ pub(crate) fn observe<'n>(
     goal: &Goal<'n>,
     control: Control,
 ) -> Result<Observation<'n>, Error> {
-    if goal.settings.engine.is_some_and(|engine| engine != Engine::Auto) {
-        return Err(Error::bad_setting(
-            "only a Gelenbe net has a choice of engines",
-            Remedy::adjust("leave out", "engine"),
-        ));
-    }
+    check_engine(goal)?;
     if net.parts().memory == Memory::Auto && goal.times.is_empty() {
         endless::observe(net, goal, control)
     } else {

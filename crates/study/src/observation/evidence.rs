@@ -190,7 +190,12 @@ impl Evidence {
         let size = |&owner: &u32| index.sets.get(owner).map_or(1, |(_, set)| set.members.len());
         let smallest = index.owners.iter().map(size).min().filter(|_| settings.replicas.is_none());
         let fewest = criteria::replicas(1).factor.ceil() as usize;
-        let mut replicas = (goal.replicas / smallest.unwrap_or(1)).max(fewest).min(goal.replicas);
+        let first_try = match readout.contrast() {
+            // Designs that never part need this many, for the replicas in which they might have.
+            Some(_) if settings.replicas.is_none() => (4.0 / goal.precision) as usize,
+            _ => goal.replicas / smallest.unwrap_or(1),
+        };
+        let mut replicas = first_try.max(fewest).min(goal.replicas);
         loop {
             let Selection { summary, sums, joint } =
                 Selection::new(goal, readout, simulator.layout().channels);

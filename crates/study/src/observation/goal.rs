@@ -23,6 +23,8 @@ const COARSE: f64 = 0.05;
 const ONE_BUNDLE_PRECISION: f64 = 0.003;
 /// The mean of so many neurons is nearly normal in a run in which that of each alone is still skewed.
 const LARGE_SET: usize = 1000;
+/// A comparison's default precision is so many times as fine as that of a run.
+const FINER_COMPARISON: f64 = 10.0;
 
 /// The settings of one simulation of one net.
 #[derive(Debug, Clone)]
@@ -150,6 +152,18 @@ impl<'n> Goal<'n> {
         let seed = settings.seed.unwrap_or_else(fresh_seed);
         let settings = Settings { seed: Some(seed), threads: None, ..settings.clone() };
         Ok(Self { instance, settings, seed: Seed::new(seed, point), replicas, precision, times, index })
+    }
+
+    /// The goal for one design of a comparison.
+    pub(crate) fn of_comparison(settings: &Settings, instance: &'n Instance) -> Result<Self, Error> {
+        let mut goal = Self::new(settings, 0, instance)?;
+        let finer = if settings.precision.is_none() { FINER_COMPARISON } else { 1.0 };
+        goal.precision /= finer;
+        if !goal.times.is_empty() && settings.replicas.is_none() {
+            // A difference of two shares may have twice the standard deviation of either.
+            goal.replicas = (goal.replicas * (2.0 * finer).powi(2) as usize).min(MAX_REPLICAS);
+        }
+        Ok(goal)
     }
 
     /// The replicas of a steady state, for a simulator that runs `lanes` of them together on one thread. A

@@ -42,7 +42,11 @@ pub(super) fn relative_precision(goal: &Goal, quantity: Quantity) -> f64 {
 fn resolutions<'a>(goal: &'a Goal, reader: Reader<'a>) -> impl ParallelIterator<Item = (Reading, f64)> + 'a {
     reader.readout.to_resolve().par_iter().with_min_len(4096).filter_map(move |&reading| {
         let measured = reader.measure(reading).ok().filter(|measured| measured.half_width() > 0.0)?;
-        let allowed = relative_precision(goal, reading.quantity) * measured.value().abs();
+        let size = match reader.readout.contrast() {
+            Some(contrast) => contrast.size(reading, reader.channels).ok()?,
+            None => measured.value().abs(),
+        };
+        let allowed = relative_precision(goal, reading.quantity) * size;
         Some((reading, measured.half_width() / allowed))
     })
 }
@@ -89,6 +93,10 @@ impl Width {
 
 /// What the precision demands of a run: narrow intervals, and tests that would catch a wrong value.
 pub(super) fn demands(goal: &Goal, reader: Reader) -> Vec<Demand> {
+    // A comparison has no verdict.
+    if reader.readout.contrast().is_some() {
+        return Width::of(goal, reader).demands(goal).collect();
+    }
     // The very test that the verdict makes, on a wrong value to either side that a share can have.
     let nearest_wrong = |row: Measured| {
         let claims = [-CAUGHT_ERROR, CAUGHT_ERROR].map(|error| row.value() + error * goal.precision);

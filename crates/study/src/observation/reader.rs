@@ -23,13 +23,33 @@ struct Linearized {
     terms: Vec<(usize, f64)>,
 }
 
+/// The value of a row, as a linear function of the channels' means near those that were measured.
+pub(super) struct Expansion {
+    pub(super) value: f64,
+    /// Each channel that it depends on, with the derivative by it.
+    pub(super) terms: Vec<(usize, f64)>,
+    /// What its curvature adds to the standard error.
+    pub(super) bend: f64,
+    /// The factor by which lopsided intervals of its parts widen its own.
+    stretch: f64,
+}
+
 impl Reader<'_> {
     /// The value of a reading, or why it has none.
     pub(crate) fn measure(&self, reading: Reading) -> Result<Measured, Mark> {
+        if let Some(contrast) = self.readout.contrast() {
+            return contrast.reading(reading, self.channels);
+        }
         if reading.quantity == Quantity::Loss || self.sets.aggregate(reading).is_some() {
             return Ok(self.linearize(reading)?.measured);
         }
         Ok(self.read(self.readout.meter(reading, self.channels)?))
+    }
+
+    pub(super) fn expand(&self, reading: Reading) -> Result<Expansion, Mark> {
+        let Linearized { measured, mut terms } = self.linearize(reading)?;
+        terms.iter_mut().for_each(|term| term.1 *= measured.map.slope(measured.estimate.mean));
+        Ok(Expansion { value: measured.value(), terms, bend: 0.0, stretch: 1.0 })
     }
 
     fn read(&self, Meter { channel, scale, map }: Meter) -> Measured {
@@ -108,6 +128,16 @@ impl Reader<'_> {
 
     /// A declared output, by the delta method: its error is that of its linear part, and what bends it.
     pub(crate) fn output(&self, output: &Output) -> Result<Measured, Mark> {
+        if let Some(contrast) = self.readout.contrast() {
+            return contrast.output(output, self.channels);
+        }
+        let Expansion { value, terms, bend, stretch } = self.expand_output(output)?;
+        let linear = self.channels.combination(&terms);
+        let estimate = Estimate { mean: value, error: linear.error * stretch + bend, ..linear };
+        Ok(Measured { estimate, scale: Scale::Linear, map: Map::Times(1.0) })
+    }
+
+    pub(super) fn expand_output(&self, output: &Output) -> Result<Expansion, Mark> {
         let parts = output.readings().into_iter().map(|reading| Ok((reading, self.linearize(reading)?)));
         let parts: Vec<_> = parts.collect::<Result<_, Mark>>()?;
         let values: std::collections::HashMap<_, _> =
@@ -142,12 +172,6 @@ impl Reader<'_> {
             }
         }
         let stretch = 1.0 + (lopsided / variance.powf(1.5)).max(0.0);
-        let linear = self.channels.combination(&terms);
-        let estimate = Estimate {
-            mean: value,
-            error: linear.error * stretch + bend / critical_value(0.05, linear.freedom),
-            ..linear
-        };
-        Ok(Measured { estimate, scale: Scale::Linear, map: Map::Times(1.0) })
+        Ok(Expansion { value, terms, bend: bend / critical_value(0.05, self.channels.freedom()), stretch })
     }
 }

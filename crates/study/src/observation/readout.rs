@@ -1,8 +1,8 @@
 //! From a simulator's channels to the quantities of neurons.
 
 use crate::{Mark, Tail};
-use spikewalk_model::Reading;
-use spikewalk_stats::{Estimate, Measurement, Scale, Trend, critical_value};
+use spikewalk_model::{Output, Reading};
+use spikewalk_stats::{Estimate, Measurement, Scale, Trend, Twins, critical_value};
 
 /// Estimates of a simulator's channels: long-run means, or means over replicas at one time.
 pub(crate) trait Channels: Sync {
@@ -10,6 +10,15 @@ pub(crate) trait Channels: Sync {
 
     /// A weighted sum of channels.
     fn combination(&self, terms: &[(usize, f64)]) -> Estimate;
+
+    /// The same for the channels of a pair. See [`Measurement::difference`].
+    ///
+    /// In a transient, designs that seldom part may not have done so in any replica. The error allows for three
+    /// such replicas, as many as a sample without any leaves plausible. An episode is half of one.
+    fn difference(&self, terms: &[(usize, f64)], _twins: &[(Twins, f64)]) -> Estimate {
+        let sum = self.combination(terms);
+        Estimate { error: sum.error.hypot(3.0 * sum.episode), ..sum }
+    }
 
     /// The degrees of freedom of every estimate.
     fn freedom(&self) -> usize;
@@ -35,6 +44,10 @@ impl Channels for Measurement {
 
     fn combination(&self, terms: &[(usize, f64)]) -> Estimate {
         self.combination(terms)
+    }
+
+    fn difference(&self, terms: &[(usize, f64)], twins: &[(Twins, f64)]) -> Estimate {
+        self.difference(terms, twins)
     }
 
     fn freedom(&self) -> usize {
@@ -161,6 +174,16 @@ pub(crate) enum Claim {
     Together(usize, usize),
 }
 
+/// The rows of a comparison, which come from the channels of two designs.
+pub(crate) trait Contrast {
+    fn reading(&self, reading: Reading, pair: &dyn Channels) -> Result<Measured, Mark>;
+
+    fn output(&self, output: &Output, pair: &dyn Channels) -> Result<Measured, Mark>;
+
+    /// The larger magnitude that a reading has in either design. A relative precision is a share of that.
+    fn size(&self, reading: Reading, pair: &dyn Channels) -> Result<f64, Mark>;
+}
+
 /// A model's way of reading its quantities.
 pub(crate) trait Readout: Send + Sync {
     /// The channel that a reading comes from in a transient.
@@ -169,6 +192,11 @@ pub(crate) trait Readout: Send + Sync {
     /// The meter of a reading that is no [aggregate](spikewalk_model::Sets::aggregate), or why it has no value.
     /// That of `loss` gives the lost units per unit of time, which a [`Reader`](super::Reader) turns into a share.
     fn meter(&self, reading: Reading, channels: &dyn Channels) -> Result<Meter, Mark>;
+
+    /// What gives the rows in place of the meters, if this is the readout of a comparison.
+    fn contrast(&self) -> Option<&dyn Contrast> {
+        None
+    }
 
     /// The readings that the precision of q says nothing about, and that must reach a relative one instead.
     fn to_resolve(&self) -> &[Reading] {

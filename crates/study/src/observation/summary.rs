@@ -74,6 +74,9 @@ pub(super) struct Selection {
 impl Selection {
     /// For a simulator that has `own` channels.
     pub(super) fn new(goal: &Goal, readout: &dyn Readout, own: usize) -> Self {
+        if readout.contrast().is_some() {
+            return Self { summary: None, sums: None, joint: (0..own).collect() };
+        }
         let index = &goal.index;
         let rows_of = |&neuron: &u32| {
             index.quantities.iter().chain([&index.primary]).map(move |&quantity| Reading { quantity, neuron })

@@ -2,7 +2,7 @@
 
 use super::levels::{Levels, frozen, split};
 use crate::eisman::named;
-use crate::observation::{Course, Evidence, Goal, Observation, Stride};
+use crate::observation::{Course, Evidence, Goal, Observation, Remarks, Stride};
 use crate::{Amount, Control, Doubt, DoubtKind, Error, Remedy};
 use spikewalk_model::eisman::Network;
 use spikewalk_pulse::{Limit, limit};
@@ -15,22 +15,26 @@ pub(super) fn observe<'n>(
     goal: &Goal<'n>,
     control: Control,
 ) -> Result<Observation<'n>, Error> {
-    let (readout, budget) = (Levels { extrapolated: net.names().len() }, goal.budget(1.0, STEPS_PER_NEURON));
-    // A level is the mean of a memory's pulses, so in a long one it is nearly normal.
-    let course = Course { is_skewed: false, ..Course::new(budget, Stride::Unit(0.0)) };
+    let (readout, course) = (Levels { extrapolated: net.names().len() }, course(goal));
     let found = course.plan(&readout, goal, |plan| limit(net, plan, control))?;
+    let (remarks, engine, memory) = (remarks(net, &found, goal), found.engine(), Some(found.memory));
+    let evidence = Evidence::Steady { measurement: Box::new(found.measurement), budget: course.budget };
+    Ok(Observation { memory, ..Observation::new(goal, evidence, readout, engine).with(remarks) })
+}
 
-    let doubts = [
-        split(net, &found.behaviour),
-        oscillates(net, &found),
-        biased(&found, goal),
-        too_short(&found, goal),
-    ];
-    let notes = frozen(net, &found.behaviour, &found.measurement);
-    let (engine, memory) = (found.engine(), Some(found.memory));
-    let evidence = Evidence::Steady { measurement: Box::new(found.measurement), budget };
-    let doubts = doubts.into_iter().flatten().collect();
-    Ok(Observation { memory, notes, doubts, ..Observation::new(goal, evidence, readout, engine) })
+pub(super) fn course(goal: &Goal) -> Course<'static> {
+    // A level is the mean of a memory's pulses, so in a long one it is nearly normal.
+    Course { is_skewed: false, ..Course::new(goal.budget(1.0, STEPS_PER_NEURON), Stride::Unit(0.0)) }
+}
+
+pub(super) fn remarks(net: &Network, found: &Limit, goal: &Goal) -> Remarks {
+    let doubts =
+        [split(net, &found.behaviour), oscillates(net, found), biased(found, goal), too_short(found, goal)];
+    Remarks {
+        notes: frozen(net, &found.behaviour, &found.measurement),
+        doubts: doubts.into_iter().flatten().collect(),
+        hindrances: Vec::new(),
+    }
 }
 
 fn oscillates(net: &Network, found: &Limit) -> Option<Doubt> {

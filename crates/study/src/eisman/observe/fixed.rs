@@ -5,7 +5,7 @@
 
 use super::levels::{Levels, frozen, split};
 use crate::eisman::named;
-use crate::observation::{Course, Evidence, Goal, Hindrance, Observation, Stride};
+use crate::observation::{Course, Evidence, Goal, Hindrance, Observation, Remarks, Stride};
 use crate::{Control, Doubt, DoubtKind, Error};
 use spikewalk_model::eisman::Network;
 use spikewalk_pulse::{Behaviour, OtherState, Simulation, blind_spots, other_state, split_by_traps};
@@ -30,17 +30,28 @@ pub(super) fn observe<'n>(
     control: Control,
 ) -> Result<Observation<'n>, Error> {
     let simulation = Simulation::with_memory(net, memory);
-    let budget = goal.budget(1.0, STEPS_PER_SLOT * f64::from(memory.clamp(FUNDED_SLOTS.0, FUNDED_SLOTS.1)));
-    let run = Run { simulation: &simulation, goal, control, budget };
-    let (evidence, other) = run.gather()?;
+    let (evidence, other) = Run::new(&simulation, goal, control).gather()?;
+    let remarks = remarks(net, memory, evidence.measurement(), other.as_ref());
+    Ok(Observation {
+        memory: Some(memory),
+        ..Observation::new(goal, evidence, READOUT, "pulse").with(remarks)
+    })
+}
 
+/// What is to be said of a finished run. A transient has no `measurement`.
+pub(super) fn remarks(
+    net: &Network,
+    memory: u32,
+    measurement: Option<&Measurement>,
+    other: Option<&OtherState>,
+) -> Remarks {
     let (mut notes, mut doubts, mut hindrances) = (Vec::new(), Vec::new(), Vec::new());
-    if let Some(measurement) = evidence.measurement() {
+    if let Some(measurement) = measurement {
         let behaviour = Behaviour::of(measurement, net.names().len(), memory);
         notes = frozen(net, &behaviour, measurement);
         let names = |neurons: &[usize]| named(net, neurons.iter().copied()).unwrap_or_default();
         let mut hinder = |criterion, cause| hindrances.push(Hindrance { criterion, cause, is_final: false });
-        match &other {
+        match other {
             None => {
                 doubts.extend(split(net, &behaviour));
                 notes.extend(named(net, behaviour.swinging).map(|names| {
@@ -71,48 +82,83 @@ pub(super) fn observe<'n>(
             }
         }
     }
-    let observation = Observation::new(goal, evidence, READOUT, "pulse");
-    Ok(Observation { memory: Some(memory), notes, doubts, hindrances, ..observation })
+    Remarks { notes, doubts, hindrances }
 }
 
-struct Run<'a> {
+/// Whether a course of its own can allow for this state.
+pub(super) fn needs_another_run(other: &OtherState) -> bool {
+    matches!(other, OtherState::Trap(_) | OtherState::Passing { .. })
+}
+
+/// The goal of the second run, which draws on fresh streams.
+pub(super) fn second_goal<'n>(goal: &Goal<'n>) -> Goal<'n> {
+    Goal { seed: goal.seed.stage(SECOND_RUN), ..goal.clone() }
+}
+
+/// Puts the second run in the place of the first, and charges it with the work of both.
+pub(super) fn replace(first: &mut Measurement, second: Evidence) {
+    if let Evidence::Steady { measurement: mut second, .. } = second {
+        second.effort = [second.effort, first.effort].into_iter().sum();
+        *first = *second;
+    }
+}
+
+pub(super) struct Run<'a> {
     simulation: &'a Simulation,
     goal: &'a Goal<'a>,
     control: Control<'a>,
     budget: f64,
 }
 
-impl Run<'_> {
-    fn course(&self, budget: f64) -> Course<'static> {
-        let memory = self.simulation.memory();
-        Course {
+impl<'a> Run<'a> {
+    pub(super) fn new(simulation: &'a Simulation, goal: &'a Goal, control: Control<'a>) -> Self {
+        let slots = simulation.memory().clamp(FUNDED_SLOTS.0, FUNDED_SLOTS.1);
+        Self { simulation, goal, control, budget: goal.budget(1.0, STEPS_PER_SLOT * f64::from(slots)) }
+    }
+
+    /// Lends the course of the first run. That of the second needs what is `known`: any other state that was
+    /// found, and the steps that have been spent.
+    pub(super) fn lend_course<T>(
+        &self,
+        known: Option<(Option<&OtherState>, f64)>,
+        follow: impl FnOnce(&Course) -> T,
+    ) -> T {
+        let (memory, (other, spent)) = (self.simulation.memory(), known.unwrap_or_default());
+        let is_left_to_chance = matches!(other, Some(OtherState::Trap(_)));
+        follow(&Course {
             is_skewed: memory < NORMAL_FROM,
-            ..Course::new(budget, Stride::Unit(f64::from(memory).recip()))
-        }
+            replicas_are_samples: is_left_to_chance,
+            may_add_replicas: is_left_to_chance,
+            blind_spots: &|measurement| {
+                other.map_or_else(
+                    || blind_spots(memory),
+                    |other| other.blind_spots(self.simulation, measurement),
+                )
+            },
+            is_futile: &|measurement| {
+                known.is_none() && !split_by_traps(self.simulation, measurement).is_empty()
+            },
+            ..Course::new(self.budget - spent, Stride::Unit(f64::from(memory).recip()))
+        })
     }
 
     /// The evidence of the run that counts, whose effort covers all the work, and any other state that was found.
     fn gather(&self) -> Result<(Evidence, Option<OtherState>), Error> {
-        let first = Course {
-            blind_spots: &|_| blind_spots(self.simulation.memory()),
-            is_futile: &|measurement| !split_by_traps(self.simulation, measurement).is_empty(),
-            ..self.course(self.budget)
+        let gather = |goal: &Goal, course: &Course| {
+            Evidence::gather(self.simulation, &READOUT, goal, course, self.control)
         };
-        let mut evidence = Evidence::gather(self.simulation, &READOUT, self.goal, &first, self.control)?;
+        let mut evidence = self.lend_course(None, |course| gather(self.goal, course))?;
         let Evidence::Steady { measurement, .. } = &mut evidence else { return Ok((evidence, None)) };
         let other = self.look_beyond(measurement);
-        if let Some(other @ (OtherState::Trap(_) | OtherState::Passing { .. })) = &other {
-            let spent = measurement.effort;
-            if let Evidence::Steady { measurement: second, .. } = self.again(other, spent.steps as f64)? {
-                *measurement = second;
-                measurement.effort = [measurement.effort, spent].into_iter().sum();
-            }
+        if other.as_ref().is_some_and(needs_another_run) {
+            let known = Some((other.as_ref(), measurement.effort.steps as f64));
+            replace(measurement, self.lend_course(known, |course| gather(&second_goal(self.goal), course))?);
         }
         Ok((evidence, other))
     }
 
     /// Looks for a state that the first run has not allowed for, and charges the work to it.
-    fn look_beyond(&self, measurement: &mut Measurement) -> Option<OtherState> {
+    pub(super) fn look_beyond(&self, measurement: &mut Measurement) -> Option<OtherState> {
         if matches!(measurement.end, End::Halted(_)) {
             return None;
         }
@@ -135,18 +181,5 @@ impl Run<'_> {
                 None
             }
         }
-    }
-
-    /// The second run, after so many steps have been `spent`.
-    fn again(&self, other: &OtherState, spent: f64) -> Result<Evidence, Error> {
-        let is_left_to_chance = matches!(other, OtherState::Trap(_));
-        let course = Course {
-            replicas_are_samples: is_left_to_chance,
-            may_add_replicas: is_left_to_chance,
-            blind_spots: &|measurement| other.blind_spots(self.simulation, measurement),
-            ..self.course(self.budget - spent)
-        };
-        let goal = Goal { seed: self.goal.seed.stage(SECOND_RUN), ..self.goal.clone() };
-        Evidence::gather(self.simulation, &READOUT, &goal, &course, self.control)
     }
 }

@@ -1,12 +1,23 @@
 //! Reading frequencies and ratios off the neurons' levels, and putting what the levels did into words.
 
 use crate::eisman::named;
-use crate::observation::{Channels, Map, Meter, Readout};
-use crate::{Doubt, DoubtKind, Mark, Quantity};
+use crate::observation::{Channels, Goal, Map, Meter, Readout};
+use crate::{Doubt, DoubtKind, Engine, Error, Mark, Quantity, Remedy};
 use spikewalk_model::Reading;
 use spikewalk_model::eisman::Network;
 use spikewalk_pulse::Behaviour;
 use spikewalk_stats::{Measurement, Scale};
+
+/// Refuses a choice of engine, which an Eisman net does not have.
+pub(super) fn check_engine(goal: &Goal) -> Result<(), Error> {
+    if goal.settings.engine.is_none_or(|engine| engine == Engine::Auto) {
+        return Ok(());
+    }
+    Err(Error::bad_setting(
+        "only a Gelenbe net has a choice of engines",
+        Remedy::adjust("leave out", "engine"),
+    ))
+}
 
 /// Frequencies and ratios from the levels.
 #[derive(Clone, Copy)]
