@@ -56,3 +56,17 @@ def test_a_number_stays_a_number_beside_a_class():
     rows = spikewalk.train(data, target=["side", "y"]).predict(data, probabilities=True).to_pandas()
     assert rows.theory[:2].tolist() == ["left", pytest.approx(0.5, abs=0.1)]
     assert rows["p(side=left)"][0] > 0.9 and np.isnan(rows["p(side=left)"][1])
+
+
+@pytest.mark.parametrize("order", "CF")
+def test_an_estimator_gives_what_its_net_does_on_many_rows(order):
+    random = np.random.default_rng(1)
+    X = np.asarray(random.normal(size=(1300, 3)), order=order)
+    y = (X[:, 0] > 0).astype(int) + (X[:, 1] > 0)
+    X[::9, 2] = np.nan
+    model = RandomNeuralClassifier(4, iterations=3).fit(X[:100], y[:100])
+    rows = model.net_.predict({f"x{at}": X[:, at] for at in range(3)}, probabilities=True)
+    with pytest.warns(UserWarning):
+        rows = rows.to_pandas()
+    assert (model.predict(X) == rows["theory"]).all()
+    assert (model.predict_proba(X) == rows.filter(like="p(").to_numpy()).all()

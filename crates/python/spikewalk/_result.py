@@ -110,11 +110,7 @@ class Result:
         """The rows, as in the CSV. A data frame has no place for the `notes`, so each is a warning."""
         for note in self._facts.get("notes", ()):
             warnings.warn(note, stacklevel=2)
-        return data_frame(self._answer.columns(""))
-
-    def _columns(self, prefix: str) -> list[Any]:
-        """The columns whose names start so, without the cost of the others."""
-        return [_column(dtype, cells, words) for _, dtype, cells, words in self._answer.columns(prefix)]
+        return data_frame(self._answer.columns())
 
     def to_neo(self, unit: str = "s") -> Any:
         """A trace's spikes as a `neo.Block`, with a segment for each replica and a train for each neuron.
@@ -125,7 +121,7 @@ class Result:
 
         if "span" not in self._facts:
             raise _native.UnsupportedError("only the result of `trace` has spike trains")
-        rows = data_frame(self._answer.columns(""))
+        rows = data_frame(self._answer.columns())
         spikes = rows[rows["event"] == "spike"]
         spikes = spikes if "replica" in spikes else spikes.assign(replica=0)
         times, places = spikes["time"].to_numpy(), spikes.groupby(["replica", "name"]).indices

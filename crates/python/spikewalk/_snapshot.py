@@ -15,7 +15,7 @@ class Snapshot:
         self._texts = {form: zlib.compress(answer.text(form).encode(), 1) for form in get_args(Format)}
         self._retry = answer.retry()
         self._facts = answer.facts()
-        self._columns = answer.columns("")
+        self._columns = answer.columns()
         self._figures = answer.figures()
         self._html = answer.html(subject)
 
@@ -28,10 +28,9 @@ class Snapshot:
     def facts(self) -> str:
         return self._facts
 
-    def columns(self, prefix: str) -> list[tuple[str, str, bytearray, list[str]]]:
+    def columns(self) -> list[tuple[str, str, bytearray, list[str]]]:
         # A data frame takes over the cells, and may change them.
-        wanted = (column for column in self._columns if column[0].startswith(prefix))
-        return [(name, dtype, cells.copy(), words) for name, dtype, cells, words in wanted]
+        return [(name, dtype, cells.copy(), words) for name, dtype, cells, words in self._columns]
 
     def figures(self) -> list[list[str]]:
         return self._figures

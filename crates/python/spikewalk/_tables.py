@@ -33,16 +33,6 @@ class Coded:
         return len(self.word_indices)
 
 
-class Matrix:
-    """A table of numbers that is stored row by row. The extension makes its columns in one pass."""
-
-    def __init__(self, names: list[str], rows: Any) -> None:
-        import numpy
-
-        self.names = names
-        self.matrix_rows = numpy.require(rows, numpy.float64, ["C_CONTIGUOUS", "ALIGNED"])
-
-
 def plain(value: Any, name: str, is_unused: Callable[[str], bool] | None = None) -> Any:
     """A table, a column or a single value, with any tables inside it.
 
@@ -64,9 +54,9 @@ def plain(value: Any, name: str, is_unused: Callable[[str], bool] | None = None)
 
 def data(
     source: Table | Path, name: str, is_unused: Callable[[str], bool] | None = None
-) -> Path | Matrix | dict[str, Any]:
+) -> Path | dict[str, Any]:
     """A table that a command takes beside its scenario, or the path of a CSV file."""
-    if isinstance(source, str | os.PathLike | Matrix):
+    if isinstance(source, str | os.PathLike):
         return source
     is_matrix = getattr(source, "ndim", 1) > 1 and not hasattr(source, "columns")
     table = None if is_matrix else plain(source, name, is_unused)

@@ -3,7 +3,9 @@
 This module needs the extra `spikewalk[sklearn]`.
 """
 
+import os
 from collections.abc import Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from numbers import Integral
 from typing import Any, Self
 
@@ -11,7 +13,7 @@ import numpy
 from numpy.typing import ArrayLike, NDArray
 
 from ._design import Design, learn
-from ._tables import Matrix
+from ._native import Predictor
 
 try:
     from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
@@ -27,8 +29,8 @@ __all__ = ["RandomNeuralClassifier", "RandomNeuralRegressor"]
 _INPUTS = {"dtype": numpy.float64, "ensure_all_finite": "allow-nan"}
 """What `validate_data` is to make of X. NaN marks a missing cell."""
 
-_PREDICTED_ROWS = 20_000
-"""The rows that are predicted at a time. Their copies then reuse the same memory, which is faster."""
+_PREDICTED_ROWS = 512
+"""The rows that are predicted at a time. Their copies then stay in the processor's cache."""
 
 
 class _RandomNeuralNetwork(BaseEstimator):
@@ -80,18 +82,18 @@ class _RandomNeuralNetwork(BaseEstimator):
         return self
 
     def _predict(self, X: ArrayLike, *, probabilities: bool = False) -> NDArray[Any]:
-        """The rows of `Scenario.predict`, with its column `theory` or with its probabilities."""
+        """For each row of X, the `theory` of `Scenario.predict` for each target, or the probabilities."""
         check_is_fitted(self, "net_")
-        inputs, parts = validate_data(self, X, reset=False, **_INPUTS), []
-        for start in range(0, len(inputs), _PREDICTED_ROWS):
-            rows, names = inputs[start : start + _PREDICTED_ROWS], self._names()
-            # The values of a data frame are stored by columns already.
-            table = (
-                dict(zip(names, rows.T, strict=True)) if inputs.flags.f_contiguous else Matrix(names, rows)
-            )
-            result = self.net_.predict(table, probabilities=probabilities, threads=self.threads)
-            parts.append(numpy.column_stack(result._columns("p(" if probabilities else "theory")))
-        return numpy.concatenate(parts)
+        inputs = validate_data(self, X, reset=False, **_INPUTS)
+        predictor = Predictor(self.net_._native, self._names())
+
+        def answer(start: int) -> bytearray:
+            rows = numpy.require(inputs[start : start + _PREDICTED_ROWS], requirements=["C", "ALIGNED"])
+            return predictor.values(rows, probabilities)
+
+        with ThreadPoolExecutor(self.threads or os.cpu_count()) as pool:
+            parts = pool.map(answer, range(0, len(inputs), _PREDICTED_ROWS))
+            return numpy.frombuffer(bytearray().join(parts)).reshape(len(inputs), -1)
 
 
 class RandomNeuralClassifier(ClassifierMixin, _RandomNeuralNetwork):
@@ -136,7 +138,7 @@ class RandomNeuralClassifier(ClassifierMixin, _RandomNeuralNetwork):
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         """The most probable class of each row."""
-        indices = self._predict(X).ravel()
+        indices = self._predict(X).ravel().astype(int)
         return numpy.take(self.classes_, indices)
 
     def predict_proba(self, X: ArrayLike) -> NDArray[numpy.float64]:

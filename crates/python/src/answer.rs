@@ -10,7 +10,7 @@ use std::sync::Arc;
 pub(crate) trait Content: Send + Sync {
     fn write(&self, format: Format, out: &mut dyn Write) -> io::Result<()>;
     fn facts(&self) -> serde_json::Result<serde_json::Value>;
-    fn columns(&self, prefix: &str) -> Vec<Series>;
+    fn columns(&self) -> Vec<Series>;
     fn report(&self) -> Report;
 }
 
@@ -26,8 +26,8 @@ impl<R: Render + Send + Sync, D: Fn(&R) -> Report + Send + Sync> Content for Dra
         facts::without_rows(&self.0)
     }
 
-    fn columns(&self, prefix: &str) -> Vec<Series> {
-        Series::of(&self.0, prefix)
+    fn columns(&self) -> Vec<Series> {
+        Series::of(&self.0)
     }
 
     fn report(&self) -> Report {
@@ -113,10 +113,8 @@ impl Answer {
         self.view(py, |content| content.facts().expect("every result is an object").to_string())
     }
 
-    /// The columns whose names start with `prefix`.
-    fn columns<'py>(&self, py: Python<'py>, prefix: String) -> PyResult<Vec<Bound<'py, PyAny>>> {
-        let columns = self.view(py, move |content| content.columns(&prefix))?;
-        columns.into_iter().map(|column| column.into_python(py)).collect()
+    fn columns<'py>(&self, py: Python<'py>) -> PyResult<Vec<Bound<'py, PyAny>>> {
+        self.view(py, |content| content.columns())?.into_iter().map(|column| column.into_python(py)).collect()
     }
 
     /// The name, title, caption and SVG of each figure.

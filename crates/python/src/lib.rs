@@ -9,6 +9,7 @@ mod destination;
 mod errors;
 mod facts;
 mod options;
+mod predictor;
 mod recording;
 mod scenario;
 mod series;
@@ -29,6 +30,7 @@ mod _native {
             BadSettingError, ConflictError, Error, LimitError, NoTheoryError, ScenarioError, UnsupportedError,
         },
         options::{output_format, parameter_value},
+        predictor::Predictor,
         scenario::{Scenario, list_examples},
         simulation::Simulation,
         sweep::{Sweep, sweep_job},

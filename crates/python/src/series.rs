@@ -77,23 +77,18 @@ impl Needs {
 }
 
 impl Series {
-    /// Those columns of a result whose names start with `prefix`.
-    pub(crate) fn of(result: &impl Render, prefix: &str) -> Vec<Self> {
+    /// The columns of a result.
+    pub(crate) fn of(result: &impl Render) -> Vec<Self> {
         let header = result.header();
-        let mut needs: Vec<_> =
-            header.iter().map(|name| name.starts_with(prefix).then(Needs::default)).collect();
+        let mut needs = vec![Needs::default(); header.len()];
         for row in result.rows() {
-            needs.iter_mut().zip(row).for_each(|(needs, cell)| needs.iter_mut().for_each(|it| it.see(cell)));
+            needs.iter_mut().zip(row).for_each(|(needs, cell)| needs.see(cell));
         }
-        let empty = |(name, needs): (_, Option<_>)| Some(Self::empty((name, needs?)));
-        let mut columns: Vec<_> = header.into_iter().zip(needs).map(empty).collect();
+        let mut columns: Vec<_> = header.into_iter().zip(needs).map(Self::empty).collect();
         for row in result.rows() {
-            columns
-                .iter_mut()
-                .zip(row)
-                .for_each(|(column, cell)| column.iter_mut().for_each(|it| it.push(cell)));
+            columns.iter_mut().zip(row).for_each(|(column, cell)| column.push(cell));
         }
-        columns.into_iter().flatten().collect()
+        columns
     }
 
     /// The columns of one of a scenario's tables.

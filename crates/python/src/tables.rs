@@ -1,7 +1,7 @@
 //! Python's dicts of columns, as the library's tables and documents.
 
 use crate::errors::{ScenarioError, exception};
-use pyo3::types::{PyBool, PyDict, PyFloat, PyList, PySlice, PyString};
+use pyo3::types::{PyBool, PyDict, PyFloat, PyList, PyString};
 use pyo3::{buffer::PyBuffer, exceptions::PyTypeError, prelude::*};
 use spikewalk::scenario::{Cell, Column, Document, Model, Table};
 use std::path::{Path, PathBuf};
@@ -24,7 +24,6 @@ impl Data {
     pub(crate) fn new(name: &str, data: &Bound<PyAny>) -> PyResult<Self> {
         match data.cast::<PyDict>() {
             Ok(columns) => Ok(Self::Memory(rows(name, columns)?.into())),
-            Err(_) if data.hasattr("matrix_rows")? => Ok(Self::Memory(matrix(data)?.into())),
             Err(_) => data.extract().map(Self::File),
         }
     }
@@ -84,24 +83,6 @@ fn rows(name: &str, columns: &Bound<PyDict>) -> PyResult<Table> {
         return Err(ScenarioError::new_err(format!("{name}: {cause}; rename one of them")));
     }
     Ok(table)
-}
-
-/// The table of a `Matrix`, which is stored row by row.
-fn matrix(source: &Bound<PyAny>) -> PyResult<Table> {
-    /// The rows that are turned into columns at a time. They stay in the cache, which is several times as fast.
-    const BLOCK: usize = 128;
-    let (names, rows): (Vec<String>, _) =
-        (source.getattr("names")?.extract()?, source.getattr("matrix_rows")?);
-    let (count, py) = (rows.len()?, source.py());
-    let mut columns: Vec<_> = names.iter().map(|_| Vec::with_capacity(count)).collect();
-    for start in (0..count).step_by(BLOCK) {
-        let block = rows.get_item(PySlice::new(py, start as isize, (start + BLOCK) as isize, 1))?;
-        let block = PyBuffer::<f64>::get(&block)?.to_vec(py)?;
-        for (at, column) in columns.iter_mut().enumerate() {
-            column.extend(block.chunks_exact(names.len()).map(|row| row[at]));
-        }
-    }
-    Ok(names.iter().map(|name| name.trim()).zip(columns.into_iter().map(Column::from)).collect())
 }
 
 /// The length of a list or an array; `None` for a single value.

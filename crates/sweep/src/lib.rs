@@ -25,7 +25,7 @@ mod sweep;
 pub use jobs::{Accept, Executor, sweep_job};
 pub use outcome::{Layout, Line, SweepOutcome};
 pub use point::SweepPoint;
-pub use predict::{PredictOptions, Predictions, TargetScore, predict};
+pub use predict::{PredictOptions, Predictions, Predictor, TargetScore, predict};
 pub use resume::Journaled;
 pub use schedule::Step;
 pub use space::{Shard, SweepOptions};

@@ -1,7 +1,10 @@
 //! A net's outputs for each row of a table, from theory or from spikes.
 
 mod answer;
+mod predictor;
 mod rows;
+
+pub use predictor::Predictor;
 
 use crate::scenario::{self, Remedy, Table};
 use crate::{Control, Error, Progress, Scenario, Settings};
@@ -129,18 +132,25 @@ fn answer_all(job: &Job, control: Control) -> Result<(Vec<Answer>, bool), Error>
 
 /// Finds the faults that need no solving, before any long work.
 fn check(schema: &Schema, data: &Table, options: &PredictOptions) -> Result<(), Error> {
-    let refuse = |cause: &str, remedy: &str| Err(scenario::Error::new(cause, remedy).into());
-    if schema.targets.is_empty() {
-        refuse("the scenario has nothing to predict", "declare it under `[[outputs]]`")
-    } else if schema.input_columns().next().is_none() {
-        refuse("no column of the data is an input", "name a column like one of the `[parameters]`")
-    } else if data.rows() == 0 {
-        refuse("the table has no rows", "add some below its header")
+    check_schema(schema)?;
+    if data.rows() == 0 {
+        Err(scenario::Error::new("the table has no rows", "add some below its header").into())
     } else if options.settings.at.is_some() {
         Err(Error::bad_setting("`predict` gives steady states", Remedy::adjust("leave out", "at")))
     } else if options.probabilities && !schema.targets.iter().any(Target::has_classes) {
         let cause = "only classes have probabilities, and this net gives numbers";
         Err(Error::bad_setting(cause, Remedy::adjust("leave out", "probabilities")))
+    } else {
+        Ok(())
+    }
+}
+
+fn check_schema(schema: &Schema) -> Result<(), Error> {
+    let refuse = |cause: &str, remedy: &str| Err(scenario::Error::new(cause, remedy).into());
+    if schema.targets.is_empty() {
+        refuse("the scenario has nothing to predict", "declare it under `[[outputs]]`")
+    } else if schema.input_columns().next().is_none() {
+        refuse("no column of the data is an input", "name a column like one of the `[parameters]`")
     } else {
         Ok(())
     }

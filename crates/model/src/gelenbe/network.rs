@@ -166,6 +166,13 @@ impl Network {
         &self.groups.list
     }
 
+    /// Whether a synapse of `source` is one that a scenario calls `excite`. Such a spike has the sign of its
+    /// source, so it raises the neurons of that sign and lowers the others.
+    pub fn excites(&self, source: usize, synapse: &Synapse) -> bool {
+        let is_alike = self.neurons()[source].polarity == self.neurons()[synapse.target as usize].polarity;
+        (synapse.effect == Effect::Raise) == is_alike
+    }
+
     /// The sets of neurons that are reported together.
     pub fn populations(&self) -> &[crate::Population] {
         &self.populations

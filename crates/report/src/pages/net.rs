@@ -2,7 +2,7 @@
 
 use super::Figure;
 use spikewalk_model::eisman::{self, Input, Source};
-use spikewalk_model::gelenbe::{self, Effect, Polarity};
+use spikewalk_model::gelenbe::{self, Polarity};
 use spikewalk_model::{Names, Network};
 use spikewalk_plot::{Axis, Chart, Diagram, Edge, Head, Heat, Node, Pen, Ramp};
 use spikewalk_scenario::Document;
@@ -98,10 +98,7 @@ impl Wiring {
 
             connections.extend(net.synapses(from).iter().map(|synapse| {
                 let to = synapse.target as usize;
-                // The scenario's `excite` sends the source's sign, which lowers a neuron of the other.
-                let alike = net.neurons()[to].polarity == neuron.polarity;
-                let kind =
-                    if (synapse.effect == Effect::Raise) == alike { Kind::Excites } else { Kind::Inhibits };
+                let kind = if net.excites(from, synapse) { Kind::Excites } else { Kind::Inhibits };
                 Connection { from, to, kind, strength: synapse.probability }
             }));
             connections.extend(neuron.features().all_triggers().map(|trigger| Connection {

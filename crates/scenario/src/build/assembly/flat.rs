@@ -13,7 +13,7 @@ use crate::{
 use spikewalk_model::{
     Names, Shortest, eisman,
     formula::Symbol,
-    gelenbe::{self, Delay, Effect, Shape},
+    gelenbe::{self, Delay, Shape},
 };
 
 /// The keys that every Gelenbe neuron has a value for.
@@ -123,11 +123,9 @@ impl Assembly<'_> {
 
 fn synapse_table(net: &gelenbe::Network) -> Table {
     let (mut ends, mut strengths) = ([Vec::new(), Vec::new()], [Vec::new(), Vec::new()]);
-    for (source, neuron) in net.neurons().iter().enumerate() {
+    for source in 0..net.neurons().len() {
         for synapse in net.synapses(source) {
-            // An excitatory spike has the sign of its source, so it raises the neurons of that sign.
-            let is_alike = neuron.polarity == net.neurons()[synapse.target as usize].polarity;
-            let excites = (synapse.effect == Effect::Raise) == is_alike;
+            let excites = net.excites(source, synapse);
             ends[0].push(source as u32);
             ends[1].push(synapse.target);
             strengths[0].push(if excites { synapse.probability } else { 0.0 });
