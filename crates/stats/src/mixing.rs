@@ -262,7 +262,24 @@ fn diagnose_set(series: &Series, variables: &[Variable], set: &[u32], context: C
     let of_replicas = series.batches.iter().flat_map(|batch| batch.means.chunks(series.layout.channels));
     let sums: Vec<f64> =
         of_replicas.map(|means| level.iter().map(|&at| f64::from(means[at])).sum()).collect();
-    diagnose_sum(series, &sums, level.iter().map(|&at| &variables[at]), context)
+    let terms = level.iter().map(|&at| &variables[at]);
+    let sum = diagnose_sum(series, &sums, terms.clone(), context);
+    let samples = sum.samples().unwrap_or(f64::INFINITY).min(samples_behind_error(terms));
+    Variable { trend: Trend::Level { samples }, ..sum }
+}
+
+/// The effective sample size of the terms that carry the error of their sum's mean: the harmonic mean of their
+/// sizes n, each weighted by its squared error σ²/n. A few heavily loaded members may carry most of that error
+/// and little of the variance.
+fn samples_behind_error<'a>(terms: impl Iterator<Item = &'a Variable>) -> f64 {
+    let (mut error, mut slowness) = (0.0, 0.0);
+    for (variance, samples) in terms.filter_map(|own| Some((own.variance, own.samples()?))) {
+        if variance > 0.0 && samples > 0.0 {
+            error += variance / samples;
+            slowness += variance / (samples * samples);
+        }
+    }
+    if slowness > 0.0 { error / slowness } else { f64::INFINITY }
 }
 
 /// The diagnosis of a sum of `terms`, whose values are the `sums`: batch by batch, and then replica by replica.
