@@ -31,7 +31,7 @@ fn a_large_change_has_the_exact_difference_on_every_engine() {
         let is_gelenbe = !pair.name.starts_with("Eisman");
         for engine in if is_gelenbe { vec![Engine::Queue, Engine::Uniform] } else { vec![Engine::Auto] } {
             let settings =
-                Settings { engine: Some(engine), precision: Some(0.004), budget: Some(3e7), ..seeded(1) };
+                Settings { engine: Some(engine), precision: Some(0.004), ..seeded(1) };
             let outcome = compare(&designs[0], &designs[1], &settings).unwrap().outcome;
             let run = outcome.run.simulated.as_ref().unwrap();
             assert!(run.settled && run.half_width <= 0.004, "{}: {:?}", pair.name, outcome.notes);

@@ -15,8 +15,10 @@
 //!
 //! Either net alone has exactly the law that it has on the other engines, and its spikes follow the same
 //! `rules`. The modules build on each other in this order: `luck`, `rate`, `routes`, `plan`, `state`, `run`.
+//! `markov` is a faster loop for the simplest nets.
 
 mod luck;
+mod markov;
 mod plan;
 mod rate;
 mod routes;
@@ -24,6 +26,7 @@ mod run;
 mod state;
 
 use crate::simulation::{Error, Kind, Setup, Simulation};
+use markov::Table;
 use plan::Plan;
 use run::Run;
 use spikewalk_model::{Reading, gelenbe::Network};
@@ -31,15 +34,23 @@ use spikewalk_stats::{Bundle, Coupling, Generator, Interrupt, Seed, Simulator};
 
 /// The stage of the seed that the trial draws on.
 const TRIAL: u64 = 1;
-/// A tick from the table costs about this share of an event from the agenda.
-const COST_OF_A_TICK: f64 = 0.4;
+/// A tick costs about this share of an event from the agenda: in the general loop, and in that for Markov nets.
+const COST_OF_A_TICK: f64 = 0.45;
+const COST_OF_A_MARKOV_TICK: f64 = 0.12;
 
 /// The read-only tables of two nets that run together. Neurons of the same name stand for each other, and each
 /// net may have neurons and synapses that the other lacks.
 #[derive(Debug)]
 pub struct Coupled {
-    plan: Plan,
+    simulations: [Simulation; 2],
+    method: Method,
     kind: Kind,
+}
+
+#[derive(Debug)]
+enum Method {
+    General(Box<Plan>),
+    Markov(Table),
 }
 
 impl Coupled {
@@ -60,9 +71,20 @@ impl Coupled {
         let [first, second] =
             designs.map(|(net, readings)| Simulation::with(net, Setup { readings, ..setup.clone() }, seed));
         let simulations = [first?, second?];
-        let on = |kind| Self { plan: Plan::new(simulations.clone(), kind), kind };
-        let queued = on(kind.unwrap_or(Kind::Queue));
-        Ok(if kind.is_none() && queued.is_busy(seed.stage(TRIAL)) { on(Kind::Uniform) } else { queued })
+        let (is_markov, plan) =
+            (Table::suits(&simulations), |kind| Box::new(Plan::new(simulations.clone(), kind)));
+        let cost = if is_markov { COST_OF_A_MARKOV_TICK } else { COST_OF_A_TICK };
+        let queued = (kind != Some(Kind::Uniform)).then(|| plan(Kind::Queue));
+        let (kind, method) = match queued {
+            Some(queued) if kind.is_some() || share_of_events(&queued, seed.stage(TRIAL)) < cost => {
+                (Kind::Queue, Method::General(queued))
+            }
+            _ if is_markov => {
+                (Kind::Uniform, Method::Markov(Table::new(simulations.each_ref().map(Simulation::net))))
+            }
+            _ => (Kind::Uniform, Method::General(plan(Kind::Uniform))),
+        };
+        Ok(Self { simulations, method, kind })
     }
 
     /// The engine in use.
@@ -72,23 +94,22 @@ impl Coupled {
 
     /// Each net, with the names of its channels.
     pub fn simulations(&self) -> [&Simulation; 2] {
-        self.plan.designs.each_ref().map(|design| &design.simulation)
+        self.simulations.each_ref()
     }
+}
 
-    /// Whether so many of the ticks would be events, in the second half of a short run, that a table pays.
-    fn is_busy(&self, seed: Seed) -> bool {
-        let [first, second] = self.simulations();
-        let tick_rate = first.total_rate() + second.total_rate();
-        let time =
-            (64 * (first.net().neurons().len() + second.net().neurons().len()) + 4096) as f64 / tick_rate;
-        let mut run = Run::new(&self.plan, seed.stream(0));
-        let [before, after] = [(); 2].map(|()| {
-            // A limit that stops the trial will stop the run too, and be reported then.
-            run.run_for(time, None, &Interrupt::new()).ok();
-            run.effort().events
-        });
-        (after - before) as f64 > COST_OF_A_TICK * tick_rate * time
-    }
+/// The share of all clocks' ticks that are events, in the second half of a short run.
+fn share_of_events(plan: &Plan, seed: Seed) -> f64 {
+    let [first, second] = plan.designs.each_ref().map(|design| &design.simulation);
+    let ticks = (16 * (first.net().neurons().len() + second.net().neurons().len()) + 4096) as f64;
+    let (time, mut run) =
+        (ticks / (first.total_rate() + second.total_rate()), Run::new(plan, seed.stream(0)));
+    let [before, after] = [(); 2].map(|()| {
+        // A limit that stops the trial will stop the run too, and be reported then.
+        run.run_for(time, None, &Interrupt::new()).ok();
+        run.effort().events
+    });
+    (after - before) as f64 / ticks
 }
 
 impl Coupling for Coupled {
@@ -97,6 +118,9 @@ impl Coupling for Coupled {
     }
 
     fn replicas(&self, generator: Generator) -> Box<dyn Bundle + '_> {
-        Box::new(Run::new(&self.plan, generator))
+        match &self.method {
+            Method::General(plan) => Box::new(Run::new(plan, generator)),
+            Method::Markov(table) => Box::new(markov::Run::new(table, &self.simulations, generator)),
+        }
     }
 }

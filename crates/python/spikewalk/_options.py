@@ -100,12 +100,12 @@ def _plain(value: Any) -> object:
     return dict(value) if isinstance(value, Mapping) else list(value)
 
 
-def overrides(values: Mapping[str, float | str] | None) -> list[tuple[str, float]]:
-    """The argument `set`, as pairs."""
-    items = pairs("set", values, '{"drive": 0.5}')
+def overrides(values: Mapping[str, float | str] | None, key: str = "set") -> list[tuple[str, float]]:
+    """The argument `set`, or another of its kind, as pairs."""
+    items = pairs(key, values, '{"drive": 0.5}')
     if not all(isinstance(name, str) for name, _ in items):
-        raise TypeError("each name in `set` must be a str")
-    return [(name, number("set", value)) for name, value in items]
+        raise TypeError(f"each name in `{key}` must be a str")
+    return [(name, number(key, value)) for name, value in items]
 
 
 def number(key: str, value: Any) -> float:

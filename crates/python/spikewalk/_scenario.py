@@ -182,6 +182,37 @@ class Scenario:
 
         return files.deliver(command, inputs, writes_output=True)
 
+    def compare(
+        self,
+        other: "Scenario | None" = None,
+        *,
+        change: Mapping[str, float | str] | None = None,
+        **options: Unpack[Settings],
+    ) -> Result:
+        """Simulate two designs on common random numbers: the rows of `run`, as the second less the first.
+
+        This net is the first. The second is `other`, or else this net again, with the parameters of `change`.
+        `set` holds for both. The default precision is a tenth of that of `run`.
+        """
+        if other is not None and not isinstance(other, Scenario):
+            raise TypeError(
+                '`other` must be a Scenario; to change a parameter, give `change={"name": value}`'
+            )
+        changed = overrides(change, "change")
+        if other is None and not changed:
+            raise _native.BadSettingError(
+                'there is only one design; give another, or `change={"name": value}`'
+            )
+        second = self if other is None else other
+        return self._do(
+            self._native.compare,
+            options,
+            second._native,
+            changed,
+            inputs=second._inputs,
+            change=dict(changed) or None,
+        )
+
     def trace(
         self,
         neuron: Names | None = None,
@@ -276,11 +307,11 @@ class Scenario:
         options: Mapping[str, Any],
         *arguments: object,
         inputs: Sequence[Path] = (),
-        expect: object = None,
+        **subject: object,
     ) -> Result:
         rest = dict(options)
         values, files = overrides(rest.pop("set", None)), Files.take(rest)
-        given = {"set": dict(values) or None, "expect": expect}
+        given = {"set": dict(values) or None, **subject}
         return files.deliver(
             partial(command, values, encode(rest), *arguments), [*self._inputs, *inputs], given=given
         )

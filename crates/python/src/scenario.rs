@@ -149,6 +149,23 @@ impl Scenario {
         })
     }
 
+    fn compare(
+        &self,
+        py: Python,
+        set: Overrides,
+        options: &str,
+        other: &Self,
+        change: Overrides,
+    ) -> PyResult<Answer> {
+        let (settings, first, second) = (options::settings(options)?, self.0.clone(), other.0.clone());
+        Answer::of(py, settings.threads, move |control| {
+            let designs = spikewalk::designs([&first, &second], &set, &change)?;
+            let found = spikewalk::compare_with(designs.each_ref(), &settings, control)?;
+            let (failure, retry) = (found.outcome.failure.clone(), found.outcome.retry());
+            Ok(Answer::new(found, Report::of_comparison).with_retry(retry).cut_short_by(failure))
+        })
+    }
+
     fn sensitivities(&self, py: Python, set: Overrides, options: &str) -> PyResult<Answer> {
         let (settings, scenario): (Settings, _) = (options::settings(options)?, self.0.clone());
         Answer::of(py, settings.threads, move |control| {

@@ -2,7 +2,7 @@
 
 use super::{
     rate::Rate,
-    routes::{self, Way},
+    routes::{self, Namesakes, Way},
 };
 use crate::{
     alias::{Choice, Choices},
@@ -146,16 +146,10 @@ impl Plan {
             tick_interval: f64::INFINITY,
         };
 
-        let (namesakes, common) = namesakes(&nets);
-        let first_synapses = nets.each_ref().map(|net| {
-            let counts = (0..net.neurons().len()).map(|neuron| net.synapses(neuron).len());
-            counts.scan(0, |next, count| Some(std::mem::replace(next, *next + count))).collect::<Vec<_>>()
-        });
-        for (number, neurons) in namesakes.into_iter().enumerate() {
-            let ways = [0, 1].map(|design| {
-                neurons[design]
-                    .map(|at| routes::ways(&nets[design], at, first_synapses[design][at], &common[design]))
-            });
+        let namesakes = Namesakes::of(nets.each_ref());
+        for (number, &neurons) in namesakes.neurons.iter().enumerate() {
+            let ways =
+                [0, 1].map(|design| neurons[design].map(|at| namesakes.ways(&nets[design], design, at)));
             plan.add_firing(&nets, number, neurons, ways, kind);
             plan.add_streams(&nets, number, neurons);
         }
@@ -170,7 +164,7 @@ impl Plan {
         nets: &[Network; 2],
         number: usize,
         places: [Option<usize>; 2],
-        ways: [Option<Vec<Way>>; 2],
+        ways: [Option<Vec<Way<Route>>>; 2],
         kind: Kind,
     ) {
         let ways = match ways {
@@ -305,20 +299,4 @@ fn renewal(rate: f64, timing: &Timing) -> Option<Shape> {
         Timing::Renewal(shape) => Some(*shape),
         Timing::Varying(_) | Timing::Replay(_) | Timing::Sine(_) | Timing::Switching(_) => None,
     }
-}
-
-/// Numbers the neurons of both nets together: those of the first, and then those that only the second has. Returns
-/// the neuron in each net for each number, and for each net the numbers of its neurons.
-fn namesakes([first, second]: &[Network; 2]) -> (Vec<[Option<usize>; 2]>, [Vec<u32>; 2]) {
-    let mut namesakes: Vec<_> = (0..first.neurons().len()).map(|neuron| [Some(neuron), None]).collect();
-    let number_of = |(neuron, name)| {
-        let number = first.names().find(name).unwrap_or_else(|| {
-            namesakes.push([None; 2]);
-            namesakes.len() as u32 - 1
-        });
-        namesakes[number as usize][1] = Some(neuron);
-        number
-    };
-    let numbers = second.names().iter().enumerate().map(number_of).collect();
-    (namesakes, [(0..first.neurons().len() as u32).collect(), numbers])
 }

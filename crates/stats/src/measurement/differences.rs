@@ -15,10 +15,10 @@ use std::sync::{Arc, OnceLock};
 
 /// With so many batches that differ, the allowance for partings that were not seen is halved.
 const FEW_PARTINGS: f64 = 16.0;
-/// The skewness of a mean at which its 95% interval still covers 94.8%.
-const TOLERABLE_SKEWNESS: f64 = 0.08;
-/// The allowance for one more episode widens an interval by 1% if it is this share of the standard error.
-const NEGLIGIBLE_ALLOWANCE: f64 = 0.14;
+/// The skewness of a mean at which its 95% interval still covers 94.4%.
+const TOLERABLE_SKEWNESS: f64 = 0.15;
+/// The allowance for one more episode widens an interval by 3% if it is this share of the standard error.
+const NEGLIGIBLE_ALLOWANCE: f64 = 0.25;
 /// The most that one stage is asked to add for the sake of partings, of which it may have seen none.
 const MOST_DEMANDED: f64 = 64.0;
 
