@@ -8,8 +8,10 @@ use spikewalk_stats::Layout;
 
 /// The potentials whose tails are watched.
 pub(crate) const LEVELS: [u32; 2] = [2, 6];
-/// Tails and pairs are watched for at most this many neurons, evenly spread.
+/// Tails and pairs are watched for every neuron of a net of up to this size. A larger net, whose batches are short
+/// of memory, has an even sample of the second size.
 const MOST_WATCHED: usize = 1 << 17;
+const SAMPLE_WATCHED: usize = 1 << 15;
 /// Pairs are watched up to one for each watched neuron, or about this many if that is more.
 const FEWEST_PAIRS: usize = 256;
 /// A neuron's counted flows: its arrivals, the lost ones, its inhibitions and its removals.
@@ -63,7 +65,8 @@ impl Probes {
     /// With channels for those of the `readings` that are flows or tails. One that `skips_law` watches nothing.
     pub(crate) fn new(net: &Network, readings: &[Reading], skips_law: bool) -> Self {
         let (neurons, groups) = (net.neurons().len(), net.groups().len());
-        let watched = (0..if skips_law { 0 } else { neurons as u32 }).step_by(neurons.div_ceil(MOST_WATCHED));
+        let stride = if neurons <= MOST_WATCHED { 1 } else { neurons.div_ceil(SAMPLE_WATCHED) };
+        let watched = (0..if skips_law { 0 } else { neurons as u32 }).step_by(stride);
         let group_cell = |group: usize| (neurons + 1 + group) as u32;
         let cell_of = |neuron: u32| net.group_of(neuron as usize).map_or(neuron, group_cell);
 

@@ -238,7 +238,7 @@ impl Chain<'_> {
         struct Record {
             /// The number of walks that came, and the last of them.
             walks: u32,
-            last_walk: usize,
+            last_walk: u32,
             last_time: f64,
             returns: f64,
             circling: f64,
@@ -247,7 +247,7 @@ impl Chain<'_> {
         let allowance = WORK.0 * members.iter().map(|&at| cost(at as usize)).sum::<usize>() + WORK.1;
         let (mut records, mut generator) =
             (vec![Record::default(); members.len()], Seed::new(0, 0).stream(0));
-        let (mut work, mut lifetimes, mut walks, mut path) = (0, 0.0, 0, Vec::new());
+        let (mut work, mut lifetimes, mut walks, mut path) = (0, 0.0, 0_u32, Vec::new());
         for &start in members.iter().cycle().take(WALKS * members.len()) {
             let (mut at, mut time, most) = (start as usize, 0.0, work + allowance / 8);
             path.clear();
@@ -282,16 +282,17 @@ impl Chain<'_> {
                 break;
             }
         }
-        let journey = |(&member, record): (&u32, Record)| {
+        let journey = |(record, &member): (Record, &u32)| {
             let (stay, samples) = (self.stay(member as usize), f64::from(record.walks.max(1)));
             let circling = stay + record.circling / samples;
             Journey {
-                transit: circling.max(lifetimes / walks as f64),
+                transit: circling.max(lifetimes / f64::from(walks)),
                 circling,
                 area: stay * (1.0 + record.returns / samples),
             }
         };
-        members.iter().zip(records).map(journey).collect()
+        // In this order the journeys take the place of the records, which matters for the peak of memory.
+        records.into_iter().zip(members).map(journey).collect()
     }
 }
 
