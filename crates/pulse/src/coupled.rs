@@ -6,10 +6,11 @@
 
 use crate::levels::{Levels, Process, Stop};
 use crate::memories::{Memories, Readjustment};
-use crate::random::{Digits, Odds};
+use crate::random::{Digits, Odds, pulses_by};
 use crate::simulation::{Simulation, in_stretches};
+use crate::volleys::{Rows, Script, Volleys};
 use crate::wiring::Wiring;
-use rand::{RngExt, SeedableRng};
+use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
 use spikewalk_model::eisman::{Network, Update};
 use spikewalk_stats::{Bundle, Coupling, Effort, Generator, Halt, Interrupt, Replica, Simulator, Tally};
 
@@ -38,18 +39,7 @@ impl Coupled {
     /// # Panics
     /// If a memory is out of range.
     pub fn new(nets: [&Network; 2], memories: [u32; 2]) -> Self {
-        // An input's rarer pulse may be the 1 in one net and the 0 in the other, so both count the ones.
-        let wirings = [0, 1].map(|design| {
-            let ones = |input: &_| Odds {
-                chance: spikewalk_model::eisman::Input::frequency(*input),
-                inverted: false,
-            };
-            Wiring::with_inputs(
-                nets[design],
-                memories[design],
-                nets[design].parts().inputs.iter().map(ones).collect(),
-            )
-        });
+        let wirings = [0, 1].map(|design| wiring(nets[design], memories[design]));
         let simulations = [0, 1].map(|design| Simulation::with_memory(nets[design], memories[design]));
         let clocks = clocks(nets, &wirings);
         let interval = |simulation: &Simulation| simulation.0.snapshot_ticks as f64 / simulation.0.tick_rate;
@@ -64,25 +54,41 @@ impl Coupled {
     }
 }
 
-/// The clocks of two nets. Units are the same if their first members have the same name.
-fn clocks(nets: [&Network; 2], wirings: &[Wiring; 2]) -> Vec<Vec<Namesakes>> {
-    let [first, second] = nets;
-    let updates = nets.map(|net| net.parts().update);
+/// The wiring of one of the nets. An input's rarer pulse may be the 1 in one net and the 0 in the other, so both
+/// count the ones.
+fn wiring(net: &Network, memory: u32) -> Wiring {
+    let inputs = net.parts().inputs.iter().map(|input| Odds { chance: input.frequency(), inverted: false });
+    Wiring::with_inputs(net, memory, inputs.collect())
+}
+
+/// The units of two nets, each with the `digits` that it takes in a net. Those whose first members have the same
+/// name are paired, if they `may_pair` at all.
+fn namesakes(
+    [first, second]: [&Network; 2],
+    may_pair: bool,
+    digits: impl Fn(usize, usize) -> usize,
+) -> Vec<Namesakes> {
     let mut units: Vec<_> = (0..first.units().len()).map(|unit| [Some(unit), None]).collect();
     for (index, unit) in second.units().iter().enumerate() {
         let namesake = first.names().find(&second.names()[unit.members[0] as usize]);
         let place = namesake.map(|neuron| first.unit_of(neuron) as usize);
-        match place.filter(|&place| updates[0] == updates[1] && units[place][1].is_none()) {
+        match place.filter(|&place| may_pair && units[place][1].is_none()) {
             Some(place) => units[place][1] = Some(index),
             None => units.push([None, Some(index)]),
         }
     }
-    let namesakes = units.into_iter().map(|units| {
-        let needed = |design: usize| {
-            units[design].map_or(0, |unit| Memories::most_digits(&wirings[design].units[unit]))
-        };
+    let with_digits = |units: [Option<usize>; 2]| {
+        let needed = |design: usize| units[design].map_or(0, |unit| digits(design, unit));
         Namesakes { units, digits: needed(0).max(needed(1)) }
-    });
+    };
+    units.into_iter().map(with_digits).collect()
+}
+
+/// The clocks of two nets.
+fn clocks(nets: [&Network; 2], wirings: &[Wiring; 2]) -> Vec<Vec<Namesakes>> {
+    let updates = nets.map(|net| net.parts().update);
+    let digits = |design: usize, unit: usize| Memories::most_digits(&wirings[design].units[unit]);
+    let namesakes = namesakes(nets, updates[0] == updates[1], digits).into_iter();
     let (together, apart): (Vec<_>, Vec<_>) =
         namesakes.partition(|it| updates[usize::from(it.units[0].is_none())] == Update::Synchronous);
     apart.into_iter().map(|unit| vec![unit]).chain(Some(together).filter(|units| !units.is_empty())).collect()
@@ -160,9 +166,61 @@ impl Process for Run<'_> {
     }
 }
 
-struct Both<'a>([Levels<Run<'a>>; 2]);
+/// Two nets that fire volleys together, at the same long memory.
+pub(crate) struct CoupledVolleys {
+    nets: [Volleys; 2],
+    units: Vec<Namesakes>,
+}
 
-impl Bundle for Both<'_> {
+impl CoupledVolleys {
+    pub(crate) fn new(nets: [&Network; 2], memory: u32) -> Self {
+        let volleys = nets.map(|net| Volleys::of(wiring(net, memory)));
+        Self { units: namesakes(nets, true, |design, unit| volleys[design].digits(unit)), nets: volleys }
+    }
+}
+
+impl Coupling for CoupledVolleys {
+    fn designs(&self) -> [&dyn Simulator; 2] {
+        self.nets.each_ref().map(|net| net as &dyn Simulator)
+    }
+
+    fn replicas(&self, mut generator: Generator) -> Box<dyn Bundle + '_> {
+        let start = Generator::from_rng(&mut generator);
+        Box::new(Both([0, 1].map(|design| {
+            let script = SharedScript { units: &self.units, design, digits: Digits::new(generator.clone()) };
+            self.nets[design].replica_with(start.clone(), |_| script)
+        })))
+    }
+}
+
+/// The volleys of one of the two nets. Each net has a copy of the digits, and draws exactly the same from it.
+struct SharedScript<'a> {
+    units: &'a [Namesakes],
+    design: usize,
+    digits: Digits,
+}
+
+impl Script for SharedScript<'_> {
+    fn round(&mut self, state: &mut Rows) {
+        for namesakes in self.units {
+            let (digits, generator) = self.digits.take(namesakes.digits);
+            let mut seed: u64 = generator.random();
+            let Some(unit) = namesakes.units[self.design] else { continue };
+            state.volley(unit, digits, |chance| {
+                // The draws that an input takes depend on its chance, so each has a stream of its own. A word is
+                // one binary digit of 64 uniform numbers, which are then the same in both nets.
+                seed = seed.wrapping_add(1);
+                let mut stream = Xoshiro256PlusPlus::seed_from_u64(seed);
+                pulses_by(chance, |digit| stream.random::<u64>() ^ u64::from(!digit).wrapping_neg())
+            });
+        }
+    }
+}
+
+/// A replica of each net. Neither needs to wait for the other, since both follow the same script.
+struct Both<P>([Levels<P>; 2]);
+
+impl<P: Process> Bundle for Both<P> {
     fn advance(&mut self, time: f64, tallies: &mut [Tally], interrupt: &Interrupt) -> Result<(), Halt> {
         self.0.iter_mut().zip(tallies).try_for_each(|(net, tally)| net.advance(time, tally, interrupt))
     }

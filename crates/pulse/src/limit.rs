@@ -8,7 +8,7 @@ mod bias;
 mod pair;
 
 use crate::behaviour::Behaviour;
-use crate::criteria::{self, Diagnostics, TOLERABLE_REMAINDER};
+use crate::criteria::{self, Diagnostics, TOLERABLE_REMAINDER, VOLLEYS_FROM};
 use crate::levels::blind_spots;
 use bias::Bias;
 use pair::{Pair, Subject};
@@ -37,13 +37,12 @@ pub struct Limit {
     pub bounded: bool,
     /// A time in which a measurement settled, if one did. A given time may be shorter.
     pub settling: Option<f64>,
-    has_volleys: bool,
 }
 
 impl Limit {
     /// The name of the engine that ran.
     pub fn engine(&self) -> &'static str {
-        if self.has_volleys { "volley" } else { "pulse" }
+        if self.memory >= VOLLEYS_FROM { "volley" } else { "pulse" }
     }
 
     /// What the limit of a pair says of one of its designs.
@@ -109,7 +108,7 @@ fn limit_of(net: Subject, plan: &Plan, control: Control) -> Result<Limit, Halt> 
         measurement.allow(neuron, remainder);
         measurement.allow(neurons + neuron, remainder);
     }
-    Ok(Limit { measurement, memory, behaviour, bounded, settling, has_volleys: net.has_volleys(memory) })
+    Ok(Limit { measurement, memory, behaviour, bounded, settling })
 }
 
 /// Whether the user chose the time or the warm-up.

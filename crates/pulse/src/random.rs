@@ -123,10 +123,17 @@ pub(crate) fn happens(mut chance: f64, generator: &mut Generator) -> bool {
 /// 64 independent pulses, each a 1 with exactly the given chance. Each bit compares a uniform number of
 /// its own with the chance, one binary digit at a time, until they differ.
 #[inline]
-pub(crate) fn pulses(mut chance: f64, generator: &mut Generator) -> u64 {
+pub(crate) fn pulses(chance: f64, generator: &mut Generator) -> u64 {
+    pulses_by(chance, |_| generator.random())
+}
+
+/// The same, where `ties` is given each digit of the chance, and draws the bits whose own digit equals it.
+#[inline]
+pub(crate) fn pulses_by(mut chance: f64, mut ties: impl FnMut(bool) -> u64) -> u64 {
     let (mut ones, mut open) = (0, u64::MAX);
     while open != 0 && chance > 0.0 {
-        let (tied, digit) = (generator.random::<u64>(), chance >= 0.5);
+        let digit = chance >= 0.5;
+        let tied = ties(digit);
         chance = 2.0 * chance - f64::from(u8::from(digit));
         ones |= open & !tied & u64::from(digit).wrapping_neg();
         open &= tied;

@@ -47,8 +47,32 @@ struct Adder {
 impl Volleys {
     /// `memory` is a power of two, and at least 128.
     pub(crate) fn new(net: &Network, memory: u32) -> Self {
-        let wiring = Wiring::new(net, memory);
+        Self::of(Wiring::new(net, memory))
+    }
+
+    pub(crate) fn of(wiring: Wiring) -> Self {
         Self { circuits: wiring.units.iter().map(|unit| Circuit::new(unit, &wiring)).collect(), wiring }
+    }
+
+    /// The random digits that a volley of a unit takes.
+    pub(crate) fn digits(&self, unit: usize) -> usize {
+        2 * self.circuits[unit].reads.len() + 2
+    }
+
+    /// A replica whose first memories come from `generator`, and whose volleys from the `script` that is made of it.
+    pub(crate) fn replica_with<S: Script>(
+        &self,
+        mut generator: Generator,
+        script: impl FnOnce(Generator) -> S,
+    ) -> Levels<Run<'_, S>> {
+        let starts =
+            self.wiring.initial.iter().flat_map(|&initial| std::iter::repeat_n(initial, self.words()));
+        let rows: Vec<u64> = starts.map(|initial| pulses(initial, &mut generator)).collect();
+        let ones =
+            rows.chunks(self.words()).map(|row| row.iter().map(|word| word.count_ones()).sum()).collect();
+        let read = vec![0; self.circuits.iter().map(|circuit| circuit.reads.len()).fold(0, usize::max)];
+        let state = Rows { net: self, rows, ones, read };
+        Levels::new(Run { state, script: script(generator), due: 0.0, rounds: 0 }, self.wiring.memory)
     }
 
     fn words(&self) -> usize {
@@ -116,20 +140,13 @@ impl Simulator for Volleys {
         1.0
     }
 
-    fn replica(&self, mut generator: Generator) -> Box<dyn Replica + '_> {
-        let starts =
-            self.wiring.initial.iter().flat_map(|&initial| std::iter::repeat_n(initial, self.words()));
-        let rows: Vec<u64> = starts.map(|initial| pulses(initial, &mut generator)).collect();
-        let ones =
-            rows.chunks(self.words()).map(|row| row.iter().map(|word| word.count_ones()).sum()).collect();
-        let read = vec![0; self.circuits.iter().map(|circuit| circuit.reads.len()).fold(0, usize::max)];
-        let process =
-            Run { net: self, rows, ones, read, digits: Digits::new(generator), due: 0.0, rounds: 0 };
-        Box::new(Levels::new(process, self.wiring.memory))
+    fn replica(&self, generator: Generator) -> Box<dyn Replica + '_> {
+        Box::new(self.replica_with(generator, Digits::new))
     }
 }
 
-struct Run<'a> {
+/// The state of a net.
+pub(crate) struct Rows<'a> {
     net: &'a Volleys,
     /// The memories, neuron after neuron.
     rows: Vec<u64>,
@@ -137,64 +154,84 @@ struct Run<'a> {
     ones: Vec<u32>,
     /// The words that the present unit has read.
     read: Vec<u64>,
-    digits: Digits,
+}
+
+impl Rows<'_> {
+    /// One volley of a unit. The `digits` pick the slots, and `input` draws the pulses of an input at its chance.
+    #[inline(always)]
+    pub(crate) fn volley(&mut self, unit: usize, digits: &[u16], mut input: impl FnMut(f64) -> u64) {
+        let (circuit, words, neurons) = (&self.net.circuits[unit], self.net.words(), self.ones.len());
+        let mut slots =
+            digits.as_chunks().0.iter().map(|&[low, high]| u32::from(high) << 16 | u32::from(low));
+        let place = |slot: u32| (slot / WIDTH) as usize & (words - 1);
+        let (target, mut slot) = (slots.next().map_or(0, place), 0);
+        for ((word, &(source, joined)), fresh) in self.read.iter_mut().zip(&circuit.reads).zip(slots) {
+            slot = if joined { slot } else { fresh };
+            *word = match source.checked_sub(neurons) {
+                None => {
+                    let at = source * words + place(slot);
+                    (self.rows[at] & BLEND | self.rows[at ^ 1] & !BLEND).rotate_left(slot)
+                }
+                Some(index) => input(self.net.wiring.inputs[index].chance),
+            };
+        }
+        for adder in &circuit.adders {
+            let new = adder.fires(&self.read);
+            let old = std::mem::replace(&mut self.rows[adder.neuron * words + target], new);
+            self.ones[adder.neuron] = self.ones[adder.neuron] + new.count_ones() - old.count_ones();
+        }
+    }
+}
+
+/// Where a replica's random numbers come from.
+pub(crate) trait Script: Send {
+    /// Fires one volley of every unit.
+    fn round(&mut self, state: &mut Rows);
+}
+
+impl Script for Digits {
+    fn round(&mut self, state: &mut Rows) {
+        for unit in 0..state.net.circuits.len() {
+            let (digits, generator) = self.take(state.net.digits(unit));
+            state.volley(unit, digits, |chance| pulses(chance, generator));
+        }
+    }
+}
+
+pub(crate) struct Run<'a, S> {
+    state: Rows<'a>,
+    script: S,
     /// The rounds that time has reached and that are yet to be run.
     due: f64,
     rounds: u64,
 }
 
-impl Run<'_> {
-    /// One volley of every unit.
-    fn round(&mut self) {
-        let (words, neurons) = (self.net.words(), self.ones.len());
-        for circuit in &self.net.circuits {
-            let (digits, generator) = self.digits.take(2 * circuit.reads.len() + 2);
-            let mut slots =
-                digits.as_chunks().0.iter().map(|&[low, high]| u32::from(high) << 16 | u32::from(low));
-            let place = |slot: u32| (slot / WIDTH) as usize & (words - 1);
-            let (target, mut slot) = (slots.next().map_or(0, place), 0);
-            for ((word, &(source, joined)), fresh) in self.read.iter_mut().zip(&circuit.reads).zip(slots) {
-                slot = if joined { slot } else { fresh };
-                *word = match source.checked_sub(neurons) {
-                    None => {
-                        let at = source * words + place(slot);
-                        (self.rows[at] & BLEND | self.rows[at ^ 1] & !BLEND).rotate_left(slot)
-                    }
-                    Some(input) => pulses(self.net.wiring.inputs[input].chance, generator),
-                };
-            }
-            for adder in &circuit.adders {
-                let new = adder.fires(&self.read);
-                let old = std::mem::replace(&mut self.rows[adder.neuron * words + target], new);
-                self.ones[adder.neuron] = self.ones[adder.neuron] + new.count_ones() - old.count_ones();
-            }
-        }
-        self.rounds += 1;
-    }
-}
-
-impl Process for Run<'_> {
+impl<S: Script> Process for Run<'_, S> {
     fn run(&mut self, time: f64, stop: Stop, mut snapshot: impl FnMut(f64, &[u32])) -> Result<(), Halt> {
         self.due += time / f64::from(WIDTH);
         while self.due >= 1.0 {
             stop.check(self.effort())?;
-            let rounds = (self.due as usize).min(self.net.words() / SNAPSHOTS_PER_MEMORY).max(1);
+            let rounds = (self.due as usize).min(self.state.net.words() / SNAPSHOTS_PER_MEMORY).max(1);
             for _ in 0..rounds {
                 stop.interrupt.check()?;
-                self.round();
+                self.script.round(&mut self.state);
+                self.rounds += 1;
             }
-            snapshot(rounds as f64, &self.ones);
+            snapshot(rounds as f64, &self.state.ones);
             self.due -= rounds as f64;
         }
         Ok(())
     }
 
     fn ones(&self) -> &[u32] {
-        &self.ones
+        &self.state.ones
     }
 
     fn effort(&self) -> Effort {
         let time = self.rounds * u64::from(WIDTH);
-        Effort { events: time * self.ones.len() as u64, steps: (time as f64 * self.net.total_rate()) as u64 }
+        Effort {
+            events: time * self.state.ones.len() as u64,
+            steps: (time as f64 * self.state.net.total_rate()) as u64,
+        }
     }
 }

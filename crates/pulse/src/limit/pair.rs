@@ -1,7 +1,7 @@
 //! One net at two memories, side by side, so that the difference shows the bias.
 
 use crate::behaviour::mean_and_variance;
-use crate::coupled::Coupled;
+use crate::coupled::{Coupled, CoupledVolleys};
 use crate::criteria::{self, MEMORY_RATIO, VOLLEYS_FROM};
 use crate::simulation::Simulation;
 use crate::volleys::Volleys;
@@ -36,20 +36,16 @@ impl Subject<'_> {
             Self::Coupled([first, second]) => first.names().len() + second.names().len(),
         }
     }
-
-    /// Whether it fires volleys when this is the longer memory.
-    pub(super) fn has_volleys(self, memory: u32) -> bool {
-        matches!(self, Self::Net(_)) && memory >= VOLLEYS_FROM
-    }
 }
 
 impl Pair {
     pub(super) fn new(subject: Subject, memory: u32) -> Self {
         let [long, short] = [memory, memory / MEMORY_RATIO as u32].map(|own| -> Box<dyn Simulator> {
-            match subject {
-                Subject::Net(net) if subject.has_volleys(memory) => Box::new(Volleys::new(net, own)),
-                Subject::Net(net) => Box::new(Simulation::with_memory(net, own)),
-                Subject::Coupled(nets) => Box::new(Paired::new(Coupled::new(nets, [own; 2]))),
+            match (subject, memory >= VOLLEYS_FROM) {
+                (Subject::Net(net), true) => Box::new(Volleys::new(net, own)),
+                (Subject::Net(net), false) => Box::new(Simulation::with_memory(net, own)),
+                (Subject::Coupled(nets), true) => Box::new(Paired::new(CoupledVolleys::new(nets, own))),
+                (Subject::Coupled(nets), false) => Box::new(Paired::new(Coupled::new(nets, [own; 2]))),
             }
         });
         Self { long, short }
