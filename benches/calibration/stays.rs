@@ -1,11 +1,12 @@
 //! The table of how often the intervals of `distribution` hold the closed forms, for stays and pooled laws.
+//! A dagger says that most runs marked the row as `too short`.
 
 use rayon::prelude::*;
 use spikewalk::{Control, DistributionOptions, Scenario, Settings, Statistic};
 use std::ops::Range;
 
 /// Each net's name, the quantity that is judged at `a`, and its scenario.
-const NETS: [(&str, &str, &str); 8] = [
+const NETS: [(&str, &str, &str); 9] = [
     ("M/M/1 at q = 0.9", "sojourn", "neurons = [{ name = 'a', rate = 1, excitation = 0.9 }]"),
     ("M/M/3", "sojourn", "neurons = [{ name = 'a', rate = 1, excitation = 2.1, servers = 3 }]"),
     ("M/M/∞", "sojourn", "neurons = [{ name = 'a', rate = 1, excitation = 2, servers = 'infinite' }]"),
@@ -31,6 +32,7 @@ const NETS: [(&str, &str, &str); 8] = [
         "neurons = [{ name = 'a', rate = 1, excitation = 0.4, group = 'cell' },
                     { name = 'b', rate = 3, excitation = 0.9, group = 'cell' }]",
     ),
+    ("One neuron at q = 0.7", "potential", "neurons = [{ name = 'a', rate = 1, excitation = 0.7 }]"),
     (
         "A population of 20",
         "potential",
@@ -50,7 +52,7 @@ pub(crate) struct Stays {
     #[arg(long, default_value = "0..1000", value_parser = crate::seed_range)]
     seeds: Range<u64>,
     /// The precision of each run
-    #[arg(long, default_value_t = 0.01)]
+    #[arg(long, default_value_t = 0.005)]
     precision: f64,
 }
 
@@ -83,10 +85,12 @@ impl Stays {
             let coverage = |statistic: &str, at: Option<f64>| {
                 let rows = runs.iter().flat_map(|run| &run.results);
                 let rows = rows.filter(|row| row.quantity == quantity && row.statistic == statistic);
+                let marked = rows.clone().filter(|row| at == Some(row.at) && row.note.is_some()).count();
+                let star = if 2 * marked > runs.len() { "†" } else { "" };
                 let covered: Vec<_> =
                     rows.filter(|row| at.is_none_or(|at| at == row.at)).filter_map(covers).collect();
                 let share = covered.iter().filter(|&&covered| covered).count() as f64 / covered.len() as f64;
-                if covered.is_empty() { String::new() } else { format!("{:.1}%", 100.0 * share) }
+                if covered.is_empty() { String::new() } else { format!("{:.1}%{star}", 100.0 * share) }
             };
             let events =
                 runs.iter().flat_map(|run| &run.run.simulated).map(|run| run.events as f64).sum::<f64>();

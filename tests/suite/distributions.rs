@@ -2,7 +2,7 @@
 
 use crate::support::{example, scenario, seeded};
 use spikewalk::scenario::By;
-use spikewalk::{Control, Distribution, DistributionOptions, DoubtKind, Settings, Statistic};
+use spikewalk::{Control, Distribution, DistributionOptions, DoubtKind, Mark, Settings, Statistic};
 
 fn measure(net: &str, neuron: &str, settings: &Settings) -> Distribution {
     let instance = scenario(&format!("model = 'gelenbe'\n{net}")).build(&[]).unwrap();
@@ -192,4 +192,18 @@ fn a_population_pools_the_laws_of_its_members() {
     // One unit in four stays for 1/3 on average, and the others for 1.
     assert_near(find(&found, "sojourn", "mean", 0.0), 0.25 / 3.0 + 0.75);
     assert!(measure(DistributionOptions { joint: true, ..Default::default() }).is_err());
+}
+
+#[test]
+fn a_far_quantile_that_rests_on_a_few_busy_periods_is_marked() {
+    let busy = measure("neurons = [{ name = 'a', rate = 1, excitation = 0.8 }]", "a", &brief(10));
+    assert_eq!(find(&busy, "sojourn", "quantile", 0.5).note, None);
+    assert_eq!(find(&busy, "sojourn", "quantile", 0.999).note, Some(Mark::TooShort));
+    // No unit waits here, so the stays are independent.
+    let free = measure(
+        "neurons = [{ name = 'a', rate = 1, excitation = 0.8, servers = 'infinite' }]",
+        "a",
+        &brief(10),
+    );
+    assert_eq!(find(&free, "sojourn", "quantile", 0.99).note, None);
 }

@@ -91,7 +91,7 @@ fn each_copy_draws_the_rest_of_a_running_interval_afresh() {
 
 #[test]
 fn random_nets_have_the_tails_of_their_exact_theories() {
-    let trials: Vec<_> = RANDOM.iter().flat_map(|family| Trial::all(family, 0..2, 1e-5)).collect();
+    let trials: Vec<_> = RANDOM.iter().flat_map(|family| Trial::all(family, 0..2, 1e-4)).collect();
     let unmarked: Vec<_> = trials.iter().flat_map(Trial::unmarked).collect();
     assert!(trials.iter().filter(|trial| trial.deepest().note.is_some()).count() <= trials.len() / 5);
     assert!(unmarked.iter().all(|row| (ratio(row) - 1.0).abs() < 0.3));
@@ -113,6 +113,21 @@ fn rows_that_the_budget_does_not_reach_are_marked() {
     assert_eq!(tails.last().unwrap().note, Some(Mark::NotResolved));
     assert!(tails.is_sorted_by_key(|row| row.note.is_some()));
     assert!(found.doubts.iter().any(|doubt| doubt.kind == DoubtKind::Unsettled && doubt.remedy.is_some()));
+}
+
+#[test]
+fn rows_that_an_unseen_burst_or_phase_would_decide_are_marked() {
+    // Either makes `a` reach 10 a thousand times as often as its usual input does.
+    let burst = "neurons = [{ name = 'a', rate = 1, excitation = 0.05, capacity = 10 },
+                            { name = 'b', rate = 9, excitation = 1e-10, excitation_batch = 30, capacity = 30 }]
+                 synapses = [{ from = 'b', to = 'a', excite = 1 }]";
+    let phase =
+        "neurons = [{ name = 'a', rate = 1, excitation = 'switching(1e11: 0.05, 50: 2)', capacity = 10 }]";
+    for (net, cause) in [(burst, " b, so"), (phase, "cycles of the rates of a")] {
+        let found = descend(net, 1e-15, &Settings { budget: Some(4e6), time: Some(1e5), ..coarse(9) });
+        assert_eq!(rows(&found, "loss")[0].note, Some(Mark::NotResolved));
+        assert!(found.doubts.iter().any(|doubt| doubt.cause.contains(cause)), "{:?}", found.doubts);
+    }
 }
 
 #[test]

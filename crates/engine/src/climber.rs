@@ -45,6 +45,12 @@ impl Simulation {
         };
         splitting::split(start, descent, control)
     }
+
+    /// In order, a neuron and those whose signals can reach it within a dozen synapses.
+    pub fn upstream_of(&self, neuron: usize) -> Vec<usize> {
+        let influence = influence_on(self.net(), neuron);
+        (0..influence.len()).filter(|&other| influence[other] > 0.0).collect()
+    }
 }
 
 /// The coordinates that one neuron's events change.

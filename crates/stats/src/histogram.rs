@@ -4,7 +4,10 @@
 //! the warm-up, the batches and the intervals of any other channel. The edges are about a tenth apart.
 //! Between two of them, a fine histogram of the whole run tells how the values are spread.
 
-use crate::{Estimate, Measurement, Scale};
+mod law;
+
+pub use law::{Bracketed, Law};
+
 use hdrhistogram::Histogram as FineHistogram;
 use std::sync::Mutex;
 
@@ -17,7 +20,6 @@ const LARGEST: u64 = (1 << 52) - 1;
 const BINS: usize = bin(LARGEST) + 1;
 /// The values that a replica collects before it adds them to the shared fine histogram.
 const BUFFER: usize = 512;
-
 const fn bin(units: u64) -> usize {
     if units < EXACT {
         return units as usize;
@@ -62,27 +64,6 @@ impl Histogram {
     /// What one replica adds its values to.
     pub fn collector(&self) -> Collector<'_> {
         Collector { histogram: self, weights: Vec::new(), sum: 0.0, buffer: Vec::new() }
-    }
-
-    /// The distribution that a run measured in the channels from `first` on; `None` if it had no values.
-    /// `episode` is the weight, per unit of time, that one more rare episode would have added.
-    pub fn measured<'a>(&self, measurement: &'a Measurement, first: usize, episode: f64) -> Option<Law<'a>> {
-        let total = measurement.estimate(first).mean;
-        let tails =
-            (0..BINS).map(|bin| measurement.estimate(first + bin).mean / total).chain([0.0]).collect();
-        let fine = self.fine.lock().expect("no collector panics");
-        let steps = fine
-            .iter_recorded()
-            .map(|step| (fine.median_equivalent(step.value_iterated_to()), step.count_at_value() as f64));
-        (total > 0.0).then(|| Law {
-            measurement,
-            first,
-            total,
-            episode: (episode / total).min(1.0),
-            unit: self.unit,
-            tails,
-            fine: steps.collect(),
-        })
     }
 }
 
@@ -132,89 +113,6 @@ impl Collector<'_> {
             *channel = above / time;
         }
         channels[BINS] = std::mem::take(&mut self.sum) / time;
-    }
-}
-
-/// An estimate with its 95% interval. An end is `None` if the data do not reach it.
-pub type Bracketed = (f64, Option<f64>, Option<f64>);
-
-/// A measured distribution.
-#[derive(Debug)]
-pub struct Law<'a> {
-    measurement: &'a Measurement,
-    first: usize,
-    /// The weight of all values per unit of time.
-    total: f64,
-    /// The share of that weight which one more rare episode would have had.
-    episode: f64,
-    unit: f64,
-    /// The share of the weight from each bin upward, and last a 0.
-    tails: Vec<f64>,
-    /// The fine histogram's values in units, in order, with their counts.
-    fine: Vec<(u64, f64)>,
-}
-
-impl Law<'_> {
-    /// The ratio of a weighted sum of channels to the total weight, by the delta method.
-    fn ratio(&self, terms: &[(usize, f64)], mean: f64, episode: f64) -> Estimate {
-        let terms = terms.iter().map(|&(own, weight)| (self.first + own, weight));
-        let excess = self.measurement.combination(&terms.chain([(self.first, -mean)]).collect::<Vec<_>>());
-        Estimate { mean, error: (excess.error / self.total).hypot(episode), episode, freedom: excess.freedom }
-    }
-
-    /// The mean of the values.
-    pub fn mean(&self) -> Bracketed {
-        let mean = self.measurement.estimate(self.first + BINS).mean / self.total;
-        let (low, high) =
-            self.ratio(&[(BINS, 1.0)], mean, mean * self.episode).interval(Scale::Positive { skew: 0.0 });
-        (mean, Some(low), Some(high))
-    }
-
-    /// The highest value up to `value` that is the edge of a bin, and the share of the weight from there upward.
-    pub fn tail(&self, value: f64) -> (f64, Bracketed) {
-        let bin = bin(((value / self.unit) as u64).min(LARGEST));
-        let (low, high) = self.ratio(&[(bin, 1.0)], self.tails[bin], self.episode).interval(Scale::Share);
-        (edge(bin) as f64 * self.unit, (self.tails[bin], Some(low), Some(high)))
-    }
-
-    /// The bin that holds a quantile, and the share of that bin's weight which lies below it.
-    fn locate(&self, share: f64) -> (usize, f64) {
-        let bin = self.tails.partition_point(|&tail| tail > 1.0 - share).clamp(1, BINS) - 1;
-        (bin, (self.tails[bin] - (1.0 - share)) / (self.tails[bin] - self.tails[bin + 1]))
-    }
-
-    /// The least value that this share of the weight does not exceed.
-    pub fn value_at(&self, share: f64) -> f64 {
-        let (bin, part) = self.locate(share);
-        let place = |bin: usize| self.fine.partition_point(|&(units, _)| units < edge(bin));
-        let inside = &self.fine[place(bin)..place(bin + 1)];
-        let mut left = part * inside.iter().map(|(_, count)| count).sum::<f64>();
-        let found = inside.iter().find(|(_, count)| {
-            left -= count;
-            left <= 0.0
-        });
-        found.or(inside.last()).map_or(edge(bin), |&(units, _)| units) as f64 * self.unit
-    }
-
-    /// A quantile. Its interval is that of the share of the weight below it, mapped back to values (Woodruff's method).
-    pub fn quantile(&self, share: f64) -> Bracketed {
-        let (bin, part) = self.locate(share);
-        let between = |part: f64| {
-            let next = (bin + 1).min(BINS - 1);
-            let tail = (1.0 - part) * self.tails[bin] + part * self.tails[next];
-            self.ratio(&[(bin, 1.0 - part), (next, part)], tail, self.episode)
-        };
-        // A bin of one whole number has no inside, and may be uncertain on either side of it.
-        let sides = if (bin as u64) < EXACT { [between(0.0), between(1.0)] } else { [between(part); 2] };
-        let [first, second] = sides.map(|side| Estimate { mean: share, ..side }.interval(Scale::Share));
-        let end = |share: f64, outward: f64| {
-            // An end is widened by what the fine histogram's three digits leave open.
-            let widened = |value: f64| {
-                if value > 2048.0 * self.unit { value * (1.0 + outward / 2048.0) } else { value }
-            };
-            (share > self.episode && share < 1.0 - self.episode).then(|| widened(self.value_at(share)))
-        };
-        (self.value_at(share), end(first.0.min(second.0), -1.0), end(first.1.max(second.1), 1.0))
     }
 }
 

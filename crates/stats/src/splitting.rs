@@ -42,9 +42,23 @@ const CAPACITY_IN_REACH: f64 = 1.5;
 /// A wider relative half-width means that a few excursions carry the estimate. It is then likely to be too
 /// low, and so is its error.
 const WIDEST_TRUSTED: f64 = 0.25;
+/// A leap counts as seen once it is expected this many times. Until then, the shares that are less than this
+/// many times its own are in doubt.
+const FEWEST_LEAPS: f64 = 30.0;
+const LEAP_MARGIN: f64 = 10.0;
+
+/// A kind of event that may raise the level by much, and that nothing leads up to. Splitting meets it no more
+/// often than the walkers' own paths do.
+#[derive(Debug, Clone, Copy)]
+pub struct Leap {
+    /// How often it comes, per unit of model time.
+    pub rate: f64,
+    /// The most of all time that its effects could fill.
+    pub share: f64,
+}
 
 /// What to measure by splitting.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone)]
 pub struct Descent {
     /// The tails are wanted down to this share of time.
     pub share: f64,
@@ -52,6 +66,8 @@ pub struct Descent {
     pub highest: usize,
     /// Whether that is a capacity, at which units are lost.
     pub has_loss: bool,
+    /// The leaps that the model has.
+    pub leaps: Vec<Leap>,
     /// The half-width that each interval is to reach, as a share of its estimate.
     pub precision: f64,
     /// The steps after which no stage is begun.
@@ -82,6 +98,8 @@ pub struct RareTails {
     pub is_loss_a_bound: bool,
     /// The largest half-width among all these, as a share of its estimate.
     pub half_width: f64,
+    /// The place of the leap that puts most in doubt, if any does: the run was too short to meet it often.
+    pub unseen: Option<usize>,
     /// The events of all stages.
     pub events: u64,
 }
@@ -176,14 +194,20 @@ impl Descent {
         let last = findings.level_at(self.share).min(self.highest);
         // A tail is made of the excursions behind the tails before it, so it is no surer than they are.
         let mut half_width = if findings.is_cut { f64::INFINITY } else { 0.0 };
+        let unseen =
+            self.leaps.iter().enumerate().filter(|(_, leap)| leap.rate * findings.time < FEWEST_LEAPS);
+        let (worst, mut unseen) = (unseen.max_by(|a, b| a.1.share.total_cmp(&b.1.share)), None);
         let mut rare = |estimate: &Estimate| {
-            half_width = half_width.max(relative_width(estimate));
+            unseen =
+                unseen.or(worst.filter(|(_, leap)| estimate.mean < LEAP_MARGIN * leap.share).map(|it| it.0));
+            half_width =
+                half_width.max(if unseen.is_some() { f64::INFINITY } else { relative_width(estimate) });
             Rare { estimate: *estimate, is_resolved: half_width <= WIDEST_TRUSTED }
         };
         let tails = findings.tails[1..=last].iter().map(&mut rare).collect();
         let is_loss_a_bound = self.has_loss && !self.follows_to_capacity(findings);
         let loss =
             self.has_loss.then(|| rare(if is_loss_a_bound { &findings.past_top } else { &findings.loss }));
-        RareTails { tails, loss, is_loss_a_bound, half_width, events }
+        RareTails { tails, loss, is_loss_a_bound, half_width, unseen, events }
     }
 }

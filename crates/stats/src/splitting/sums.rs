@@ -47,6 +47,8 @@ pub(super) struct Findings {
     /// The shares of the arriving units that were lost, and that found the top level taken.
     pub(super) loss: Estimate,
     pub(super) past_top: Estimate,
+    /// The model time of all walkers together.
+    pub(super) time: f64,
     pub(super) is_cut: bool,
 }
 
@@ -69,6 +71,7 @@ impl Findings {
         tails.reverse();
         Self {
             tails,
+            time: times.iter().sum(),
             loss: ratio(&each(|sums| sums.lost), &arrived, episode),
             past_top: ratio(&each(|sums| sums.past_top), &arrived, episode),
             is_cut: walkers.iter().any(|sums| sums.is_cut),
@@ -91,7 +94,9 @@ fn ratio(parts: &[f64], wholes: &[f64], episode: f64) -> Estimate {
     // Shares of the totals are compared, because the square of a very rare tail would underflow.
     let squares: f64 = parts.iter().zip(wholes).map(|(own, all)| (own / part - all / whole).powi(2)).sum();
     let mean = part / whole;
-    let error = mean * (squares * count / (count - 1.0)).sqrt().hypot(episode);
+    // Stopping at a narrow interval favours the runs whose spread happens to be small, as in an ordinary run.
+    let stopping = 1.0 + 4.0 / freedom as f64;
+    let error = mean * (stopping * squares * count / (count - 1.0)).sqrt().hypot(episode);
     Estimate { mean, error, episode: mean * episode, freedom }
 }
 

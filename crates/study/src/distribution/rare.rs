@@ -1,6 +1,8 @@
 //! Tails and losses far below what a plain run can see. The ordinary run comes first: it finds the warm-up, and
 //! the neurons that have no steady state.
 
+mod causes;
+
 use super::result::Statistic;
 use crate::observation::{Goal, Observation};
 use crate::rows::Place;
@@ -89,6 +91,10 @@ pub(super) struct Ordinary<'a> {
     warmup: f64,
     /// For each neuron, whether its potential has a steady law.
     has_mean: Vec<bool>,
+    /// The most units that it can hold, if the wiring says so.
+    most_units: Vec<Option<usize>>,
+    /// Its q and the upper end of that interval, unless it stays empty for good.
+    excited: Vec<Option<(f64, f64)>>,
     /// The mark of a run that was too short for its warm-up to be trusted.
     mark: Option<Mark>,
 }
@@ -96,7 +102,14 @@ pub(super) struct Ordinary<'a> {
 impl<'a> Ordinary<'a> {
     pub(super) fn of(net: &Network, observation: &'a Observation) -> Self {
         let has_mean = |neuron| observation.measure(Place::steady(Quantity::Potential, neuron)).is_ok();
+        let most_units = gelenbe::most_units(net);
+        let excited = |neuron: usize| {
+            let q = observation.measure(Place::steady(Quantity::Q, neuron)).ok()?;
+            (most_units[neuron] != Some(0)).then(|| (q.value(), q.interval().1))
+        };
         Self {
+            excited: (0..net.neurons().len()).map(excited).collect(),
+            most_units,
             goal: &observation.goal,
             warmup: observation.record().warmup,
             has_mean: (0..net.neurons().len()).map(has_mean).collect(),
@@ -119,7 +132,7 @@ pub(super) fn descend(
         return Ok(Descended::default());
     }
     let capacity = net.neurons()[neuron].features().capacity.map(|capacity| capacity as usize);
-    let most_units = gelenbe::most_units(net, neuron);
+    let most_units = ordinary.most_units[neuron];
     if most_units == Some(0) || capacity == Some(0) {
         let row = Statistic::new(name, ["potential", "tail"], 1.0, None, (0.0, Some(0.0), Some(0.0)));
         return Ok(Descended { rows: vec![row], ..Descended::default() });
@@ -128,7 +141,11 @@ pub(super) fn descend(
     let precision = goal.settings.precision.map_or(PRECISION, |given| (PER_PRECISION * given).min(COARSEST));
     // In a closed net that cannot overfill the neuron, no run would ever see a loss.
     let can_lose = capacity.is_some_and(|capacity| most_units.is_none_or(|units| units > capacity));
+    let simulation = Simulation::new(net, Some(Kind::Queue), goal.seed)?;
+    let (leaps, leap_names): (Vec<_>, Vec<_>) =
+        causes::leaps(net, neuron, &simulation.upstream_of(neuron), ordinary).into_iter().unzip();
     let descent = Descent {
+        leaps,
         share,
         highest: capacity.into_iter().chain(most_units).fold(HIGHEST_LEVEL, usize::min),
         has_loss: can_lose && capacity <= Some(HIGHEST_LEVEL),
@@ -137,7 +154,6 @@ pub(super) fn descend(
         seed: goal.seed.stage(stage),
     };
     let start = (goal.seed.stage(stage + 1), ordinary.warmup);
-    let simulation = Simulation::new(net, Some(Kind::Queue), goal.seed)?;
     let found = simulation.rare_tails(neuron, &descent, start, &has_mean, control)?;
 
     let mut rows = rows(net, neuron, &found);
@@ -148,7 +164,7 @@ pub(super) fn descend(
     let bound = found.is_loss_a_bound.then(|| {
         format!("the capacity of {name} lies far past its last tail, so its loss has only an upper bound")
     });
-    let doubts = doubt(name, &descent, &found).into_iter().collect();
+    let doubts = doubt(name, &descent, &found, &leap_names).into_iter().collect();
     Ok(Descended { rows, notes: bound.into_iter().collect(), doubts, events: found.events })
 }
 
@@ -184,7 +200,7 @@ fn rows(net: &Network, neuron: usize, found: &RareTails) -> Vec<Statistic> {
 }
 
 /// Why the rows fall short of what was asked for, if they do.
-fn doubt(name: &str, descent: &Descent, found: &RareTails) -> Option<Doubt> {
+fn doubt(name: &str, descent: &Descent, found: &RareTails, leap_names: &[String]) -> Option<Doubt> {
     let more = |factor: f64| {
         let value = rounded(descent.budget * factor, 1).parse().unwrap_or(descent.budget * factor);
         Some(Remedy::Set { setting: Amount::Budget, value })
@@ -193,9 +209,12 @@ fn doubt(name: &str, descent: &Descent, found: &RareTails) -> Option<Doubt> {
     let unresolved = unresolved.map(|place| format!("the tail of {name} from level {} on", place + 1));
     let loss = found.loss.filter(|loss| !loss.is_resolved).map(|_| format!("the loss of {name}"));
     if let Some(rows) = unresolved.or(loss) {
+        let why = match found.unseen {
+            Some(leap) => format!("it saw too few {}", leap_names[leap]),
+            None => "too few paths got there".into(),
+        };
         let cause = format!(
-            "splitting has not converged for {rows}: too few paths got there, so the truth may lie well above \
-             those intervals"
+            "splitting has not converged for {rows}: {why}, so the truth may lie well above those intervals"
         );
         return Some(Doubt::new(DoubtKind::Unsettled, cause, more(10.0)));
     }

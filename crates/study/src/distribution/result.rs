@@ -30,7 +30,8 @@ pub struct Statistic {
     pub low: Option<f64>,
     /// The upper end; `None` if the run saw too little of the tail.
     pub high: Option<f64>,
-    /// What is special about a row that comes from splitting: [`Mark::NotResolved`] where that has not converged.
+    /// Why the interval may not hold: [`Mark::NotResolved`] where splitting has not converged, and
+    /// [`Mark::TooShort`] where the run was too short for the row.
     #[serde(serialize_with = "as_word")]
     pub note: Option<Mark>,
 }

@@ -4,10 +4,10 @@ use super::followed::Followed;
 use super::instrument::{Histograms, Series};
 use super::result::Statistic;
 use super::units::Span;
-use crate::Quantity;
 use crate::observation::Observation;
 use crate::rows::Place;
 use crate::text::listed;
+use crate::{Mark, Quantity};
 use spikewalk_analytic::gelenbe::{self as theory, Method, StayLaw, Stays};
 use spikewalk_model::{Reading, gelenbe::Network};
 use spikewalk_stats::{Bracketed, Estimate, Law, Measurement, Scale};
@@ -187,7 +187,9 @@ impl Reader<'_> {
         let mean = (series != Series::Interval)
             .then(|| row("mean", f64::NAN, theory.and_then(StayLaw::mean), law.mean()));
         let quantile = |share| {
-            row("quantile", share, theory.and_then(|theory| theory.quantile(share)), law.quantile(share))
+            let theory = theory.and_then(|theory| theory.quantile(share));
+            let note = law.rests_on_few_clusters(share).then_some(Mark::TooShort);
+            Statistic { note, ..row("quantile", share, theory, law.quantile(share)) }
         };
         mean.into_iter().chain(QUANTILES.map(quantile)).collect()
     }

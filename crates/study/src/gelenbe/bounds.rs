@@ -8,12 +8,10 @@ pub(crate) fn left_to_chance(net: &Network) -> Option<usize> {
     Wiring::new(net).left_to_chance.first().copied()
 }
 
-/// The most units that a neuron can hold in the long run, whatever its capacity; `None` if new ones keep coming.
-pub(crate) fn most_units(net: &Network, neuron: usize) -> Option<usize> {
+/// The most units that each neuron can hold in the long run, whatever its capacity; `None` if new ones keep coming.
+pub(crate) fn most_units(net: &Network) -> Vec<Option<usize>> {
     let wiring = Wiring::new(net);
-    if !wiring.is_active(neuron) {
-        return Some(0);
-    }
     let is_closed = net.neurons().iter().all(|neuron| !neuron.raising().1.ever_ticks(neuron.raising().0));
-    is_closed.then(|| net.neurons().iter().map(|neuron| neuron.initial as usize).sum())
+    let total = is_closed.then(|| net.neurons().iter().map(|neuron| neuron.initial as usize).sum());
+    (0..net.neurons().len()).map(|neuron| if wiring.is_active(neuron) { total } else { Some(0) }).collect()
 }
