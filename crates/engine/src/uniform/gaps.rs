@@ -1,17 +1,17 @@
 //! The times of a block of steps, from exponential gaps that take 32 random bits each.
 //!
-//! The method is Marsaglia and Tsang's ziggurat (2000). Eight bits pick a layer and 24 a point within it,
-//! so a time is resolved to about a ten-millionth of the mean gap between two steps of the whole net. The
+//! The method is Marsaglia and Tsang's ziggurat (2000). Ten bits pick a layer and 22 a point within it,
+//! so a time is resolved to about a millionth of the mean gap between two steps of the whole net. The
 //! tail is exact.
 
 use rand::{Rng, RngExt};
 use spikewalk_stats::Generator;
 use std::sync::LazyLock;
 
-const LAYERS: usize = 256;
-/// Where the tail begins if 256 layers of equal area cover the density.
-const TAIL: f64 = 7.697_117_470_131_05;
-const POINTS: f64 = (1 << 24) as f64;
+const LAYERS: usize = 1024;
+/// Where the tail begins if 1,024 layers of equal area cover the density.
+const TAIL: f64 = 9.256_164_544_265_545;
+const POINTS: f64 = (1 << 22) as f64;
 
 struct Ziggurat {
     /// The density at the right end of each layer, from the bottom, and then at 0.
@@ -40,7 +40,7 @@ static ZIGGURAT: LazyLock<Ziggurat> = LazyLock::new(|| {
 impl Ziggurat {
     #[inline(always)]
     fn draw(&self, word: u32, generator: &mut Generator) -> f64 {
-        let (layer, point) = (word as u8 as usize, word >> 8);
+        let (layer, point) = (word as usize % LAYERS, word / LAYERS as u32);
         let draw = f64::from((2 * point + 1) as i32) * self.half_spacings[layer];
         if point < self.inner[layer] { draw } else { self.draw_at_edge(layer, draw, generator) }
     }
