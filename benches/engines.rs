@@ -27,7 +27,7 @@ fn time(group: &mut BenchmarkGroup<WallTime>, label: &str, net: &nets::Net, kind
 type Change = fn(&mut nets::Net);
 
 /// Ways in which a net can stop being a plain Markov chain. None changes its flow of events by much.
-const CHANGES: [(&str, Change); 5] = [
+const CHANGES: [(&str, Change); 6] = [
     ("one input steps", |net| {
         let steps = vec![(0.0, 0.1), (1.0, net.neurons[0].excitation + 0.01)];
         let excitation = Timing::Varying(Arc::new(Schedule { steps, period: None }));
@@ -44,6 +44,14 @@ const CHANGES: [(&str, Change); 5] = [
         // The flow of events is computed as r·q, which with servers stands for r times the busy ones.
         net.q.iter_mut().for_each(|q| *q *= 3.0);
         give(&mut net.neurons, Features { servers: Servers::Finite(3), ..Features::default() });
+    }),
+    ("groups of four", |net| {
+        for (index, neuron) in net.neurons.iter_mut().enumerate() {
+            // Four members share one server, which must be this much faster to keep up with them.
+            (neuron.rate, net.q[index]) = (5.0 * neuron.rate, net.q[index] / 5.0);
+            let group = Some(format!("g{}", index / 4).into());
+            neuron.features = Some(Arc::new(Features { group, ..Features::default() }));
+        }
     }),
 ];
 

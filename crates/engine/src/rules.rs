@@ -277,8 +277,9 @@ impl<const LEVEL: u8> Rules for General<LEVEL> {
     #[inline(always)]
     fn accepts<S: State>(&self, state: &mut S, neuron: S::Index) -> bool {
         let potential = state.potential(neuron);
-        self.places(state, neuron)
-            .is_none_or(|places| potential >= places || is_hit(potential, places, state.luck(), state))
+        self.places(state, neuron).is_none_or(|places| {
+            potential >= places || is_hit(potential, places, state.luck(), state.generator())
+        })
     }
 
     #[inline(always)]
@@ -290,7 +291,7 @@ impl<const LEVEL: u8> Rules for General<LEVEL> {
     fn tick<S: State>(&self, state: &mut S, source: S::Index) -> bool {
         let Some(places) = self.places(state, source) else { return state.fire(source) };
         let potential = state.potential(source);
-        let fires = is_hit(potential, places, state.luck(), state);
+        let fires = is_hit(potential, places, state.luck(), state.generator());
         self.set(state, source, potential - i64::from(fires), Change::Firing);
         if let Some(Serving { weight, place, .. }) = Self::entry(&self.servers, SERVERS, source) {
             // This is 1 only if both are. The compiler would make a branch of their product.
@@ -318,7 +319,8 @@ impl<const LEVEL: u8> Rules for General<LEVEL> {
             && moved < potential
         {
             let units = state.potential(state.index(total as usize));
-            moved += i64::from(!is_hit(potential, units, state.generator().next_u32() as u8, state));
+            moved +=
+                i64::from(!is_hit(potential, units, state.generator().next_u32() as u8, state.generator()));
         }
         self.set(state, target, moved, Change::Signal { step, moved_to: None });
     }
@@ -329,10 +331,10 @@ impl<const LEVEL: u8> Rules for General<LEVEL> {
 /// That is whether U·places < units, for a uniform U from 0 to 1. The byte of `luck` gives U's first eight bits.
 /// They decide in all but 1 of 256 cases, and only then is the rest of U drawn, so the chance is exact.
 #[inline(always)]
-fn is_hit(units: i64, places: i64, luck: u8, state: &mut impl State) -> bool {
+fn is_hit(units: i64, places: i64, luck: u8, generator: &mut Generator) -> bool {
     let room = (units << 8).wrapping_sub(places.wrapping_mul(luck.into()));
     if ((room - 1) as u64) < (places - 1) as u64 {
-        return draw_below(places, state.generator()) < room;
+        return draw_below(places, generator) < room;
     }
     room > 0
 }
@@ -355,5 +357,18 @@ fn batch_size(batch: &Batch, generator: &mut Generator) -> i64 {
             });
             chosen.or(sizes.last()).map_or(1, |size| i64::from(size.0))
         }
+    }
+}
+
+#[test]
+fn a_hit_has_its_chance_even_where_one_byte_cannot_express_that() {
+    let (generator, draws) = (&mut spikewalk_stats::Seed::new(1, 0).stream(0), 256 * 2000);
+    for (units, places) in
+        [(0, 0), (0, 3), (1, 3), (2, 3), (5, 3), (1, 1000), (999, 1000), (1 << 54, 1 << 54)]
+    {
+        let hits = (0..draws).filter(|&draw| is_hit(units, places, draw as u8, generator)).count() as f64;
+        // Every byte comes equally often, so chance decides only the 2,000 draws of one of them.
+        let expected = f64::from(draws) * (units as f64 / places.max(1) as f64).min(1.0);
+        assert!((hits - expected).abs() <= 4.5 * 0.5 * 2000f64.sqrt(), "{hits} for {units} of {places}");
     }
 }
