@@ -30,7 +30,7 @@ const fn root(name: &'static str, top: &'static str) -> Pair {
 }
 
 #[rustfmt::skip]
-pub(crate) const PAIRS: [Pair; 24] = [
+pub(crate) const PAIRS: [Pair; 23] = [
     jackson("jackson, cpu rate", "rate = 25", "rate = '25 * x'"),
     jackson("jackson, disk rate", "\"50/3\"", "'50/3 * x'"),
     jackson("jackson, printer rate", "\"100/3\"", "'100/3 * x'"),
@@ -61,7 +61,6 @@ pub(crate) const PAIRS: [Pair; 24] = [
         "{ name = 'a', rate = 'x', initial = 5 }, { name = 'b', rate = 0.4, servers = 'infinite' }",
         "{ from = 'a', to = 'b', excite = 1 }, { from = 'b', to = 'a', excite = 1 }"),
     root("Eisman, memory 16", "memory = 16"),
-    root("Eisman, synchronous", "update = 'synchronous'"),
     root("Eisman, memory auto", ""),
 ];
 

@@ -30,8 +30,7 @@ fn a_large_change_has_the_exact_difference_on_every_engine() {
         let designs = pair.designs(1.3);
         let is_gelenbe = !pair.name.starts_with("Eisman");
         for engine in if is_gelenbe { vec![Engine::Queue, Engine::Uniform] } else { vec![Engine::Auto] } {
-            let settings =
-                Settings { engine: Some(engine), precision: Some(0.004), ..seeded(1) };
+            let settings = Settings { engine: Some(engine), precision: Some(0.004), ..seeded(1) };
             let outcome = compare(&designs[0], &designs[1], &settings).unwrap().outcome;
             let run = outcome.run.simulated.as_ref().unwrap();
             assert!(run.settled && run.half_width <= 0.004, "{}: {:?}", pair.name, outcome.notes);
@@ -64,6 +63,15 @@ fn the_intervals_cover_and_still_do_when_the_designs_hardly_ever_part() {
         assert_eq!(all, 600, "every interval has a width");
         assert!((least..=most).contains(&(hits as f64 / all as f64)), "{hits} of {all} at {x}");
     }
+}
+
+#[test]
+fn a_slight_shift_of_every_event_does_not_hide_the_rare_losses_that_it_turns() {
+    // Every batch differs a little, while about one arrival in the whole run is lost in only one design.
+    let designs = pair("fixed firing, a capacity", 1.000_05);
+    let outcomes = pairs::repeat(&designs, &Settings { time: Some(3000.0), ..Settings::default() }, 60);
+    let [hits, all] = pairs::coverage(&outcomes, &pairs::truth(&designs), |_| true);
+    assert!(hits as f64 >= 0.93 * all as f64 && all == 180, "{hits} of {all}");
 }
 
 #[test]
@@ -165,11 +173,33 @@ fn each_design_keeps_the_law_that_it_has_alone() {
     let quantities =
         [Quantity::Q, Quantity::Potential, Quantity::FiringRate, Quantity::RemovalRate, Quantity::Loss];
     let settings = Settings { time: Some(2e4), quantities: Some(quantities.into()), ..seeded(1) };
-    let alone = designs
-        .each_ref()
-        .map(|design| spikewalk::run(design, &Settings { seed: Some(2), ..settings.clone() }).unwrap());
-    for (first, second) in [(0, 1), (1, 2), (2, 3), (3, 0)] {
-        let outcome = compare(&designs[first], &designs[second], &settings).unwrap().outcome;
+    assert_like_two_runs(&designs, &settings);
+}
+
+#[test]
+fn so_does_each_eisman_design_whatever_its_clock_memory_and_blocks() {
+    let net = |(top, block): (&str, &str)| {
+        let text = format!(
+            "model = 'eisman'\n{top}
+             inputs = [{{ name = 'x', frequency = 0.7 }}, {{ name = 'y', frequency = 0.2 }}]
+             neurons = [{{ name = 'a', threshold = 1 {block} }}, {{ name = 'b', threshold = 1 {block} }}, {{ name = 'c', threshold = 2 }}]
+             axons = [{{ from = 'x', to = 'a', weight = 1 }}, {{ from = 'c', to = 'a', weight = -1 }}, {{ from = 'x', to = 'b', weight = 1 }},
+                      {{ from = 'y', to = 'b', weight = 1 }}, {{ from = 'a', to = 'c', weight = 1 }}, {{ from = 'b', to = 'c', weight = 1 }}]"
+        );
+        scenario(&text).build(&[]).unwrap()
+    };
+    let together = "memory = 1\nupdate = 'synchronous'";
+    let designs =
+        [("memory = 1", ""), (together, ""), (together, ", block = 'ab'"), ("memory = 8", ", block = 'ab'")];
+    assert_like_two_runs(&designs.map(net), &Settings { time: Some(2e4), ..seeded(1) });
+}
+
+/// Compares each design with the next, round in a circle, and holds the result against a run of each alone.
+fn assert_like_two_runs(designs: &[Instance], settings: &Settings) {
+    let run = |design| spikewalk::run(design, &Settings { seed: Some(2), ..settings.clone() }).unwrap();
+    let alone: Vec<_> = designs.iter().map(run).collect();
+    for (first, second) in (0..designs.len()).map(|first| (first, (first + 1) % designs.len())) {
+        let outcome = compare(&designs[first], &designs[second], settings).unwrap().outcome;
         for (at, found) in outcome.results.iter().enumerate() {
             let [a, b] = [first, second].map(|design| alone[design].results.row(at));
             let gap = found.estimate.unwrap() - (b.estimate.unwrap() - a.estimate.unwrap());
@@ -177,6 +207,20 @@ fn each_design_keeps_the_law_that_it_has_alone() {
             assert!(gap.abs() <= 2.3 * noise, "{second} less {first}: {found:?} against {b:?} less {a:?}");
         }
     }
+}
+
+#[test]
+fn replayed_arrivals_and_triggers_keep_their_laws_too() {
+    let replay = |(rate, times): (f64, [f64; 2])| {
+        gelenbe(&format!(
+            "neurons = [{{ name = 'a', rate = {rate}, inhibition = 0.5, initial = 2 }}, {{ name = 'b', rate = 1 }}]
+             triggers = [{{ from = 'a', to = 'b', probability = 0.6 }}]
+             arrivals = [{{ to = 'a', time = {} }}, {{ to = 'a', time = {} }}]",
+            times[0], times[1]
+        ))
+    };
+    let designs = [(1.0, [0.5, 3.0]), (1.5, [1.0, 3.0])].map(replay);
+    assert_like_two_runs(&designs, &Settings { replicas: Some(2000), ..seeded(1) });
 }
 
 #[test]

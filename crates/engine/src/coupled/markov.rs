@@ -10,7 +10,7 @@ use super::{
 use crate::{
     alias::{Choice, Choices},
     averages::{Averages, add_count},
-    outside,
+    memory, outside,
     rules::RuleSet,
     signal::{Change, Plain, Rules, Sender, Signal, State},
     simulation::Simulation,
@@ -31,6 +31,10 @@ const OWN_CELLS: [i64; 3] = [1 << 50, 0, 0];
 const LONGEST_DRAW: f64 = 1e9;
 /// The mean number of ticks between two checks of the interrupt, if no snapshots are due sooner.
 const POLL: u64 = 1 << 12;
+/// So many steps are drawn before any is taken, so that their look-ups in a big table overlap.
+const DRAWN_AHEAD: usize = 64;
+/// The cells of a bigger net outgrow the cache, and are fetched ahead too.
+const CACHED_CELLS: usize = 1 << 12;
 
 /// What a tick does in one net: the source fires if it is excited, and then sends the signal.
 #[derive(Debug, Clone, Copy)]
@@ -103,6 +107,7 @@ impl Table {
 
 /// The sums over the ticks of a stretch of a cell's potential, its excitation and its square, up to a tick.
 #[derive(Debug, Clone, Copy, Default)]
+#[repr(align(32))]
 struct Integral {
     sums: [f64; 3],
     until: f64,
@@ -136,6 +141,14 @@ struct Cells<'a> {
 }
 
 impl Cells<'_> {
+    #[inline(always)]
+    fn prefetch(&self, Step { source, signal }: Step) {
+        for cell in [source as usize, signal.direct_signal().target] {
+            memory::prefetch(self.potentials.as_ptr().wrapping_add(cell));
+            memory::prefetch(self.integrals.as_ptr().wrapping_add(cell));
+        }
+    }
+
     #[inline(always)]
     fn take(&mut self, rules: &impl Rules, Step { source, signal }: Step) -> u64 {
         self.now += 1.0;
@@ -307,10 +320,18 @@ fn take_ticks<R: Rules>(
     ticks: u64,
     generator: &mut Generator,
 ) -> u64 {
-    let mut events = 0;
-    for _ in 0..ticks {
-        let steps = table.steps.draw(table.choice, generator);
-        events += first.take(rules[0], steps[0]) + second.take(rules[1], steps[1]);
+    let (mut events, mut drawn) = (0, [[Step { source: 0, signal: Route::DEPARTURE }; 2]; DRAWN_AHEAD]);
+    let is_big = first.potentials.len() > CACHED_CELLS;
+    for taken in (0..ticks).step_by(DRAWN_AHEAD) {
+        let drawn = &mut drawn[..DRAWN_AHEAD.min((ticks - taken) as usize)];
+        drawn.fill_with(|| table.steps.draw(table.choice, generator));
+        for steps in drawn.iter().take_while(|_| is_big) {
+            first.prefetch(steps[0]);
+            second.prefetch(steps[1]);
+        }
+        for steps in drawn {
+            events += first.take(rules[0], steps[0]) + second.take(rules[1], steps[1]);
+        }
     }
     events
 }

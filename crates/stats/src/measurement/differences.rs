@@ -13,6 +13,11 @@ use crate::{Estimate, Pairing};
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
+/// A batch has shown a parting if the twins' integrals over it differ by this share of an episode. Less than that
+/// may be only a slight shift of every event, which says nothing of the rare events that the shift reorders.
+const LEAST_PARTING: f64 = 0.1;
+/// A run that has seen no episode of a channel leaves this many plausible.
+const UNSEEN_EPISODES: f64 = 3.0;
 /// With so many batches that differ, the allowance for partings that were not seen is halved.
 const FEW_PARTINGS: f64 = 16.0;
 /// The skewness of a mean at which its 95% interval still covers 94.4%.
@@ -101,15 +106,23 @@ impl Measurement {
         })
     }
 
-    /// The number of batches in which the twins differ. While it is small, it is about that of the partings.
-    pub fn partings(&self, twins: Twins) -> usize {
-        self.gaps(twins).filter(|&(gap, _)| gap != 0.0).count()
+    /// Whether the twins differ in any batch.
+    pub fn ever_differ(&self, twins: Twins) -> bool {
+        self.gaps(twins).any(|(gap, _)| gap != 0.0)
+    }
+
+    /// The number of batches that show a parting. While it is small, it is about that of the partings.
+    fn partings(&self, twins: Twins) -> usize {
+        let [first, second] = twins.map(|channel| self.catalogue.episode_areas[channel]);
+        let least = LEAST_PARTING * first.max(second) / (self.time * self.replicas() as f64);
+        self.gaps(twins).filter(|&(gap, share)| gap.abs() * share > least).count()
     }
 
     /// What one parting may add to the time integral of a difference, as far as the batches do not show that.
     ///
     /// At worst, the designs part for as long as the state takes to forget its past, and are as unlike meanwhile
     /// as independent runs are. That is the standard deviation of a channel's integral over one effective sample.
+    /// A channel that has hardly moved in either design has only its episode area to go by.
     /// The allowance fades as partings are seen, and is gone once every batch has some.
     fn unseen_area(&self, twins: Twins) -> f64 {
         let (seen, batches) = (self.partings(twins) as f64, (self.series.depth() * self.replicas()) as f64);
@@ -120,7 +133,8 @@ impl Measurement {
         let sample_time =
             if self.whole_replicas { self.time } else { self.time / self.samples_per_replica() };
         let square = twins.map(|channel| self.summary(channel).1).into_iter().fold(0.0, f64::max);
-        let area = (square * exposure * sample_time.min(self.time)).sqrt();
+        let of_episodes = UNSEEN_EPISODES * self.episode_area(twins[0]).max(self.episode_area(twins[1]));
+        let area = (square * exposure * sample_time.min(self.time)).sqrt().max(of_episodes);
         area * (1.0 - seen / batches) / (1.0 + (seen / FEW_PARTINGS).powi(2))
     }
 
@@ -131,13 +145,13 @@ impl Measurement {
     /// of the time. So does the ratio of one episode to the standard error.
     pub fn demand_of_partings(&self, twins: Twins) -> Demand {
         let mean: f64 = self.gaps(twins).map(|(gap, share)| gap * share).sum();
-        let moment =
-            |power| self.gaps(twins).map(|(gap, share)| ((gap - mean) * share).powi(power)).sum::<f64>();
-        let (square, area) = (moment(2), twins.map(|channel| self.episode_area(channel)));
+        let parts = self.gaps(twins).map(|(gap, share)| (gap - mean) * share);
+        let (square, cube) = parts.fold((0.0, 0.0), |sums, x: f64| (sums.0 + x * x, sums.1 + x * x * x));
+        let area = twins.map(|channel| self.episode_area(channel));
         let episode =
             self.unseen_area(twins).max(area[0]).max(area[1]) / (self.time * self.replicas() as f64);
         let factor = if square > 0.0 {
-            let skewness = moment(3) / square.powf(1.5);
+            let skewness = cube / (square * square.sqrt());
             (skewness / TOLERABLE_SKEWNESS).powi(2).max((episode / NEGLIGIBLE_ALLOWANCE).powi(2) / square)
         } else if episode > 0.0 && mean == 0.0 {
             MOST_DEMANDED

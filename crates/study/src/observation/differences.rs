@@ -164,14 +164,18 @@ impl<'n> Differences<'n> {
         let twins = terms
             .iter()
             .filter_map(|&(place, weight)| Some(([place, *self.twins.get(&place)?], weight.abs())));
-        let linear = pair.difference(&terms, &twins.collect::<Vec<_>>());
+        let twins: Vec<_> = twins.collect();
+        let linear = pair.difference(&terms, &twins);
+        // Twins have an allowance for few episodes. A channel without one keeps the lopsided interval that it has alone.
+        let stretch = if terms.len() > 2 * twins.len() { first.stretch.max(second.stretch) } else { 1.0 };
         // Curves that bend alike leave their difference straight.
         let bend = if first.bend.max(second.bend).is_finite() {
             (second.bend - first.bend).abs()
         } else {
             f64::INFINITY
         };
-        let estimate = Estimate { mean: second.value - first.value, error: linear.error + bend, ..linear };
+        let estimate =
+            Estimate { mean: second.value - first.value, error: linear.error * stretch + bend, ..linear };
         Measured { estimate, scale: Scale::Linear, map: Map::Times(1.0) }
     }
 }

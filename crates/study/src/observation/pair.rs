@@ -61,7 +61,13 @@ impl Partings {
         differences: &Differences,
         channels: impl Fn(usize) -> I,
     ) -> Self {
-        let neurons = 0..designs.goals[0].index.names.len();
+        // The mean of a large set rests on the partings of all its members, so none of them needs many.
+        let goal = &designs.goals[0];
+        let neurons = 0..if goal.reads_only_large_sets() && !goal.index.owners.is_empty() {
+            0
+        } else {
+            goal.index.names.len()
+        };
         let twins =
             neurons.flat_map(|at| differences.twins(channels(at)).map(move |twins| (at as u32, twins)));
         Self { watched: twins.collect() }
@@ -80,7 +86,7 @@ impl Partings {
             .watched
             .chunk_by(|a, b| a.0 == b.0)
             .filter(|own| index.owners.binary_search(&own[0].0).is_ok());
-        let never = neurons.filter(|own| own.iter().all(|it| measurement.partings(it.1) == 0));
+        let never = neurons.filter(|own| own.iter().all(|it| !measurement.ever_differ(it.1)));
         listed(never.map(|own| index.name(own[0].0))).map(|names| {
             format!(
                 "the two designs did exactly the same at {names} for as long as they were measured, so the intervals \

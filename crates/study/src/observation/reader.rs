@@ -31,7 +31,7 @@ pub(super) struct Expansion {
     /// What its curvature adds to the standard error.
     pub(super) bend: f64,
     /// The factor by which lopsided intervals of its parts widen its own.
-    stretch: f64,
+    pub(super) stretch: f64,
 }
 
 impl Reader<'_> {
