@@ -22,11 +22,16 @@ impl Predictor {
     }
 
     /// The answers for a matrix of float64 that has a column for each name, as the bytes of an array of float64.
-    fn values<'py>(&self, rows: &Bound<'py, PyAny>, probabilities: bool) -> PyResult<Bound<'py, PyByteArray>> {
+    fn values<'py>(
+        &self,
+        rows: &Bound<'py, PyAny>,
+        probabilities: bool,
+    ) -> PyResult<Bound<'py, PyByteArray>> {
         let (py, width) = (rows.py(), self.names.len());
         let cells = PyBuffer::<f64>::get(rows)?.to_vec(py)?;
         let values = py.detach(|| {
-            let column = |at| Column::from(cells.chunks_exact(width).map(|row| row[at]).collect::<Vec<f64>>());
+            let column =
+                |at| Column::from(cells.chunks_exact(width).map(|row| row[at]).collect::<Vec<f64>>());
             let table: Table = self.names.iter().zip((0..width).map(column)).collect();
             self.predictor.values(&table, probabilities)
         });

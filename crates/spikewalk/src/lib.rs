@@ -95,9 +95,9 @@ pub use spikewalk_stats::{Control, Criterion, Interrupt, Phase, Progress};
 pub use spikewalk_study::{
     Algebra, Bias, Cell, Change, ChangedParameter, Comparison, Distribution, DistributionOptions, Doubt,
     DoubtKind, Error, Exact, Expectation, FALSE_ALARM_LEVEL, Finding, InspectOptions, Inspection, Mark, Mode,
-    Outcome, PopulationSize, Rank, Refusal, RefusalKind, Row, Rows, RunRecord, Section, Sensitivities, Simulated, Statistic,
-    Study, Theory, Timing, TraceOptions, Verdict, compare, compare_with, designs, distribution,
-    distribution_with, fresh_seed, inspect, run, sensitivities, solve, validate,
+    Outcome, PopulationSize, Rank, Refusal, RefusalKind, Row, Rows, RunRecord, Section, Sensitivities,
+    Simulated, Statistic, Study, Theory, Timing, TraceOptions, Verdict, compare, compare_with, designs,
+    distribution, distribution_with, fresh_seed, inspect, run, sensitivities, solve, validate,
 };
 pub use spikewalk_sweep::{
     Accept, Executor, PredictOptions, Predictions, Predictor, Shard, SweepCounts, SweepOptions, SweepOutcome,

@@ -51,7 +51,8 @@ impl Predictor {
             let answers = job.answer(start..data.rows().min(start + step), Control::default())?;
             for (answer, target) in answers.into_iter().zip(targets.iter().cycle()) {
                 if probabilities && target.has_classes() {
-                    values.extend(answer.probabilities.unwrap_or_else(|| vec![f64::NAN; target.classes.len()]));
+                    values
+                        .extend(answer.probabilities.unwrap_or_else(|| vec![f64::NAN; target.classes.len()]));
                 } else {
                     values.push(answer.theory.unwrap_or(f64::NAN));
                 }
