@@ -29,7 +29,7 @@ __all__ = ["RandomNeuralClassifier", "RandomNeuralRegressor"]
 _INPUTS = {"dtype": numpy.float64, "ensure_all_finite": "allow-nan"}
 """What `validate_data` is to make of X. NaN marks a missing cell."""
 
-_PREDICTED_ROWS = 512
+_PREDICTED_ROWS = 2000
 """The rows that are predicted at a time. Their copies then stay in the processor's cache."""
 
 

@@ -4,6 +4,9 @@ use crate::{errors::exception, scenario::Scenario};
 use pyo3::{buffer::PyBuffer, prelude::*, types::PyByteArray};
 use spikewalk::scenario::{Column, Table};
 
+/// The rows that are turned into columns at a time. They stay in the processor's fastest cache.
+const BLOCK: usize = 32;
+
 /// A net, and the names of the columns that it will be given.
 #[pyclass(frozen, module = "spikewalk._native")]
 pub(crate) struct Predictor {
@@ -30,9 +33,13 @@ impl Predictor {
         let (py, width) = (rows.py(), self.names.len());
         let cells = PyBuffer::<f64>::get(rows)?.to_vec(py)?;
         let values = py.detach(|| {
-            let column =
-                |at| Column::from(cells.chunks_exact(width).map(|row| row[at]).collect::<Vec<f64>>());
-            let table: Table = self.names.iter().zip((0..width).map(column)).collect();
+            let mut columns: Vec<_> = (0..width).map(|_| Vec::with_capacity(cells.len() / width)).collect();
+            for block in cells.chunks(BLOCK * width) {
+                for (at, column) in columns.iter_mut().enumerate() {
+                    column.extend(block.chunks_exact(width).map(|row| row[at]));
+                }
+            }
+            let table: Table = self.names.iter().zip(columns.into_iter().map(Column::from)).collect();
             self.predictor.values(&table, probabilities)
         });
         let bytes: Vec<_> = values.map_err(exception)?.into_iter().map(f64::to_ne_bytes).collect();

@@ -1,5 +1,6 @@
 //! Formulas evaluated for a whole block of rows, one operation at a time.
 
+use fearless_simd::{Level, dispatch};
 use ndarray::Array2;
 use spikewalk_model::formula::{Formula, Function, Operator};
 
@@ -13,10 +14,26 @@ pub(super) fn row_mut(matrix: &mut Array2<f64>, index: usize) -> &mut [f64] {
     matrix.row_mut(index).into_slice().expect("a matrix is stored by rows")
 }
 
+/// Replaces each value by a function of it and of the other value on its row. The loop is compiled for the widest
+/// vectors that the processor has, which changes no result.
+pub(super) fn update(values: &mut [f64], others: &[f64], function: impl Fn(f64, f64) -> f64) {
+    dispatch!(Level::new(), _ => for (value, &other) in values.iter_mut().zip(others) {
+        *value = function(*value, other);
+    });
+}
+
+/// The same for a function of the value alone.
+pub(super) fn transform(values: &mut [f64], function: impl Fn(f64) -> f64) {
+    dispatch!(Level::new(), _ => for value in values.iter_mut() {
+        *value = function(*value);
+    });
+}
+
 /// Clears the flag of each row whose value is not `allowed`.
 pub(super) fn require(flags: &mut [bool], values: &[f64], allowed: impl Fn(f64) -> bool) {
     // Counting needs no branches, so it settles the usual case several times as fast as a search.
-    if values.iter().filter(|&&value| allowed(value)).count() < values.len() {
+    let count = dispatch!(Level::new(), _ => values.iter().filter(|&&value| allowed(value)).count());
+    if count < values.len() {
         flags.iter_mut().zip(values).for_each(|(flag, &value)| *flag &= allowed(value));
     }
 }
@@ -56,28 +73,28 @@ fn combine<'a, V>(
 ) {
     match (left, right) {
         (&Formula::Number { value: a, .. }, Formula::Variable(variable)) => {
-            values.iter_mut().zip(column(variable)).for_each(|(value, &b)| *value = operation(a, b));
+            update(values, column(variable), move |_, b| operation(a, b));
         }
         (Formula::Variable(variable), &Formula::Number { value: b, .. }) => {
-            values.iter_mut().zip(column(variable)).for_each(|(value, &a)| *value = operation(a, b));
+            update(values, column(variable), move |_, a| operation(a, b));
         }
         (&Formula::Number { value: a, .. }, _) => {
             evaluate(right, column, values);
-            values.iter_mut().for_each(|b| *b = operation(a, *b));
+            transform(values, move |b| operation(a, b));
         }
         (_, &Formula::Number { value: b, .. }) => {
             evaluate(left, column, values);
-            values.iter_mut().for_each(|a| *a = operation(*a, b));
+            transform(values, move |a| operation(a, b));
         }
         (_, Formula::Variable(variable)) => {
             evaluate(left, column, values);
-            values.iter_mut().zip(column(variable)).for_each(|(a, &b)| *a = operation(*a, b));
+            update(values, column(variable), operation);
         }
         _ => {
             let mut rights = vec![0.0; values.len()];
             evaluate(left, column, values);
             evaluate(right, column, &mut rights);
-            values.iter_mut().zip(rights).for_each(|(a, b)| *a = operation(*a, b));
+            update(values, &rights, operation);
         }
     }
 }

@@ -1,6 +1,6 @@
 //! A net without loops, as dense matrices between its layers.
 
-use super::formula::{row, row_mut};
+use super::formula::{row, row_mut, transform, update};
 use ndarray::{Array2, Axis};
 use spikewalk_model::gelenbe::{Effect, Network, Neuron};
 use std::ops::Range;
@@ -92,8 +92,10 @@ impl Layers {
                 let mut arrivals = |effect: Effect, constant: f64, rates: &mut [f64]| {
                     let is_driven = outside(*index, effect, rates);
                     let Some(inside) = &inside else { return is_driven };
-                    let rows = rates.iter_mut().zip(row(inside, 2 * member + effect as usize));
-                    rows.for_each(|(rate, inside)| *rate = inside + if is_driven { *rate } else { constant });
+                    let inside = row(inside, 2 * member + effect as usize);
+                    update(rates, inside, move |rate, inside| {
+                        inside + if is_driven { rate } else { constant }
+                    });
                     true
                 };
                 let loads = row_mut(&mut q, members.start + member);
@@ -101,13 +103,11 @@ impl Layers {
                     loads.fill(neuron.raising().0);
                 }
                 if arrivals(Effect::Lower, neuron.lowering().0, &mut lowering) {
-                    loads
-                        .iter_mut()
-                        .zip(&lowering)
-                        .for_each(|(load, lowering)| *load /= neuron.rate + lowering);
+                    let rate = neuron.rate;
+                    update(loads, &lowering, move |raising, lowering| raising / (rate + lowering));
                 } else {
                     let mean_stay = (neuron.rate + neuron.lowering().0).recip();
-                    loads.iter_mut().for_each(|load| *load *= mean_stay);
+                    transform(loads, move |raising| raising * mean_stay);
                 }
             }
         }
