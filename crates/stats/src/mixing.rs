@@ -95,11 +95,10 @@ impl Mixing {
         let slowest = level().min_by(|a, b| a.2.total_cmp(&b.2));
         let freedom = (series.replicas * series.depth() - 1).max(1);
 
-        // An estimate of an effective sample size n has a squared relative error of about 2/ν from the number
-        // of batches, and of about 20/n from the long excursions that a queue makes. Those give the error a
-        // long tail, so the slowest variable's rivals are sought three standard errors away.
+        // The error of an effective sample size has a long tail, so the slowest variable's rivals are sought three
+        // standard errors away.
         let fewest = slowest.map_or(f64::INFINITY, |(.., samples)| samples * replicas);
-        let noise = (2.0 / freedom as f64 + 20.0 / fewest).sqrt().min(0.6);
+        let noise = relative_error(fewest, series);
         let of_each = true_maximum(level().map(|(.., samples)| samples.recip()), noise, 3.0).recip();
         let is_of_sums = !context.large_sets.is_empty();
         let of_sets = context.large_sets.iter().map(|set| diagnose_set(series, &variables, set, context));
@@ -129,6 +128,13 @@ impl Mixing {
     pub(crate) fn growing(&self) -> usize {
         self.variables.iter().filter(|variable| variable.samples().is_none()).count()
     }
+}
+
+/// The relative error of an effective sample size n, counted over all replicas. Its square is about 2/ν from the
+/// number of batches, and about 20/n from the long excursions that a queue makes.
+fn relative_error(samples: f64, series: &Series) -> f64 {
+    let freedom = (series.replicas * series.depth() - 1).max(1);
+    (2.0 / freedom as f64 + 20.0 / samples).sqrt().min(0.6)
 }
 
 /// The spread of the batch means of some variables, and of the changes from one batch to the next.
@@ -264,19 +270,21 @@ fn diagnose_set(series: &Series, variables: &[Variable], set: &[u32], context: C
         of_replicas.map(|means| level.iter().map(|&at| f64::from(means[at])).sum()).collect();
     let terms = level.iter().map(|&at| &variables[at]);
     let sum = diagnose_sum(series, &sums, terms.clone(), context);
-    let samples = sum.samples().unwrap_or(f64::INFINITY).min(samples_behind_error(terms));
+    let samples = sum.samples().unwrap_or(f64::INFINITY).min(samples_behind_error(terms, series));
     Variable { trend: Trend::Level { samples }, ..sum }
 }
 
 /// The effective sample size of the terms that carry the error of their sum's mean: the harmonic mean of their
 /// sizes n, each weighted by its squared error σ²/n. A few heavily loaded members may carry most of that error
 /// and little of the variance.
-fn samples_behind_error<'a>(terms: impl Iterator<Item = &'a Variable>) -> f64 {
+fn samples_behind_error<'a>(terms: impl Iterator<Item = &'a Variable>, series: &Series) -> f64 {
     let (mut error, mut slowness) = (0.0, 0.0);
     for (variance, samples) in terms.filter_map(|own| Some((own.variance, own.samples()?))) {
         if variance > 0.0 && samples > 0.0 {
             error += variance / samples;
-            slowness += variance / (samples * samples);
+            // The square of a noisy 1/n is too large on average, by its squared relative error.
+            let noise = relative_error(samples * series.replicas as f64, series);
+            slowness += variance / (samples * samples * (1.0 + noise * noise));
         }
     }
     if slowness > 0.0 { error / slowness } else { f64::INFINITY }
