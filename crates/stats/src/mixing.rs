@@ -270,7 +270,10 @@ fn diagnose_set(series: &Series, variables: &[Variable], set: &[u32], context: C
         of_replicas.map(|means| level.iter().map(|&at| f64::from(means[at])).sum()).collect();
     let terms = level.iter().map(|&at| &variables[at]);
     let sum = diagnose_sum(series, &sums, terms.clone(), context);
-    let samples = sum.samples().unwrap_or(f64::INFINITY).min(samples_behind_error(terms, series));
+    let (own, of_members) = (sum.samples().unwrap_or(f64::INFINITY), samples_behind_error(terms, series));
+    // A sum that is slower than its members has a mode that only its own series shows. A run that stopped on that
+    // one noisy count would stop when the spread happened to be small, so the count is discounted by up to half.
+    let samples = if own < of_members { own * (own / of_members).max(0.5) } else { of_members };
     Variable { trend: Trend::Level { samples }, ..sum }
 }
 
