@@ -1,7 +1,7 @@
 """Measures the speed of populations and of nets in a notebook, and the coverage of populations' intervals.
 
 Usage: python benches/populations.py [PART...], where a release build of the package and SciPy are installed.
-The parts are step, large, notebook, steady and transient; by default all run. Times are CPU seconds on one
+The parts are step, notebook, steady and transient; by default all run. Times are CPU seconds on one
 thread.
 """
 
@@ -61,14 +61,6 @@ def step() -> None:
     print(f"the process has used at most {getrusage(RUSAGE_SELF).ru_maxrss // 1024} MB")
 
 
-def large() -> None:
-    """100,000 neurons, validated with the default settings."""
-    net = balanced(100_000)
-    for by in ("population", "neuron"):
-        result = timed(f"by {by}", lambda: net.validate(by=by, seed=1, threads=1))  # noqa: B023
-        print(f"{result.verdict}, after {result.run['events']:.2g} events")
-
-
 def notebook() -> None:
     """A sparse matrix of ten million synapses, and calls of `advance` in which next to nothing happens."""
     size, random = 100_000, np.random.default_rng(1)
@@ -125,7 +117,7 @@ def transient() -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (step, large, notebook, steady, transient)}
+    parts = {part.__name__: part for part in (step, notebook, steady, transient)}
     warnings.simplefilter("ignore")
     for name in sys.argv[1:] or parts:
         parts[name]()

@@ -62,7 +62,7 @@ def all_tables() -> Iterator[tuple[str, Any, Any, bool]]:
     yield "diabetes", *datasets.load_diabetes(return_X_y=True), False
     shells = pd.get_dummies(load_abalone(as_frame=True), dtype=float)
     yield "abalone", shells.drop(columns="rings").to_numpy(), shells.rings.to_numpy(float), False
-    # The defaults were not tuned to the rest.
+    # The tables from phishing on were first scored after the defaults had been chosen.
     for name, table in (("image segments", ImageSegments()), ("phishing", Phishing())):
         rows, classes = zip(*table, strict=True)
         yield name, pd.DataFrame(rows).to_numpy(), np.array(classes), True
