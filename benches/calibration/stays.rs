@@ -49,7 +49,7 @@ pub(crate) struct Stays {
     #[arg(default_value = "")]
     word: String,
     /// The seeds, as FROM..TO
-    #[arg(long, default_value = "0..1000", value_parser = crate::seed_range)]
+    #[arg(long, default_value = "0..800", value_parser = crate::seed_range)]
     seeds: Range<u64>,
     /// The precision of each run
     #[arg(long, default_value_t = 0.005)]

@@ -176,8 +176,11 @@ fn what_has_no_rare_tail_is_refused() {
 fn an_interrupt_ends_the_splitting() {
     let interrupt = Interrupt::new();
     // The ordinary run is over long before this many events.
-    let progress =
-        |progress: Progress| (progress.events > 1_000_000).then(|| interrupt.raise()).unwrap_or_default();
+    let progress = |progress: Progress| {
+        if progress.events > 1_000_000 {
+            interrupt.raise();
+        }
+    };
     let control = Control { interrupt: &interrupt, progress: &progress };
     let result = spikewalk::distribution_with(&build(QUEUE), &options(1e-100), &coarse(8), control);
     assert!(matches!(result, Err(Error::Interrupted)));

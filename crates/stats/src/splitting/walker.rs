@@ -52,8 +52,8 @@ struct Split<P> {
 
 pub(super) struct Walker<P> {
     main: P,
-    /// Paths that have ended, kept for their memory and their random streams.
-    #[expect(clippy::vec_box, reason = "paths are large, and change places at every split")]
+    /// Paths that have ended, kept for their memory and their random streams. They are large and change
+    /// places at every split, so they are boxed.
     spare: Vec<Box<P>>,
     generator: Generator,
 }
