@@ -9,7 +9,7 @@ _Overrides: TypeAlias = Sequence[tuple[str, float]]
 
 __all__ = ["VERSION", "Answer", "Destination", "Error", "Scenario", "ScenarioError", "Simulation", "Sweep"]
 __all__ += ["BadSettingError", "ConflictError", "LimitError", "NoTheoryError", "UnsupportedError"]
-__all__ += ["output_format", "parameter_value"]
+__all__ += ["Predictor", "output_format", "parameter_value"]
 __all__ += ["compile", "examples", "fit", "fit_callable", "main", "samples_file", "sweep_job", "train"]
 
 VERSION: str

@@ -4,7 +4,7 @@ use super::{Options, Trained, train};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use spikewalk_analytic::gelenbe::product_form;
-use spikewalk_model::{Network, Quantity};
+use spikewalk_model::{Network, Quantity, Reading, Sets};
 use spikewalk_scenario::{Columns, Scenario, Table};
 
 pub(super) fn scenario(text: &str) -> Scenario {
@@ -28,10 +28,15 @@ pub(super) fn answer(scenario: &Scenario, overrides: &[(String, f64)]) -> (f64, 
     let instance = scenario.build(overrides).unwrap();
     let Network::Gelenbe(net) = &instance.network else { panic!("a Gelenbe net") };
     let neurons = product_form(net).unwrap().neurons;
-    let value = instance.outputs[0].value(|at| match (at.quantity, at.neuron as usize) {
+    let own = |at: Reading| match (at.quantity, at.neuron as usize) {
         (Quantity::Potential, i) => Some(net.neurons()[i].polarity.sign() * neurons[i].potential?),
         (Quantity::FiringRate, i) => Some(neurons[i].firing_rate),
         (_, i) => Some(neurons[i].q),
+    };
+    let sets = Sets::of(&instance.network);
+    let value = instance.outputs[0].value(|at| {
+        let total: f64 = sets.parts(at).into_iter().map(own).sum::<Option<f64>>()?;
+        Some(total * sets.aggregate(at).map_or(1.0, |set| set.weight))
     });
     (value.unwrap(), neurons.iter().map(|neuron| neuron.load).fold(0.0, f64::max))
 }
