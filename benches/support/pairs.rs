@@ -1,6 +1,7 @@
 //! Pairs of designs whose differences an exact theory knows, and how well `compare` finds those.
 
 use rayon::prelude::*;
+use spikewalk::model::{Network, eisman::Memory};
 use spikewalk::{Instance, Outcome, Quantity, Row, Scenario, Settings, examples};
 
 /// A scenario with a parameter `x`, which is 1 in the first design.
@@ -91,8 +92,28 @@ impl Pair {
     }
 }
 
+/// The frequency and the ratio of the square-root neuron at a fixed memory, where the built-in theory is only that of
+/// an endless one. The ones in its memory are a birth-and-death chain.
+fn root_at_fixed_memory(design: &Instance) -> Option<[f64; 2]> {
+    let Network::Eisman(net) = &design.network else { return None };
+    let (Memory::Fixed(memory), input) = (net.parts().memory, net.parts().inputs[0].frequency()) else {
+        return None;
+    };
+    let fires = |level: f64| input + (1.0 - 2.0 * input) * level * (1.0 - level);
+    let (mut weight, mut total, mut sum) = (1.0, 1.0, 0.0);
+    for ones in 0..memory {
+        let [below, above] = [ones, ones + 1].map(|ones| f64::from(ones) / f64::from(memory));
+        weight *= (1.0 - below) * fires(below) / (above * (1.0 - fires(above)));
+        (total, sum) = (total + weight, sum + weight * above);
+    }
+    Some([sum / total, sum / (total - sum)])
+}
+
 /// The true difference of each row, where the theory of both designs is exact.
 pub(crate) fn truth(designs: &[Instance; 2]) -> Vec<Option<f64>> {
+    if let [Some(first), Some(second)] = designs.each_ref().map(root_at_fixed_memory) {
+        return vec![Some(second[0] - first[0]), Some(second[1] - first[1])];
+    }
     let [first, second] = designs.each_ref().map(|design| spikewalk::solve(design).expect("it has a theory"));
     let exact = |row: Row| row.theory.filter(|_| row.note.is_none());
     first.results.iter().zip(second.results.iter()).map(|(a, b)| Some(exact(b)? - exact(a)?)).collect()
