@@ -61,6 +61,7 @@ fn every_key_of_the_results_is_on_the_page() {
         "solve one.toml --sensitivities",
         "sweep one.toml --vary drive=0.5,1 --mode solve",
         "distribution one.toml --time 100",
+        "compare one.toml --change drive=1.1 --precision 0.05",
         "inspect root.toml",
         "fit xy.csv --output fitted.toml",
         "train --data xy.csv --target y --iterations 5 --starts 1 --output trained.toml",

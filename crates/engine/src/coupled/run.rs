@@ -215,8 +215,8 @@ impl<'a> Run<'a> {
     fn tick(&mut self, tick: Tick, shares: [f64; 2], timelines: &mut Timelines) {
         let luck = Luck(self.shared.clock.generator.next_u64());
         let spot = luck.of(Purpose::Thinning).fraction();
-        for design in 0..2 {
-            if spot >= shares[design] * self.copies(tick, design) {
+        for (design, share) in shares.into_iter().enumerate() {
+            if spot >= share * self.copies(tick, design) {
                 continue;
             }
             let (plan, neuron) = (self.plan, tick.neurons[design] as usize);
