@@ -79,7 +79,8 @@ impl Estimate {
             _ if gap == 0.0 => return 0.0,
             _ if self.error == 0.0 => return f64::INFINITY,
             Scale::Positive { skew } if claim > self.mean => stretched(above, skew),
-            Scale::Linear | Scale::Positive { .. } => gap,
+            Scale::Positive { .. } => self.as_dips(gap),
+            Scale::Linear => gap,
             Scale::Share if claim > self.mean => stretched(above, 0.0).max(self.as_episodes(above, gap)),
             // Below the mean, the logit scale is the cautious one only where a share is near 1.
             Scale::Share => {
@@ -88,6 +89,17 @@ impl Estimate {
             }
         };
         distance / self.error
+    }
+
+    /// The distance, in the units of the error, to a value that is lower by `gap`, if the error comes from dips
+    /// below a ceiling.
+    ///
+    /// A potential that is nearly always at a capacity, or holds nearly all units of a closed net, is skewed to the
+    /// left. The error tells how much dips of the known size can have taken off the mean, and their number is
+    /// judged on the square root. Where the error is that of many episodes, the result is just the gap.
+    fn as_dips(&self, gap: f64) -> f64 {
+        let taken_off = self.error * self.error / (2.0 * self.episode);
+        2.0 * gap / (1.0 + (1.0 + gap / taken_off).sqrt())
     }
 
     /// The distance, in the units of the error, from a share `room` to one that is larger by `gap`, if the share is
@@ -119,6 +131,14 @@ mod tests {
                 assert!((estimate.deviation(claim, scale) - 5.0).abs() < 1e-3, "{scale:?}");
             }
         }
+    }
+
+    #[test]
+    fn a_few_dips_below_a_ceiling_are_judged_as_a_count() {
+        // Of 3,000 replicas 3 ended at 0 and not at 1. If 12 were expected, so few come once in 436 times, which is
+        // a two-sided normal deviate of 2.8. The gap is 5.2 standard errors.
+        let few = Estimate { mean: 0.999, error: 3f64.sqrt() / 3000.0, episode: 0.5 / 3000.0, freedom: 2999 };
+        assert!((2.8..3.5).contains(&few.deviation(0.996, Scale::Positive { skew: 4.0 })));
     }
 
     #[test]
