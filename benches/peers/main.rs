@@ -23,15 +23,21 @@ struct Run {
 
 /// With the default replicas, which share the time, and all statistics.
 fn spikewalk(net: &Net, time: f64) -> Option<Run> {
-    let settings = Settings {
-        time: Some(time / 8.0),
-        warmup: Some(0.0),
-        threads: Some(1),
-        seed: Some(1),
-        ..Settings::default()
+    let instance = net.instance();
+    let run = |time| {
+        let settings = Settings {
+            time: Some(time),
+            warmup: Some(0.0),
+            threads: Some(1),
+            seed: Some(1),
+            ..Settings::default()
+        };
+        Study::new(Mode::Run, &settings).execute(&instance, Control::default()).ok()
     };
-    let (instance, start) = (net.instance(), Instant::now());
-    let outcome = Study::new(Mode::Run, &settings).execute(&instance, Control::default()).ok()?;
+    // The default number of replicas depends on the net, so a run of next to no time finds it.
+    let replicas = run(1e-9)?.run.simulated?.replicas;
+    let start = Instant::now();
+    let outcome = run(time / replicas as f64)?;
     let seconds = start.elapsed().as_secs_f64();
     let q = outcome.results.iter().filter(|row| row.quantity == Quantity::Q).filter_map(|row| row.estimate);
     Some(Run { seconds, q: q.collect() })
