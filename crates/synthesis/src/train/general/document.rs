@@ -62,12 +62,15 @@ fn origins<'a>(document: &'a Document, net: &'a Network) -> impl Iterator<Item =
     })
 }
 
+/// Reads one of a neuron's outside rates.
+type ReadRate = fn(&Neuron) -> f64;
+
 /// An outside rate that a member of a population drew. Once it is a listed neuron it would draw another, so it
 /// gets the number in place of the law.
 pub(super) struct Drawn {
     pub(super) neuron: usize,
     pub(super) key: &'static str,
-    read: fn(&Neuron) -> f64,
+    read: ReadRate,
 }
 
 impl Drawn {
@@ -78,8 +81,7 @@ impl Drawn {
 
 /// All such rates, by rising neuron. A net that can be trained has constant rates, so what is no formula is a law.
 pub(super) fn drawn_rates(document: &Document, net: &Network) -> Vec<Drawn> {
-    let keys: [(_, fn(&Neuron) -> f64); 2] =
-        [("excitation", |of| of.excitation), ("inhibition", |of| of.inhibition)];
+    let keys: [(_, ReadRate); 2] = [("excitation", |of| of.excitation), ("inhibition", |of| of.inhibition)];
     let mut drawn = Vec::new();
     for (neuron, origin) in origins(document, net).enumerate() {
         let Some(Origin { table, row, population: Some(_) }) = origin else { continue };
