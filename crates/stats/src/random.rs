@@ -1,9 +1,11 @@
 //! Independent random streams, each derived from (seed, point, replica).
 
 use rand::SeedableRng;
+use rand_chacha::ChaCha8Rng;
 
-/// The generator of every simulation.
-pub type Generator = rand_chacha::ChaCha8Rng;
+/// The generator of every simulation: xoshiro256++ (Blackman and Vigna, "Scrambled linear pseudorandom number
+/// generators", 2021). Drawing from a cipher instead would take up to half of an engine's time.
+pub type Generator = rand::rngs::Xoshiro256PlusPlus;
 
 /// The key of a family of streams.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -26,13 +28,16 @@ impl Seed {
     }
 
     /// The stream of one replica.
+    ///
+    /// The cipher ChaCha8 turns the key and the replica's number into the generator's whole state. So even streams
+    /// whose numbers differ by one start at unrelated places of its period of 2²⁵⁶ − 1, and never meet in practice.
     pub fn stream(self, replica: u64) -> Generator {
         let mut key = [0; 32];
         for (bytes, word) in key.chunks_exact_mut(8).zip([self.seed, self.point, self.stage]) {
             bytes.copy_from_slice(&word.to_le_bytes());
         }
-        let mut generator = Generator::from_seed(key);
-        generator.set_stream(replica);
-        generator
+        let mut cipher = ChaCha8Rng::from_seed(key);
+        cipher.set_stream(replica);
+        Generator::from_rng(&mut cipher)
     }
 }

@@ -75,10 +75,8 @@ impl Draw {
         generator: &mut Generator,
     ) {
         match self {
-            Self::Masked { cells: ..=FEW_CELLS, .. } => {
-                masked::<2>(steps, cells, words(steps.len(), bytes, generator))
-            }
-            Self::Masked { .. } => masked::<4>(steps, cells, words(steps.len(), bytes, generator)),
+            Self::Masked { cells: ..=FEW_CELLS, .. } => masked::<16>(steps, cells, generator),
+            Self::Masked { .. } => masked::<32>(steps, cells, generator),
             Self::Scaled { .. } => scaled(steps, cells, words(steps.len(), bytes, generator)),
         }
     }
@@ -93,15 +91,23 @@ fn words<'a, const WIDTH: usize>(
     &bytes.as_chunks().0[..count]
 }
 
-fn masked<const WIDTH: usize>(steps: &mut [Step], cells: &[Cell], words: &[[u8; WIDTH]]) {
-    let mask = 2 * cells.len().checked_sub(1).expect("a table has cells") as u32;
-    for (step, word) in steps.iter_mut().zip(words) {
-        let mut bytes = [0; 4];
-        bytes[..WIDTH].copy_from_slice(word);
-        // SAFETY: the masked word is twice an index below the number of cells, which have 16 bytes each.
-        let cell = unsafe { &*cells.as_ptr().byte_add((u32::from_le_bytes(bytes) & mask) as usize * 8) };
-        *step = cell.choose(u16::from_le_bytes([word[WIDTH - 2], word[WIDTH - 1]]));
-    }
+/// Takes `BITS` random bits for each step. They are drawn on the way, so that the generator's work overlaps with
+/// the look-ups.
+#[inline(never)]
+fn masked<const BITS: usize>(steps: &mut [Step], cells: &[Cell], generator: &mut Generator) {
+    let mask = 2 * cells.len().checked_sub(1).expect("a table has cells") as u64;
+    let mut fill = |steps: &mut [Step]| {
+        let mut word = generator.next_u64();
+        for step in steps {
+            // SAFETY: the masked word is twice an index below the number of cells, which have 16 bytes each.
+            let cell = unsafe { &*cells.as_ptr().byte_add((word & mask) as usize * 8) };
+            *step = cell.choose((word >> (BITS - 16)) as u16);
+            word >>= BITS;
+        }
+    };
+    let mut words = steps.chunks_exact_mut(64 / BITS);
+    words.by_ref().for_each(&mut fill);
+    fill(words.into_remainder());
 }
 
 /// A word's cell and spot.
