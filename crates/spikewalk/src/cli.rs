@@ -1,5 +1,6 @@
 //! The command line: a thin layer over the library, with one module per command.
 
+mod allocator;
 mod compare;
 mod compile;
 mod distribution;
@@ -145,6 +146,7 @@ pub fn main(arguments: impl IntoIterator<Item: Into<OsString> + Clone>) -> u8 {
             return help.print().map_or_else(failed, |()| Status::Done) as u8;
         }
     };
+    allocator::return_large_blocks();
     signals::catch();
     command.execute().unwrap_or_else(status::failed) as u8
 }
