@@ -52,9 +52,13 @@ fn a_given_time_that_is_too_short_for_a_loop_gets_no_verdict() {
     let outcome = validate(&net, &settings).unwrap();
     assert_says(&outcome, r#"a unit that gets to "a", "b" stays for a time of about 200"#);
     assert_eq!(row(&outcome, "a", Quantity::Q).note, Some(Mark::TooShort));
-    assert!(
-        matches!(outcome.doubts[0].remedy, Some(Remedy::Set { setting: Amount::Time, value }) if value > 3e3)
-    );
+    // The advice must be enough, whether or not the short run happened to see a unit.
+    for seed in 0..8 {
+        let outcome = validate(&net, &Settings { seed: Some(seed), ..settings.clone() }).unwrap();
+        let remedy = &outcome.doubts[0].remedy;
+        assert!(matches!(remedy, Some(Remedy::Set { setting: Amount::Time, value }) if *value > 3e3));
+        assert_eq!(validate(&net, &outcome.retry().unwrap()).unwrap().verdict, Some(Verdict::Agree));
+    }
 }
 
 #[test]

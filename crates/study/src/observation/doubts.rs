@@ -7,6 +7,9 @@ use crate::{Amount, Doubt, DoubtKind, Remedy};
 use spikewalk_model::Reading;
 use spikewalk_stats::{Criterion, Demand, End, Halt, Measurement, Necessity, Transient, criteria};
 
+/// A run that still shows its start is advised to last at least so many times as long.
+const OUTLASTS_START: f64 = 4.0;
+
 /// What in a net makes a criterion hard to meet. Only the model can say.
 #[derive(Debug, Clone)]
 pub(crate) struct Hindrance {
@@ -181,8 +184,13 @@ impl Review<'_> {
         } else {
             // The schedule's demand is for a hundred times the wait, and a warm-up needs only a few times that.
             let for_the_start = factor_of(&|criterion| criterion == Criterion::Schedule) / 25.0;
-            let factor = factor.max(if is_cold { for_the_start.max(4.0) } else { 0.0 });
-            settings.time.map_or_else(|| larger_budget(factor), |time| raised(Amount::Time, time, factor))
+            let factor = factor.max(if is_cold { for_the_start.max(OUTLASTS_START) } else { 0.0 });
+            // A given time also bounds the warm-up. A run that just meets the transit time would still show its start.
+            let past_the_transit = OUTLASTS_START * factor_of(&|criterion| criterion == Criterion::Transit);
+            match settings.time {
+                Some(time) => raised(Amount::Time, time, factor.max(past_the_transit)),
+                None => larger_budget(factor),
+            }
         }
     }
 
