@@ -73,6 +73,26 @@ fn the_warm_up_copes_with_a_heavy_load_and_a_far_start() {
 }
 
 #[test]
+fn a_backlog_that_moves_downstream_is_outlasted_or_else_reported() {
+    // `b` starts empty, but gets the units of `a` faster than it fires them. The sizes span more than a doubling,
+    // so the backlog ends at every phase of the warm-up's stages.
+    for initial in (1000..2200).step_by(60) {
+        let tandem = scenario(&format!(
+            "model = 'gelenbe'
+             neurons = [{{ name = 'a', rate = 2, excitation = 0.3, initial = {initial} }}, {{ name = 'b', rate = 0.7 }}]
+             synapses = [{{ from = 'a', to = 'b', excite = 1 }}]"
+        ));
+        let run = |warmup| spikewalk::validate(&tandem, &Settings { warmup, ..seeded(initial) }).unwrap();
+        // The backlog falls by 0.7 − 0.3 units in each unit of time.
+        let drained = initial as f64 / 0.4;
+        let automatic = run(None);
+        assert_eq!(automatic.verdict, Some(Verdict::Agree), "{initial}: {:?}", automatic.remarks());
+        assert!(automatic.run.simulated.unwrap().warmup > drained, "{initial}");
+        assert_eq!(run(Some(0.8 * drained)).verdict, Some(Verdict::Inconclusive), "{initial}");
+    }
+}
+
+#[test]
 fn the_warm_up_waits_for_slow_neurons_delays_and_schedules() {
     let net = |a: &str, synapse: &str| {
         scenario(&format!(

@@ -115,8 +115,11 @@ pub struct Diagnostics {
     /// The largest bias, in standard errors, that the initial state would give a state variable or their sum
     /// if nothing were dropped.
     pub start_bias: f64,
-    /// How far the first batch leans towards the initial state, where 1 is the most that chance explains.
+    /// How far the first batch leans towards where the state came from, where 1 is the most that chance explains.
     pub first_batch: f64,
+    /// How far the state was from its mean in the last batch of the warm-up, where 1 is the most that an ordinary
+    /// excursion explains.
+    pub backlog: f64,
     /// See [`BlindSpots::transit`](crate::BlindSpots::transit).
     pub transit: f64,
     /// See [`BlindSpots::circling`](crate::BlindSpots::circling).
@@ -159,10 +162,13 @@ const AMPLE_SAMPLES: f64 = 1000.0;
 /// [`start_bias`](Diagnostics::start_bias) b. A bias decays as e^(−t/τ), so a tenth of a standard error is left.
 /// The logarithm matters for a far start, for many replicas, and for the sum over a big net. A first batch
 /// that still leans towards the start is dropped in any case.
+///
+/// A large backlog does not decay so. It drains at a steady rate, and its last part can bias a mean and yet be too
+/// brief to show in τ. So the warm-up also goes on until one whole batch of it has been free of any backlog.
 pub fn warm_up(run: &Diagnostics) -> (Criterion, f64) {
     let relaxations = (run.start_bias / NEGLIGIBLE_BIAS).ln().max(RELAXATIONS);
     let needed = run.steady_from + run.relaxation() * relaxations;
-    if run.first_batch > 1.0 {
+    if run.first_batch > 1.0 || run.backlog > 1.0 {
         return (Criterion::Start, needed.max(run.warmup + run.time / 16.0));
     }
     (

@@ -342,6 +342,7 @@ impl Measurement {
             groups: if self.whole_replicas { f64::INFINITY } else { (self.freedom() + 1) as f64 },
             start_bias: self.mixing.start_bias,
             first_batch: self.mixing.first_batch,
+            backlog: self.mixing.backlog,
             transit: self.blind_spots.transit,
             circling: self.blind_spots.circling,
         }

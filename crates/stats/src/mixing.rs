@@ -15,6 +15,8 @@ use std::ops::Range;
 const CORRELATION_LEVEL: f64 = 1e-3;
 /// The chance that noise alone makes some variable's first batch look different from the rest.
 const FIRST_BATCH_LEVEL: f64 = 1e-4;
+/// The chance that an ordinary excursion of some variable is taken for a backlog. That costs one batch.
+const BACKLOG_LEVEL: f64 = 1e-2;
 /// Where only large sets are read, one variable may be this many times as slow as their sums before it holds up
 /// the run. It must still be seen to mix, since a potential that only wanders may have any mean at all.
 const SLOW_MEMBER: f64 = 4.0;
@@ -57,7 +59,10 @@ pub(crate) struct Variable {
     pub(crate) variance: f64,
     /// How far from its mean it started.
     start_gap: f32,
-    /// The standard errors by which its first batch lies on the same side of the mean as the start.
+    /// How far from its mean it was in the last batch of the warm-up, in standard deviations. Those count as at
+    /// least 1, since a single unit is no backlog however seldom a neuron holds one.
+    backlog: f32,
+    /// The standard errors by which its first batch lies on the side of the mean from which it came.
     first_batch: f32,
 }
 
@@ -85,6 +90,8 @@ pub(crate) struct Mixing {
     pub(crate) start_bias: f64,
     /// See [`Diagnostics::first_batch`](crate::criteria::Diagnostics::first_batch).
     pub(crate) first_batch: f64,
+    /// See [`Diagnostics::backlog`](crate::criteria::Diagnostics::backlog).
+    pub(crate) backlog: f64,
 }
 
 impl Mixing {
@@ -114,12 +121,15 @@ impl Mixing {
             _ => 0.0,
         };
         let first_batch = level().map(|(_, own, _)| own.first_batch).fold(0.0, f32::max);
+        let backlog = level().map(|(_, own, _)| own.backlog).fold(0.0, f32::max);
         Self {
             samples: of_sums.min(of_each * if is_of_sums { SLOW_MEMBER } else { 1.0 }),
             is_of_sums,
             slowest: slowest.map(|(at, ..)| at),
             start_bias: variables.iter().chain(&sums).map(start_bias).fold(0.0, f64::max),
             first_batch: f64::from(first_batch) / critical_value(FIRST_BATCH_LEVEL / count as f64, freedom),
+            // A queue's tail is exponential: it lies z standard deviations out with a chance of about e^(−z).
+            backlog: f64::from(backlog) / (count as f64 / BACKLOG_LEVEL).ln(),
             variables,
         }
     }
@@ -244,9 +254,20 @@ fn diagnose(series: &Series, block: Range<usize>, context: Context) -> Vec<Varia
         };
         let start_gap = if between > 0.0 { f64::from(context.opening[index]) - mean } else { 0.0 };
         let error = (between / (depth * replicas) * (first_share.recip() - 1.0)).sqrt();
-        let first_batch = if error > 0.0 { (first[at] - mean) * start_gap.signum() / error } else { 0.0 };
         let variance = within[at] + between;
-        Variable { trend, variance, start_gap: start_gap as f32, first_batch: first_batch as f32 }
+        // A neuron that starts empty and takes in the backlog of another comes to its mean from above. So where the
+        // warm-up ended clearly on one side, that side counts, and not that of the start.
+        let last_gap = series.last_dropped.as_ref().map_or(0.0, |last| f64::from(last[index]) - mean);
+        let backlog = last_gap.abs() / variance.sqrt().max(1.0);
+        let side = if backlog > 1.0 { last_gap } else { start_gap }.signum();
+        let first_batch = if error > 0.0 { (first[at] - mean) * side / error } else { 0.0 };
+        Variable {
+            trend,
+            variance,
+            start_gap: start_gap as f32,
+            backlog: backlog as f32,
+            first_batch: first_batch as f32,
+        }
     };
     block.clone().enumerate().map(variable).collect()
 }
@@ -317,6 +338,7 @@ fn diagnose_sum<'a>(
         trend: Trend::Level { samples: series.depth() as f64 * per_batch },
         variance,
         start_gap: terms.map(|own| f64::from(own.start_gap)).sum::<f64>() as f32,
+        backlog: 0.0,
         first_batch: 0.0,
     }
 }

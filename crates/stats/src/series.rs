@@ -26,6 +26,8 @@ pub(crate) struct Series {
     pub(crate) batches: Vec<Batch>,
     /// The model time at which the first batch begins: the warm-up so far.
     pub(crate) start: f64,
+    /// The state variables in the last batch of the warm-up, averaged over the replicas; `None` without one.
+    pub(crate) last_dropped: Option<Vec<f32>>,
     /// How many of the state variables make up the history.
     plotted: usize,
     /// The history of the batches that were dropped.
@@ -34,7 +36,15 @@ pub(crate) struct Series {
 
 impl Series {
     pub(crate) fn new(layout: Layout, replicas: usize, plotted: usize) -> Self {
-        Self { layout, replicas, batches: Vec::new(), start: 0.0, plotted, dropped: Vec::new() }
+        Self {
+            layout,
+            replicas,
+            batches: Vec::new(),
+            start: 0.0,
+            last_dropped: None,
+            plotted,
+            dropped: Vec::new(),
+        }
     }
 
     /// The number of batches in each replica.
@@ -92,6 +102,7 @@ impl Series {
     pub(crate) fn drop_first(&mut self) {
         let batch = self.batches.remove(0);
         self.dropped.push(self.point(&batch, self.start));
+        self.last_dropped = Some(self.mean_state(&batch));
         self.start += batch.span;
     }
 

@@ -14,6 +14,7 @@ const SETTLED: Diagnostics = Diagnostics {
     groups: 48.0,
     start_bias: 0.2,
     first_batch: 0.3,
+    backlog: 0.1,
     transit: 5.0,
     circling: 5.0,
 };
@@ -39,6 +40,7 @@ fn the_warm_up_is_four_relaxation_times_or_as_many_as_the_start_needs() {
     );
     assert_near(warm_up(&Diagnostics { start_bias: 0.1 * 9f64.exp(), ..SETTLED }).1, 90.0);
     assert!(warm_up(&Diagnostics { first_batch: 1.5, ..SETTLED }).1 > SETTLED.warmup);
+    assert!(warm_up(&Diagnostics { backlog: 1.5, ..SETTLED }).1 > SETTLED.warmup);
 }
 
 #[test]
