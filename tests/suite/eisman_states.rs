@@ -1,7 +1,9 @@
 //! Eisman nets that have more than one state to settle in, and runs that are given too little.
 
 use crate::support::{row, scenario, seeded};
+use spikewalk::model::Network;
 use spikewalk::{DoubtKind, Outcome, Quantity, Scenario, Settings, Verdict};
+use spikewalk_analytic::eisman::{Equations, MemoryChain};
 
 const SQUARE_ROOT: &str = include_str!("../../scenarios/square-root.toml");
 
@@ -82,6 +84,32 @@ fn a_passage_between_equilibria_is_awaited_or_else_missed_with_a_warning() {
     }
     // At this memory no run could ever see the passage, and the equilibrium is the answer that is wanted.
     assert!(run("4096", 1).doubts.is_empty());
+}
+
+/// The long-run frequency of the one neuron of a net at a fixed memory, from its Markov chain.
+fn exact(net: &Scenario, memory: u32) -> f64 {
+    let Network::Eisman(net) = net.build(&[]).unwrap().network else { panic!("an Eisman net") };
+    MemoryChain::new(&Equations::new(&net).unwrap(), memory).unwrap().stationary().unwrap()[0]
+}
+
+#[test]
+fn a_state_that_the_net_seldom_visits_is_allowed_for_or_else_named() {
+    let net = voter("11", 3, [0.075, 0.0165], 0.111);
+    let truth = exact(&net, 11);
+    let is_misled = |&seed: &u64| {
+        let outcome = spikewalk::run(&net, &Settings { budget: Some(3e7), ..seeded(seed) }).unwrap();
+        outcome.doubts.is_empty() && !is_near(&outcome, truth)
+    };
+    assert_eq!((0..100).find(is_misled), None);
+}
+
+#[test]
+fn a_run_that_has_outlasted_the_stays_of_its_probes_is_not_called_too_short() {
+    let net = voter("7", 2, [0.25, 0.05], 0.5);
+    for seed in 0..100 {
+        let outcome = spikewalk::run(&net, &seeded(seed)).unwrap();
+        assert!(outcome.doubts.is_empty(), "{:?}", outcome.remarks());
+    }
 }
 
 #[test]

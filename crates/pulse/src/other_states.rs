@@ -24,9 +24,18 @@ const FROM_THE_START: f64 = 4.0;
 /// A probe is late if it has not come back in the time of so many effective samples, which leaves e⁻³² of an
 /// ordinary disturbance.
 const LATE: f64 = 16.0;
+/// A run that has seen only a few stays elsewhere has effective samples as long as a stay, so no probe is late by
+/// that measure. A stay then counts if one more like it would move an estimate by so many standard errors.
+const WEIGHTY: f64 = 0.5;
 /// A late probe is followed for this share of the budget. A run must last hundreds of times as long as a probe
 /// stays away, so a longer stay could not be measured.
 const SHARE_OF_BUDGET: f64 = 1.0 / 1024.0;
+/// The most rounds of probes. A stay elsewhere has a random length, so all the probes of one round that reach
+/// another state may leave it early by chance.
+const MOST_ROUNDS: u64 = 16;
+/// No further round starts once the probes have taken this share of the steps of the run itself. They take so many
+/// only at a long memory, whose stays are too long to be missed.
+const SHARE_OF_RUN: f64 = 0.25;
 
 /// What lies beyond the frequencies that a run has measured.
 #[derive(Debug, Clone, PartialEq)]
@@ -92,21 +101,37 @@ pub fn other_state(
     interrupt: &Interrupt,
 ) -> Result<(Option<OtherState>, Effort), Halt> {
     let home = Home::of(simulation, measurement);
-    let starts = home.starts(&mut seed.stream(0));
     // An effective sample takes at least two memories, even where nothing moved in the run.
     let sample_time = measurement.sample_time().max(2.0 * f64::from(simulation.memory()));
     let late = LATE * sample_time;
     let time_for = |steps: f64| steps / simulation.total_rate();
-    let affordable = time_for((budget - measurement.effort.steps as f64) / starts.len() as f64);
     // A long warm-up may itself have been a stay in another state, so a probe gets the time for one too.
-    let longest = (late + 2.0 * measurement.warmup).max(time_for(SHARE_OF_BUDGET * budget)).min(affordable);
+    let longest = (late + 2.0 * measurement.warmup).max(time_for(SHARE_OF_BUDGET * budget));
 
-    let follow = |(index, start): (usize, &Vec<f64>)| {
-        let replica = simulation.replica_from(start, seed.stream(1 + index as u64));
-        home.follow(replica, start, [sample_time / 4.0, late, longest], interrupt)
-    };
-    let probes: Vec<Probe> = starts.par_iter().enumerate().map(follow).collect::<Result<_, _>>()?;
-    Ok((home.conclude(&probes), probes.iter().map(|probe| probe.effort).sum()))
+    let (of_the_run, mut effort) = (measurement.effort.steps as f64, Effort::default());
+    for round in 0..MOST_ROUNDS {
+        let seed = seed.stage(round);
+        let starts = home.starts(&mut seed.stream(0));
+        let affordable = time_for((budget - of_the_run - effort.steps as f64) / starts.len() as f64);
+        if round > 0 && (effort.steps as f64 > SHARE_OF_RUN * of_the_run || affordable < longest) {
+            break;
+        }
+        let follow = |(index, start): (usize, &Start)| {
+            let replica = simulation.replica_from(&start.levels, seed.stream(1 + index as u64));
+            let times = [sample_time / 4.0, late, longest.min(affordable)];
+            let mut probe = home.follow(replica, &start.levels, times, interrupt)?;
+            if start.is_about_the_mean && probe.came_back && probe.late.is_empty() {
+                probe.late = home.weighty(&start.levels, &probe.areas, sample_time);
+            }
+            Ok(probe)
+        };
+        let probes: Vec<Probe> = starts.par_iter().enumerate().map(follow).collect::<Result<_, Halt>>()?;
+        effort = probes.iter().map(|probe| probe.effort).chain([effort]).sum();
+        if let Some(other) = home.conclude(&probes) {
+            return Ok((Some(other), effort));
+        }
+    }
+    Ok((None, effort))
 }
 
 /// The state that a run has measured.
@@ -115,8 +140,17 @@ struct Home<'a> {
     means: Vec<f64>,
     /// The standard deviation of each level.
     deviations: Vec<f64>,
+    /// The standard error of each level's time integral, over all replicas.
+    area_errors: Vec<f64>,
     /// Whether the wiring holds each neuron frozen.
     trapped: Vec<bool>,
+}
+
+/// Where one probe starts.
+struct Start {
+    levels: Vec<f64>,
+    /// Whether it lies about the measured means, where noise may take the net again, and not about the initial state.
+    is_about_the_mean: bool,
 }
 
 /// How one probe fared.
@@ -134,8 +168,10 @@ impl<'a> Home<'a> {
     fn of(simulation: &'a Simulation, measurement: &Measurement) -> Self {
         let neurons = 0..simulation.names().len();
         let means: Vec<f64> = neurons.clone().map(|neuron| measurement.estimate(neuron).mean).collect();
+        let time = measurement.time() * measurement.replicas() as f64;
+        let area_errors = neurons.clone().map(|neuron| time * measurement.estimate(neuron).error).collect();
         let deviations = neurons.map(|neuron| measurement.variance(neuron).sqrt()).collect();
-        Self { simulation, trapped: trapped(&simulation.0.wiring, &means), means, deviations }
+        Self { simulation, trapped: trapped(&simulation.0.wiring, &means), means, deviations, area_errors }
     }
 
     /// Moves a neuron's level by so many of its standard deviations, up if that is positive.
@@ -154,13 +190,13 @@ impl<'a> Home<'a> {
     /// Three start about the means: all levels up, all down, and each towards the farther end, which swaps the
     /// winners and losers of mutual inhibition. Three start about the initial frequencies: all up, all down, and
     /// each way at random.
-    fn starts(&self, generator: &mut Generator) -> Vec<Vec<f64>> {
+    fn starts(&self, generator: &mut Generator) -> Vec<Start> {
         let wiring = &self.simulation.0.wiring;
         let from_the_start = trapped(wiring, &wiring.initial);
-        let start = |level: &mut dyn FnMut(usize) -> f64| {
+        let start = |is_about_the_mean, level: &mut dyn FnMut(usize) -> f64| {
             let own =
                 |neuron: usize| if from_the_start[neuron] { wiring.initial[neuron] } else { level(neuron) };
-            (0..wiring.neurons()).map(own).collect::<Vec<_>>()
+            Start { levels: (0..wiring.neurons()).map(own).collect(), is_about_the_mean }
         };
         // Noise never moves a trapped neuron. What matters is whether its other end is a trap too.
         let from_the_mean = |neuron: usize, sign: f64| {
@@ -170,12 +206,12 @@ impl<'a> Home<'a> {
         let from_initial =
             |neuron: usize, sign: f64| self.displaced(neuron, wiring.initial[neuron], sign * FROM_THE_START);
         vec![
-            start(&mut |neuron| from_the_mean(neuron, 1.0)),
-            start(&mut |neuron| from_the_mean(neuron, -1.0)),
-            start(&mut |neuron| from_the_mean(neuron, (0.5 - self.means[neuron]).signum())),
-            start(&mut |neuron| from_initial(neuron, 1.0)),
-            start(&mut |neuron| from_initial(neuron, -1.0)),
-            start(&mut |neuron| from_initial(neuron, if generator.random() { 1.0 } else { -1.0 })),
+            start(true, &mut |neuron| from_the_mean(neuron, 1.0)),
+            start(true, &mut |neuron| from_the_mean(neuron, -1.0)),
+            start(true, &mut |neuron| from_the_mean(neuron, (0.5 - self.means[neuron]).signum())),
+            start(false, &mut |neuron| from_initial(neuron, 1.0)),
+            start(false, &mut |neuron| from_initial(neuron, -1.0)),
+            start(false, &mut |neuron| from_initial(neuron, if generator.random() { 1.0 } else { -1.0 })),
         ]
     }
 
@@ -205,6 +241,15 @@ impl<'a> Home<'a> {
             }
         }
         Ok(Probe { time, late: were_late, came_back: away.is_empty(), areas, effort: replica.effort() })
+    }
+
+    /// The neurons whose `areas` in one probe are [`WEIGHTY`], and are also twice what an ordinary return from the
+    /// `start` would leave, which is its distance times half the time of an effective sample.
+    fn weighty(&self, start: &[f64], areas: &[f64], sample_time: f64) -> Vec<usize> {
+        let distance =
+            start.iter().zip(&self.means).map(|(level, mean)| (level - mean).abs()).fold(0.0, f64::max);
+        let least = |neuron: usize| (WEIGHTY * self.area_errors[neuron]).max(distance * sample_time);
+        (0..areas.len()).filter(|&neuron| areas[neuron].abs() > least(neuron)).collect()
     }
 
     fn conclude(&self, probes: &[Probe]) -> Option<OtherState> {

@@ -118,7 +118,7 @@ impl Review<'_> {
         }
         let slow_part = self.hindrance(Criterion::Circling).or(self.hindrance(Criterion::Transit));
         let is_slow = [Criterion::Samples, Criterion::Circling, Criterion::Transit].into_iter().any(is_unmet);
-        if let Some(cause) = slow_part {
+        if let Some(cause) = slow_part.filter(|_| is_slow) {
             causes.push(format!("the run is too short for the net to settle: {cause}"));
         } else if is_slow {
             let slowest = self.slowest(measurement);
