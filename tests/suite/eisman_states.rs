@@ -94,13 +94,16 @@ fn exact(net: &Scenario, memory: u32) -> f64 {
 
 #[test]
 fn a_state_that_the_net_seldom_visits_is_allowed_for_or_else_named() {
-    let net = voter("11", 3, [0.075, 0.0165], 0.111);
-    let truth = exact(&net, 11);
-    let is_misled = |&seed: &u64| {
-        let outcome = spikewalk::run(&net, &Settings { budget: Some(3e7), ..seeded(seed) }).unwrap();
-        outcome.doubts.is_empty() && !is_near(&outcome, truth)
-    };
-    assert_eq!((0..100).find(is_misled), None);
+    // The first net's stays are easily missed, and the length of the second's is easily understated.
+    for (memory, inputs, initial) in [(11, [0.075, 0.0165], 0.111), (23, [0.0926, 0.0475], 0.998)] {
+        let net = voter(&memory.to_string(), 3, inputs, initial);
+        let truth = exact(&net, memory);
+        let is_misled = |&seed: &u64| {
+            let outcome = spikewalk::run(&net, &Settings { budget: Some(3e7), ..seeded(seed) }).unwrap();
+            outcome.doubts.is_empty() && !is_near(&outcome, truth)
+        };
+        assert_eq!((0..100).find(is_misled), None, "at memory {memory}");
+    }
 }
 
 #[test]

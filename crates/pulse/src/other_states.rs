@@ -30,11 +30,11 @@ const WEIGHTY: f64 = 0.5;
 /// A late probe is followed for this share of the budget. A run must last hundreds of times as long as a probe
 /// stays away, so a longer stay could not be measured.
 const SHARE_OF_BUDGET: f64 = 1.0 / 1024.0;
-/// The most rounds of probes. A stay elsewhere has a random length, so all the probes of one round that reach
-/// another state may leave it early by chance.
+/// The most rounds of probes. A stay elsewhere has a random length, so the probes of one round that reach another
+/// state may all leave it early by chance. They would then miss the state, or understate how long it lasts.
 const MOST_ROUNDS: u64 = 16;
-/// No further round starts once the probes have taken this share of the steps of the run itself. They take so many
-/// only at a long memory, whose stays are too long to be missed.
+/// Probes that have found nothing stop once they have taken this share of the steps of the run itself. They take so
+/// many only at a long memory, whose stays are too long to be missed.
 const SHARE_OF_RUN: f64 = 0.25;
 
 /// What lies beyond the frequencies that a run has measured.
@@ -109,11 +109,18 @@ pub fn other_state(
     let longest = (late + 2.0 * measurement.warmup).max(time_for(SHARE_OF_BUDGET * budget));
 
     let (of_the_run, mut effort) = (measurement.effort.steps as f64, Effort::default());
+    let (mut late_probes, mut found) = (Vec::new(), None);
     for round in 0..MOST_ROUNDS {
         let seed = seed.stage(round);
         let starts = home.starts(&mut seed.stream(0));
         let affordable = time_for((budget - of_the_run - effort.steps as f64) / starts.len() as f64);
-        if round > 0 && (effort.steps as f64 > SHARE_OF_RUN * of_the_run || affordable < longest) {
+        let is_enough = match found {
+            None => effort.steps as f64 > SHARE_OF_RUN * of_the_run,
+            // The next run is sized by the longest stay, so it takes many stays to know that.
+            Some(OtherState::Passing { .. }) => false,
+            Some(OtherState::Trap(_) | OtherState::Lasting(_)) => true,
+        };
+        if round > 0 && (is_enough || affordable < longest) {
             break;
         }
         let follow = |(index, start): (usize, &Start)| {
@@ -125,13 +132,12 @@ pub fn other_state(
             }
             Ok(probe)
         };
-        let probes: Vec<Probe> = starts.par_iter().enumerate().map(follow).collect::<Result<_, Halt>>()?;
-        effort = probes.iter().map(|probe| probe.effort).chain([effort]).sum();
-        if let Some(other) = home.conclude(&probes) {
-            return Ok((Some(other), effort));
-        }
+        let latest: Vec<Probe> = starts.par_iter().enumerate().map(follow).collect::<Result<_, Halt>>()?;
+        effort = latest.iter().map(|probe| probe.effort).chain([effort]).sum();
+        late_probes.extend(latest.into_iter().filter(|probe| !probe.late.is_empty()));
+        found = home.conclude(&late_probes);
     }
-    Ok((None, effort))
+    Ok((found, effort))
 }
 
 /// The state that a run has measured.
@@ -252,12 +258,13 @@ impl<'a> Home<'a> {
         (0..areas.len()).filter(|&neuron| areas[neuron].abs() > least(neuron)).collect()
     }
 
-    fn conclude(&self, probes: &[Probe]) -> Option<OtherState> {
-        let late = || probes.iter().filter(|probe| !probe.late.is_empty());
-        let longest = late().max_by(|a, b| a.time.total_cmp(&b.time))?;
+    /// The other state that the `late` probes show, if there are any.
+    fn conclude(&self, late: &[Probe]) -> Option<OtherState> {
+        let longest = late.iter().max_by(|a, b| a.time.total_cmp(&b.time))?;
         let neurons = longest.late.clone();
         Some(if longest.came_back {
-            let largest = |neuron: usize| late().map(|probe| probe.areas[neuron].abs()).fold(0.0, f64::max);
+            let largest =
+                |neuron: usize| late.iter().map(|probe| probe.areas[neuron].abs()).fold(0.0, f64::max);
             OtherState::Passing {
                 neurons,
                 time: longest.time,
