@@ -39,7 +39,9 @@ fn succeed(folder: impl AsRef<Path>, text: &str) -> Output {
 fn an_ignored_signal_stays_ignored_and_the_others_are_caught() {
     let folder = folder();
     for (ignored, caught) in [("HUP", "TERM"), ("INT", "TERM"), ("TERM", "HUP")] {
-        let text = format!("trap '' {ignored}; exec \"$0\" trace net.toml --time 1e15");
+        // The tests may themselves have inherited an ignored signal, as under `nohup`.
+        let signals = format!("--ignore-signal={ignored} --default-signal={caught}");
+        let text = format!("exec env {signals} \"$0\" trace net.toml --time 1e15");
         let mut child = script(&folder, &text).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
         let mut rows = BufReader::new(child.stdout.take().unwrap());
         rows.read_line(&mut String::new()).unwrap();
